@@ -1,0 +1,85 @@
+package io.holdfast;
+
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.Lock;
+
+/**
+ * One named lock with its options. It is cheap and thread-safe, and holds nothing itself: a {@link LockHandle} does.
+ *
+ * <p>Every call ends within its wait plus one command timeout. An empty result or a {@link LockTimeoutException} means
+ * that someone else holds the lock; {@link LockUnavailableException} means that Redis could not decide. A negative wait
+ * is refused with {@link IllegalArgumentException}.
+ *
+ * <p>A blocking acquisition belongs to its thread, which may enter again without I/O; re-entry keeps the first
+ * acquisition's token and options, and throws {@link LockLostException} if that was lost. Later releases may add
+ * methods, so do not implement this type.
+ */
+public interface DistributedLock {
+
+    /** The name, without the key prefix. */
+    String name();
+
+    /**
+     * Waits for the lock.
+     *
+     * @throws LockTimeoutException if someone else still holds it after {@code maxWait}
+     * @throws InterruptedException if the thread is interrupted; nothing is then held
+     */
+    LockHandle acquire(Duration maxWait) throws InterruptedException;
+
+    /** Takes the lock if it is free now. An interrupt does not end the call, and stays set. */
+    Optional<LockHandle> tryAcquire();
+
+    /**
+     * Waits for the lock, and is empty if someone else still holds it after {@code maxWait}.
+     *
+     * @throws InterruptedException if the thread is interrupted; nothing is then held
+     */
+    Optional<LockHandle> tryAcquire(Duration maxWait) throws InterruptedException;
+
+    /**
+     * Waits without blocking. The acquisition belongs to its handle, which any thread may close, and is not reentrant.
+     * Cancelling the future, or completing it in any other way, withdraws the request. It completes on a pool thread
+     * of the client, never an I/O or timer thread.
+     */
+    CompletableFuture<LockHandle> acquireAsync(Duration maxWait);
+
+    /**
+     * Runs the task under the lock, and gives it the handle for its token and loss signal.
+     *
+     * @throws LockLostException if the lock was lost before the task ended
+     */
+    default <T, E extends Exception> T withLock(Duration maxWait, LockedTask<T, E> task)
+            throws E, InterruptedException {
+        Objects.requireNonNull(task, "task");
+        try (LockHandle held = acquire(maxWait)) {
+            return task.run(held);
+        }
+    }
+
+    /** As {@link #withLock(Duration, LockedTask)}, for a task that needs no handle. */
+    default <T> T withLock(Duration maxWait, Callable<T> task) throws Exception {
+        Objects.requireNonNull(task, "task");
+        return withLock(maxWait, held -> task.call());
+    }
+
+    /** As {@link #withLock(Duration, LockedTask)}, for a task that needs no handle and has no result. */
+    default void withLock(Duration maxWait, Runnable task) throws InterruptedException {
+        Objects.requireNonNull(task, "task");
+        withLock(maxWait, held -> {
+            task.run();
+            return held;
+        });
+    }
+
+    /**
+     * This lock under {@link Lock}'s contract: it belongs to the locking thread, {@code lock()} waits through
+     * interrupts and outages, and a negative time means no wait. {@code unlock()} throws {@link LockLostException} if
+     * the lock was lost. There are no conditions, and no token to read.
+     */
+    Lock asLock();
+}

@@ -1,0 +1,108 @@
+package io.holdfast;
+
+import io.holdfast.internal.engine.ClientSettings;
+import io.holdfast.internal.engine.Engine;
+import io.holdfast.internal.util.Checks;
+import io.holdfast.spi.LockBackend;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * The entry point: gives out locks by name. It is thread-safe, and one per application is enough.
+ *
+ * <p>A name is 1 to 1,024 bytes of UTF-8; any other is refused with {@link IllegalArgumentException}. After {@link
+ * #close()}, calls throw {@link IllegalStateException}. Later releases may add methods, so do not implement this type.
+ */
+public interface LockClient extends AutoCloseable {
+
+    /** A client with default settings. It owns the backend and closes it. */
+    static LockClient create(LockBackend backend) {
+        return builder(backend).build();
+    }
+
+    /** Starts a client with other settings. The client will own the backend and close it. */
+    static Builder builder(LockBackend backend) {
+        return new Builder(backend);
+    }
+
+    /** The lock of that name, with this client's default options. Does no I/O. */
+    DistributedLock lock(String name);
+
+    /**
+     * The lock of that name. Does no I/O.
+     *
+     * @throws IllegalArgumentException if the backend cannot keep its promises with these options
+     */
+    DistributedLock lock(String name, LockOptions options);
+
+    /**
+     * Who holds the lock according to Redis, or empty if it is free. The answer can be stale when it arrives.
+     *
+     * @throws LockUnavailableException if Redis could not say
+     */
+    Optional<LockInfo> inspect(String name);
+
+    /**
+     * Frees the lock if {@link #inspect} still shows this token. The holder learns of it only at its next renewal, so
+     * two holders can overlap: this is for an operator who knows that the holder is stuck.
+     *
+     * @return whether that token held the lock
+     * @throws LockUnavailableException if Redis could not say
+     */
+    boolean forceRelease(String name, long token);
+
+    /**
+     * Fails the waiters, gives holders the {@linkplain Builder#closeGrace grace period} to finish, tells the rest that
+     * they have lost their locks, releases those, and closes the backend. Harmless the second time.
+     */
+    @Override
+    void close();
+
+    /** Collects the settings of one client. Not thread-safe. */
+    final class Builder {
+        private final LockBackend backend;
+        private final List<LockListener> listeners = new ArrayList<>();
+        private String keyPrefix = "lock:";
+        private LockOptions defaultOptions = LockOptions.defaults();
+        private Duration closeGrace = Duration.ofSeconds(1);
+
+        private Builder(LockBackend backend) {
+            this.backend = Objects.requireNonNull(backend, "backend");
+        }
+
+        /**
+         * Starts every key and channel with this text; {@code lock:} by default. It has at most 256 bytes, and a
+         * <code>{</code> in it must open a complete hash tag.
+         */
+        public Builder keyPrefix(String keyPrefix) {
+            this.keyPrefix = Checks.keyPrefix(keyPrefix);
+            return this;
+        }
+
+        /** The options of {@link LockClient#lock(String)}. */
+        public Builder defaultOptions(LockOptions options) {
+            this.defaultOptions = Objects.requireNonNull(options, "options");
+            return this;
+        }
+
+        /** Adds a listener for the events of every lock of the client. */
+        public Builder listener(LockListener listener) {
+            listeners.add(Objects.requireNonNull(listener, "listener"));
+            return this;
+        }
+
+        /** How long {@link LockClient#close()} lets holders finish; one second by default. */
+        public Builder closeGrace(Duration grace) {
+            this.closeGrace = Checks.notNegative("close grace", grace);
+            return this;
+        }
+
+        /** Starts the client. */
+        public LockClient build() {
+            return Engine.start(backend, new ClientSettings(keyPrefix, defaultOptions, listeners, closeGrace));
+        }
+    }
+}

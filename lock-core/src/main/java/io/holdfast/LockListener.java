@@ -1,0 +1,26 @@
+package io.holdfast;
+
+import java.time.Duration;
+
+/**
+ * Observes a client's locks, for logs and metrics. Events arrive one at a time, after the fact, on a thread of their
+ * own; if listeners fall 65,536 events behind, further events are dropped with a warning. Re-entry makes no event. To
+ * stop work when a lock is lost, use {@link LockHandle#onLost}, which is never dropped.
+ */
+public interface LockListener {
+
+    default void onAcquired(String name, long token, Duration waited) {}
+
+    default void onReleased(String name, long token, Duration held) {}
+
+    default void onLost(String name, long token, LossCause cause) {}
+
+    /** A request gave up because someone else held the lock. */
+    default void onTimeout(String name, Duration waited) {}
+
+    /** A request gave up because Redis could not decide. */
+    default void onUnavailable(String name, LockUnavailableException failure) {}
+
+    /** A renewal was not confirmed. The lock stays valid until its earlier deadline, and the client tries again. */
+    default void onRenewalFailed(String name, long token, LockUnavailableException failure) {}
+}

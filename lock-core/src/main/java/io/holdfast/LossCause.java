@@ -1,0 +1,15 @@
+package io.holdfast;
+
+/** Why an acquisition ended before its holder closed it. Later releases may add causes. */
+public enum LossCause {
+    /** The lease ran out: it was fixed, Redis confirmed no renewal in time, or the process was paused. */
+    LEASE_EXPIRED,
+    /** Redis no longer knows the holder: the key was deleted, evicted, force-released or lost in a failover. */
+    REMOVED,
+    /** The owning thread ended without closing its handle. */
+    OWNER_DIED,
+    /** The hold reached {@link LockOptions#withMaxHold}. */
+    MAX_HOLD_REACHED,
+    /** The client was closed. */
+    CLIENT_CLOSED
+}

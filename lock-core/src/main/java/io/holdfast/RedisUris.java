@@ -1,0 +1,99 @@
+package io.holdfast;
+
+import io.holdfast.spi.RedisEndpoint;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads Redis URIs. {@link java.net.URI} will not do: it refuses host names with underscores, which container networks
+ * give out, and its errors quote the password.
+ */
+final class RedisUris {
+    private static final Pattern PARTS =
+            Pattern.compile("(?:(?<scheme>[A-Za-z][\\w+.-]*)://)?(?:(?<login>.*)@)?(?<server>[^/?#]*)(?<rest>.*)");
+    private static final Pattern SERVER =
+            Pattern.compile("(?:\\[(?<ipv6>[0-9A-Fa-f:.]+(?:%\\w+)?)]|(?<host>[\\w.-]+))(?::(?<port>[^:]*))?");
+    private static final Pattern PORT = Pattern.compile("[1-9]\\d{0,4}");
+    private static final Pattern DATABASE = Pattern.compile("/?|/(?<number>\\d{1,9})/?");
+    private static final int MAX_PORT = 65_535;
+
+    private RedisUris() {}
+
+    static RedisEndpoint parse(String uri, int defaultPort) {
+        Matcher parts = PARTS.matcher(uri.strip());
+        if (!parts.matches()) {
+            throw malformed("it spans several lines");
+        }
+        boolean tls = usesTls(parts.group("scheme"));
+        if (parts.group("server").contains(",")) {
+            throw malformed("it lists several servers; give each as a URI of its own");
+        }
+        Matcher server = SERVER.matcher(parts.group("server"));
+        if (!server.matches()) {
+            throw malformed("the host is missing or not a valid name (an IPv6 address goes in [brackets])");
+        }
+        String host = server.group("host") != null ? server.group("host") : server.group("ipv6");
+        String login = parts.group("login");
+        int colon = login == null ? -1 : login.indexOf(':');
+        // Without a colon the text is the password, as redis-cli reads it.
+        String user = login == null || colon < 0 ? null : decode(login.substring(0, colon));
+        String password = login == null ? null : decode(login.substring(colon + 1));
+        if (user != null && password == null) {
+            password = "";
+        }
+        return new RedisEndpoint(
+                host.toLowerCase(Locale.ROOT),
+                port(server.group("port"), defaultPort),
+                user,
+                password,
+                database(parts.group("rest")),
+                tls);
+    }
+
+    private static boolean usesTls(@Nullable String scheme) {
+        if (scheme == null || scheme.equalsIgnoreCase("redis")) {
+            return false;
+        }
+        if (scheme.equalsIgnoreCase("rediss")) {
+            return true;
+        }
+        throw malformed("the scheme is " + scheme + "://, not redis:// or rediss://");
+    }
+
+    private static int port(@Nullable String text, int defaultPort) {
+        if (text == null) {
+            return defaultPort;
+        }
+        if (!PORT.matcher(text).matches() || Integer.parseInt(text) > MAX_PORT) {
+            throw malformed("the port is not a number from 1 to 65535");
+        }
+        return Integer.parseInt(text);
+    }
+
+    private static int database(String rest) {
+        Matcher database = DATABASE.matcher(rest);
+        if (!database.matches()) {
+            throw malformed("only a database number, such as /0, may follow the port");
+        }
+        return database.group("number") == null ? 0 : Integer.parseInt(database.group("number"));
+    }
+
+    private static @Nullable String decode(String text) {
+        try {
+            // URLDecoder reads form data, where + is a space. In a URI it is a plus.
+            return text.isEmpty() ? null : URLDecoder.decode(text.replace("+", "%2B"), StandardCharsets.UTF_8);
+        } catch (IllegalArgumentException quotesThePassword) {
+            throw malformed("the user or password has a % that starts no escape; write it as %25");
+        }
+    }
+
+    /** Quotes nothing of the URI: in a malformed one, any part can be the password. */
+    private static IllegalArgumentException malformed(String cause) {
+        return new IllegalArgumentException(
+                "Malformed Redis URI: " + cause + ". The form is redis://[[user]:password@]host[:port][/database].");
+    }
+}

@@ -1,0 +1,162 @@
+package io.holdfast;
+
+import io.holdfast.internal.util.Checks;
+import io.holdfast.spi.RedisEndpoint;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which Redis servers keep the locks. Immutable: each {@code with} method returns a copy.
+ *
+ * <p>A URI reads {@code redis://[[user]:password@]host[:port][/database]}, or {@code rediss://} for TLS; a bare {@code
+ * host:port} works too. A malformed one is refused with {@link IllegalArgumentException}. No message, and no {@code
+ * toString}, shows a password.
+ */
+public final class Topology {
+    private static final int REDIS_PORT = 6379;
+    private static final int SENTINEL_PORT = 26379;
+
+    /** The arrangements of servers. Later releases may add kinds. */
+    public enum Kind {
+        SINGLE,
+        SENTINEL,
+        REDLOCK
+    }
+
+    private final Kind kind;
+    private final List<RedisEndpoint> endpoints;
+    private final @Nullable String masterName;
+    private final List<RedisEndpoint> sentinelLogins;
+    private final BackendOptions options;
+
+    private Topology(
+            Kind kind,
+            List<RedisEndpoint> endpoints,
+            @Nullable String masterName,
+            List<RedisEndpoint> sentinelLogins,
+            BackendOptions options) {
+        this.kind = kind;
+        this.endpoints = endpoints;
+        this.masterName = masterName;
+        this.sentinelLogins = sentinelLogins;
+        this.options = options;
+    }
+
+    /** One server, or a service that poses as one. */
+    public static Topology single(String uri) {
+        return new Topology(Kind.SINGLE, parse(REDIS_PORT, uri), null, List.of(), BackendOptions.defaults());
+    }
+
+    /**
+     * The master that these Sentinels name, with one replica ack. The user, password, database and TLS of the URIs
+     * apply to the master. A Sentinel that asks for a password is given the same, unless {@link
+     * #withSentinelCredentials} says otherwise.
+     */
+    public static Topology sentinel(String masterName, String... sentinelUris) {
+        if (Objects.requireNonNull(masterName, "masterName").isBlank()) {
+            throw new IllegalArgumentException("The Sentinel master name is empty.");
+        }
+        List<RedisEndpoint> sentinels = parse(SENTINEL_PORT, sentinelUris);
+        if (sentinels.isEmpty()) {
+            throw new IllegalArgumentException("A Sentinel topology needs at least one Sentinel URI.");
+        }
+        RedisEndpoint first = sentinels.get(0);
+        if (!sentinels.stream()
+                .allMatch(each -> each.at(first.host(), first.port()).equals(first))) {
+            throw new IllegalArgumentException("The Sentinel URIs differ in user, password, database or TLS. "
+                    + "Those describe the master, so give the same in each.");
+        }
+        BackendOptions options = BackendOptions.defaults().withReplicaAcks(1);
+        return new Topology(Kind.SENTINEL, sentinels, masterName.strip(), List.of(), options);
+    }
+
+    /** Independent masters, of which a majority must agree: an odd number, from three. */
+    public static Topology redlock(String... uris) {
+        List<RedisEndpoint> masters = parse(REDIS_PORT, uris);
+        Checks.masterCount(masters.size());
+        Set<String> seen = new HashSet<>();
+        for (RedisEndpoint master : masters) {
+            if (!seen.add(master.address())) {
+                throw new IllegalArgumentException("Redlock master " + master.address()
+                        + " is listed twice. Each master must be a separate server.");
+            }
+        }
+        return new Topology(Kind.REDLOCK, masters, null, List.of(), BackendOptions.defaults());
+    }
+
+    /** See {@link BackendOptions#withReplicaAcks}. One by default under Sentinel, else none. */
+    public Topology withReplicaAcks(int replicaAcks) {
+        return with(options.withReplicaAcks(replicaAcks));
+    }
+
+    /** See {@link BackendOptions#withCommandTimeout}. Two seconds by default. */
+    public Topology withCommandTimeout(Duration commandTimeout) {
+        return with(options.withCommandTimeout(commandTimeout));
+    }
+
+    /** See {@link BackendOptions#withMaxLease}. Sixty seconds by default; no effect outside Redlock. */
+    public Topology withMaxLease(Duration maxLease) {
+        return with(options.withMaxLease(maxLease));
+    }
+
+    /** See {@link BackendOptions#withRestartCheck}. On by default; no effect outside Redlock. */
+    public Topology withRestartCheck(boolean restartCheck) {
+        return with(options.withRestartCheck(restartCheck));
+    }
+
+    /** The Sentinels' own login, where it differs from the master's. A null user means the default user. */
+    public Topology withSentinelCredentials(@Nullable String user, String password) {
+        Objects.requireNonNull(password, "password");
+        if (kind != Kind.SENTINEL) {
+            throw new IllegalArgumentException("Sentinel credentials need a Sentinel topology, not " + this + ".");
+        }
+        List<RedisEndpoint> logins = endpoints.stream()
+                .map(each -> new RedisEndpoint(each.host(), each.port(), user, password, 0, each.tls()))
+                .toList();
+        return new Topology(kind, endpoints, masterName, logins, options);
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    /** The server, the Sentinels' addresses with the master's login, or the Redlock masters. */
+    public List<RedisEndpoint> endpoints() {
+        return endpoints;
+    }
+
+    /** Present under Sentinel. */
+    public Optional<String> masterName() {
+        return Optional.ofNullable(masterName);
+    }
+
+    /** The Sentinels with the login of {@link #withSentinelCredentials}; empty if none was given. */
+    public List<RedisEndpoint> sentinelLogins() {
+        return sentinelLogins;
+    }
+
+    public BackendOptions options() {
+        return options;
+    }
+
+    @Override
+    public String toString() {
+        return kind + (masterName == null ? "" : " " + masterName) + " " + endpoints;
+    }
+
+    private Topology with(BackendOptions changed) {
+        return new Topology(kind, endpoints, masterName, sentinelLogins, changed);
+    }
+
+    private static List<RedisEndpoint> parse(int defaultPort, String... uris) {
+        return Arrays.stream(uris)
+                .map(uri -> RedisUris.parse(Objects.requireNonNull(uri, "uri"), defaultPort))
+                .toList();
+    }
+}

@@ -1,0 +1,39 @@
+package io.holdfast.internal.node;
+
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * One Redis master, as much as the protocol needs of it. It is thread-safe, connects lazily, reconnects by itself, and
+ * under Sentinel follows the master. It holds no lock logic, and a bounded number of connections and threads.
+ */
+public interface RedisNode extends AutoCloseable {
+
+    /** {@code host:port} or the Sentinel master's name, for messages. Never a password. */
+    String address();
+
+    /**
+     * Runs a script on the master, loading it first if the server does not know it. Never throws, and blocks only in
+     * {@link io.holdfast.spi.CallMode#MAY_BLOCK}. The future settles by the call's deadline whatever the network does,
+     * and fails only with a {@link NodeException}. Calls may overtake each other.
+     */
+    CompletableFuture<ScriptReply> run(ScriptCall call);
+
+    /**
+     * Listens on a channel until the node is closed, subscribing again after any break. Never throws or blocks. If the
+     * server forbids it, warns once and stays quiet.
+     */
+    void subscribe(String channel, Subscriber subscriber);
+
+    /** Fails what is unanswered and ends what the node opened. A client that the application supplied stays open. */
+    @Override
+    void close();
+
+    /** Called on an I/O thread; does not block. */
+    interface Subscriber {
+
+        /** The server has confirmed the subscription, for the first time or again. Earlier messages may be lost. */
+        void subscribed();
+
+        void message(String text);
+    }
+}

@@ -1,0 +1,28 @@
+package io.holdfast.internal.node;
+
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+
+/**
+ * A Lua script that is safe to repeat and answers with one string.
+ *
+ * @param sha1 the name under which Redis caches it, in hex
+ */
+public record Script(String name, String source, String sha1) {
+
+    public static Script of(String name, String source) {
+        try {
+            byte[] digest = MessageDigest.getInstance("SHA-1").digest(source.getBytes(StandardCharsets.UTF_8));
+            return new Script(name, source, HexFormat.of().formatHex(digest));
+        } catch (NoSuchAlgorithmException impossible) {
+            throw new AssertionError("Every JVM has SHA-1.", impossible);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

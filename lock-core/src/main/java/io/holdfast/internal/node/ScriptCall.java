@@ -1,0 +1,14 @@
+package io.holdfast.internal.node;
+
+import io.holdfast.spi.CallMode;
+import java.util.List;
+
+/**
+ * One run of a script.
+ *
+ * @param keys at least one, all in one cluster slot; not always valid UTF-8
+ * @param replicaAcks how many replicas must confirm, by WAIT on the connection that ran the script; 0 for no WAIT
+ * @param deadlineNanos by {@link System#nanoTime()}; a call that is still queued then is never sent
+ */
+public record ScriptCall(
+        Script script, List<byte[]> keys, List<byte[]> args, int replicaAcks, long deadlineNanos, CallMode mode) {}

@@ -1,0 +1,5 @@
+/** The keys, scripts and messages of a lock on one Redis master. */
+@NullMarked
+package io.holdfast.internal.protocol;
+
+import org.jspecify.annotations.NullMarked;

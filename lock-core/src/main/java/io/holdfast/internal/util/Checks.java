@@ -1,0 +1,86 @@
+package io.holdfast.internal.util;
+
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Objects;
+
+/** The limits on what callers pass in. Each check returns the value to use, or names what is wrong with it. */
+public final class Checks {
+    private static final int MAX_NAME_BYTES = 1024;
+    private static final int MAX_PREFIX_BYTES = 256;
+    private static final Duration SHORTEST = Duration.ofMillis(10);
+    private static final Duration LONGEST_LEASE = Duration.ofDays(30);
+    private static final Duration LONGEST_COMMAND = Duration.ofMinutes(10);
+
+    private Checks() {}
+
+    public static String name(String name) {
+        if (Objects.requireNonNull(name, "name").isEmpty()) {
+            throw new IllegalArgumentException("The lock name is empty.");
+        }
+        return utf8("lock name", name, MAX_NAME_BYTES);
+    }
+
+    /** An unfinished hash tag would take in the rest of each key, and part a lock from its helper keys' slot. */
+    public static String keyPrefix(String prefix) {
+        utf8("key prefix", Objects.requireNonNull(prefix, "keyPrefix"), MAX_PREFIX_BYTES);
+        int open = prefix.indexOf('{');
+        if (open >= 0 && prefix.indexOf('}', open) <= open + 1) {
+            throw new IllegalArgumentException("The key prefix " + Text.quote(prefix)
+                    + " has an empty or unclosed hash tag. Complete it, as in \"{app}:\", or leave out the braces.");
+        }
+        return prefix;
+    }
+
+    public static Duration lease(Duration lease) {
+        return within("lease", lease, LONGEST_LEASE, "from 10 ms to 30 days").truncatedTo(ChronoUnit.MILLIS);
+    }
+
+    public static Duration maxHold(Duration maxHold) {
+        return within("maximum hold", maxHold, ChronoUnit.FOREVER.getDuration(), "at least 10 ms");
+    }
+
+    public static Duration commandTimeout(Duration timeout) {
+        return within("command timeout", timeout, LONGEST_COMMAND, "from 10 ms to 10 minutes");
+    }
+
+    public static Duration notNegative(String what, Duration duration) {
+        if (Objects.requireNonNull(duration, what).isNegative()) {
+            throw new IllegalArgumentException("The " + what + " must not be negative, but is " + duration + ".");
+        }
+        return duration;
+    }
+
+    public static void masterCount(int count) {
+        if (count < 3 || count % 2 == 0) {
+            throw new IllegalArgumentException(
+                    "Redlock needs an odd number of masters, at least 3, but got " + count + ".");
+        }
+    }
+
+    private static Duration within(String what, Duration duration, Duration longest, String range) {
+        if (Objects.requireNonNull(duration, what).compareTo(SHORTEST) < 0 || duration.compareTo(longest) > 0) {
+            throw new IllegalArgumentException("The " + what + " must be " + range + ", but is " + duration + ".");
+        }
+        return duration;
+    }
+
+    /** An encoder would turn each unpaired surrogate into "?", and so give different names one key. */
+    private static String utf8(String what, String text, int maxBytes) {
+        int bytes = 0;
+        for (int at = 0; at < text.length(); ) {
+            int point = text.codePointAt(at);
+            if (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE) {
+                throw new IllegalArgumentException("The " + what + " " + Text.quote(text)
+                        + " is not valid Unicode: it has an unpaired surrogate at index " + at + ".");
+            }
+            bytes += point < 0x80 ? 1 : point < 0x800 ? 2 : point < 0x10000 ? 3 : 4;
+            if (bytes > maxBytes) {
+                throw new IllegalArgumentException("The " + what + " " + Text.quote(text)
+                        + " is too long: the limit is " + maxBytes + " bytes of UTF-8.");
+            }
+            at += Character.charCount(point);
+        }
+        return text;
+    }
+}

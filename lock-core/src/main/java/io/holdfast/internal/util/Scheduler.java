@@ -1,0 +1,21 @@
+package io.holdfast.internal.util;
+
+/** A monotonic clock with alarms. Tasks run one at a time and must not block. */
+public interface Scheduler extends AutoCloseable {
+
+    /** Now, comparable only by subtraction, as {@link System#nanoTime()} is. */
+    long nanoTime();
+
+    /** Runs the task once {@link #nanoTime()} has reached {@code dueNanos}, never on the calling thread. */
+    Alarm at(long dueNanos, Runnable task);
+
+    /** Drops the alarms that have not gone off, and any set later. */
+    @Override
+    void close();
+
+    /** A task that has yet to run. */
+    interface Alarm {
+        /** Forgets the task, unless it has started. */
+        void cancel();
+    }
+}

@@ -1,0 +1,5 @@
+/** The lock API. Start at {@link io.holdfast.LockClient}. */
+@NullMarked
+package io.holdfast;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,23 @@
+package io.holdfast.spi;
+
+import java.time.Duration;
+
+/** The answer to an {@link Ask}. */
+public sealed interface Attempt {
+
+    /**
+     * The ticket holds the lock.
+     *
+     * @param token larger than every token that this lock has had, spare ones included
+     * @param spareTokens how many tokens after {@code token} are reserved for passing the lock inside the JVM
+     * @param ttl how long the store keeps the lock at least, counted from when the ask was made
+     */
+    record Granted(long token, int spareTokens, Duration ttl) implements Attempt {}
+
+    /**
+     * Someone else holds the lock, or is ahead in its queue.
+     *
+     * @param retryAfter when to ask again if the listener hears nothing
+     */
+    record Busy(Duration retryAfter) implements Attempt {}
+}

@@ -1,0 +1,40 @@
+package io.holdfast.spi;
+
+import io.holdfast.LockInfo;
+import io.holdfast.LockUnavailableException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Keeps locks in a store, for one client. It knows nothing of callers' threads, hold counts or the watchdog.
+ *
+ * <p>It is thread-safe. Its methods, and those of its tickets, do not block unless given {@link CallMode#MAY_BLOCK}.
+ * Each future settles within {@link #commandTimeout()}, and fails with a {@link LockUnavailableException}. The engine
+ * never blocks or runs user code on the thread that completes one.
+ */
+public interface LockBackend extends AutoCloseable {
+
+    /** Starts one acquisition under an owner id that was never used before. Does no I/O. */
+    Ticket begin(LockRequest request, TicketListener listener);
+
+    /** The holder, or empty if the lock is free. */
+    CompletableFuture<Optional<LockInfo>> inspect(LockKey key);
+
+    /** Frees the lock if it is stored under this token, and says whether it was. */
+    CompletableFuture<Boolean> forceRelease(LockKey key, long token);
+
+    /** The longest that one request takes. */
+    Duration commandTimeout();
+
+    /**
+     * Refuses up front what this backend cannot keep the promises for.
+     *
+     * @throws IllegalArgumentException with the reason
+     */
+    default void check(LockRequest request) {}
+
+    /** Ends the backend's connections and threads, and fails what is unanswered. Harmless the second time. */
+    @Override
+    void close();
+}

@@ -1,0 +1,38 @@
+package io.holdfast.spi;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * One owner id, from its first ask to its release. No request of a ticket, however late or often it reaches the store,
+ * may touch another owner's lock or shorten a lease.
+ *
+ * <p>The engine has at most one attempt outstanding, and releases only once that has settled. It releases every ticket,
+ * granted or not, repeats a release that fails, and asks nothing else afterwards. Extensions may overlap anything.
+ */
+public interface Ticket {
+
+    /** Asks for the lock. If the ticket has it already, answers with the same token and the full lease. */
+    CompletableFuture<Attempt> attempt(Ask ask);
+
+    /**
+     * Makes the lock last at least {@code lease} from now, if this ticket still has it.
+     *
+     * @param token the granted or spare token now in use, for {@link LockBackend#inspect} to show
+     */
+    CompletableFuture<Possession> extend(Duration lease, long token);
+
+    /**
+     * Gives up the lock or the place in its queue, and stops any request still under way from taking it. Answers
+     * {@link Possession#NOT_HELD} only if it is sure that this ticket's own release did not remove the lock.
+     */
+    CompletableFuture<Possession> release(CallMode mode);
+
+    /** Releases, then makes the first attempt of the next ticket for the same lock. A backend may need only one trip. */
+    default Relay releaseThenAttempt(Ticket next, Ask ask) {
+        return new Relay(release(CallMode.NON_BLOCKING), next.attempt(ask));
+    }
+
+    /** The two answers of {@link #releaseThenAttempt}. */
+    record Relay(CompletableFuture<Possession> released, CompletableFuture<Attempt> attempted) {}
+}

@@ -181,6 +181,15 @@
             <useModulePath>false</useModulePath>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <properties>
+              <!-- Only tests marked @Execution(CONCURRENT) run side by side. They mostly wait, hence many threads. -->
+              <configurationParameters>
+                junit.jupiter.execution.parallel.enabled = true
+                junit.jupiter.execution.parallel.config.executor-service = worker_thread_pool
+                junit.jupiter.execution.parallel.config.strategy = fixed
+                junit.jupiter.execution.parallel.config.fixed.parallelism = 16
+              </configurationParameters>
+            </properties>
           </configuration>
         </plugin>
         <plugin>

@@ -1,0 +1,63 @@
+package io.holdfast.testkit;
+
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/**
+ * A TCP proxy to one loopback port, with {@link Faults} on demand. It follows RESP2 and RESP3, so traps are exact on
+ * pipelined connections. Any other protocol passes through too; a trap then takes each read for a request, and the
+ * next read from the server for its reply.
+ */
+public final class FaultProxy extends Faults implements AutoCloseable {
+    private final Relay relay;
+
+    FaultProxy(int serverPort, UnaryOperator<byte[]> replyRewriter) {
+        relay = Port.retryingIfTaken(() -> Relay.open(serverPort, replyRewriter));
+    }
+
+    /** Starts a proxy on a free port. While the server is down, it closes each connection that it accepts. */
+    public static FaultProxy to(int port) {
+        if (port < 1 || port > 65_535) {
+            throw new IllegalArgumentException("Not a port: " + port);
+        }
+        return new FaultProxy(port, UnaryOperator.identity());
+    }
+
+    public int port() {
+        return relay.port();
+    }
+
+    public String uri() {
+        return Loopback.uri(port());
+    }
+
+    /** The address with a login; the user of {@code requirepass} is {@code default}. */
+    public String uri(String user, String password) {
+        return Loopback.uri(port(), user, password);
+    }
+
+    @Override
+    public void close() {
+        relay.close();
+    }
+
+    @Override
+    public String toString() {
+        return "Proxy on port " + port();
+    }
+
+    @Override
+    List<Relay> relays() {
+        return List.of(relay);
+    }
+
+    @Override
+    List<Relay> dataRelays() {
+        return relays();
+    }
+
+    @Override
+    List<List<Relay>> trapGroups() {
+        return List.of(relays());
+    }
+}

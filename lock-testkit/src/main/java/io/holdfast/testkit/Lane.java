@@ -1,0 +1,132 @@
+package io.holdfast.testkit;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.Socket;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One direction of a {@link Link}, in order. With no fault in force the reading thread writes straight through.
+ * Otherwise each batch is stamped with the time it is due and left to a courier thread, so that reading goes on and
+ * delays overlap instead of adding up. Only {@link #wake} and {@link #close} are for other threads than the reader.
+ */
+final class Lane {
+    private record Step(
+            Runnable action, long dueNanos, @Nullable Snare heldBy) {}
+
+    private final Socket destination;
+    private final LongSupplier delayNanos;
+    private final BooleanSupplier stalled;
+    private final UnaryOperator<byte[]> rewriter;
+    private final ByteArrayOutputStream batch = new ByteArrayOutputStream();
+
+    /** A step stays here until it is done, so an empty queue means that the reader may write. */
+    private final Queue<Step> steps = new ConcurrentLinkedQueue<>();
+
+    private volatile @Nullable Thread courier;
+    private volatile boolean closed;
+    private boolean losing;
+
+    Lane(Socket destination, LongSupplier delayNanos, BooleanSupplier stalled, UnaryOperator<byte[]> rewriter) {
+        this.destination = destination;
+        this.delayNanos = delayNanos;
+        this.stalled = stalled;
+        this.rewriter = rewriter;
+    }
+
+    void add(Message message) {
+        if (!losing) {
+            message.writeTo(batch);
+        }
+    }
+
+    void flush() {
+        if (batch.size() > 0) {
+            byte[] bytes = rewriter.apply(batch.toByteArray());
+            batch.reset();
+            schedule(() -> write(bytes), null);
+        }
+    }
+
+    /** What has been added goes out; what is added from now on waits. */
+    void holdUntilReleased(Snare snare) {
+        flush();
+        schedule(() -> {}, snare);
+        snare.onRelease(this::wake);
+    }
+
+    void loseTheRest() {
+        flush();
+        losing = true;
+    }
+
+    boolean isLosing() {
+        return losing;
+    }
+
+    /** Runs {@code ending} after all that has been added is out. */
+    void finish(Runnable ending) {
+        loseTheRest();
+        schedule(ending, null);
+    }
+
+    void wake() {
+        LockSupport.unpark(courier);
+    }
+
+    void close() {
+        closed = true;
+        wake();
+    }
+
+    private void schedule(Runnable action, @Nullable Snare heldBy) {
+        long delay = delayNanos.getAsLong();
+        boolean idle = steps.isEmpty();
+        if (idle && delay == 0 && heldBy == null && !stalled.getAsBoolean()) {
+            action.run();
+            return;
+        }
+        Step step = new Step(action, System.nanoTime() + delay, heldBy);
+        steps.add(step);
+        if (courier == null) {
+            courier = Sockets.serve("courier-" + destination.getLocalPort(), this::deliver);
+            // A wake-up between the thread's start and the assignment went to nobody.
+            wake();
+        } else if (step.equals(steps.peek())) {
+            wake();
+        }
+    }
+
+    private void deliver() {
+        while (!closed) {
+            Step next = steps.peek();
+            if (next == null
+                    || stalled.getAsBoolean()
+                    || (next.heldBy() != null && !next.heldBy().isReleased())) {
+                LockSupport.park(this);
+                continue;
+            }
+            long early = next.dueNanos() - System.nanoTime();
+            if (early > 0) {
+                LockSupport.parkNanos(this, early);
+            } else {
+                next.action().run();
+                steps.remove();
+            }
+        }
+    }
+
+    private void write(byte[] bytes) {
+        try {
+            destination.getOutputStream().write(bytes);
+        } catch (IOException destinationHasGone) {
+            // Its reader sees that too, and ends the link once the other direction has been delivered.
+        }
+    }
+}

@@ -1,0 +1,320 @@
+package io.holdfast.testkit;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One real Redis process on a free loopback port, without persistence. It is killed and its files are removed on
+ * {@link #close}, or else when this JVM ends, however that happens.
+ */
+public final class RedisServer implements AutoCloseable {
+    private static final String CONFIG = "redis.conf";
+    private static final List<String> DATA_DEFAULTS = List.of(
+            "save \"\"",
+            "appendonly no",
+            // Replication starts at once, and leaves no snapshot behind for a restart to find.
+            "repl-diskless-sync yes",
+            "repl-diskless-sync-delay 0",
+            "repl-diskless-load swapdb",
+            "masteruser " + AdminClient.USER,
+            "masterauth " + AdminClient.PASSWORD);
+    private static final int CLUSTER_SLOTS = 16_384;
+    private static final Set<RedisServer> OPEN = ConcurrentHashMap.newKeySet();
+
+    static {
+        // The janitors would do this a moment after the JVM has gone; the hook has it done before.
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> OPEN.forEach(RedisServer::close), "testkit-clean-up"));
+    }
+
+    private final Port port;
+    private final Workspace workspace;
+    private final List<String> arguments = new ArrayList<>();
+    private final AdminClient admin;
+    private volatile Launcher.@Nullable Running process;
+    private volatile boolean frozen;
+    private boolean closed;
+
+    private RedisServer(Port port, List<String> flags) throws IOException {
+        this.port = port;
+        this.workspace = new Workspace();
+        this.admin = new AdminClient(port.number());
+        arguments.add(file(CONFIG).toString());
+        arguments.addAll(flags);
+    }
+
+    /**
+     * Starts a server and waits until it answers.
+     *
+     * @param extraConfig whole lines of redis.conf, such as {@code "maxmemory 2mb"} or {@code "requirepass secret"}
+     * @throws IllegalStateException if no Redis can be had, or it refuses the configuration
+     */
+    public static RedisServer start(String... extraConfig) {
+        return Port.retryingIfTaken(() -> startOn(Port.reserve(), extraConfig));
+    }
+
+    /** Starts a cluster of one node that owns every slot: one endpoint that refuses requests across slots. */
+    public static RedisServer startOneNodeCluster(String... extraConfig) {
+        RedisServer node = start(Stream.concat(Stream.of("cluster-enabled yes"), Stream.of(extraConfig))
+                .toArray(String[]::new));
+        try {
+            Stream<Integer> slots = IntStream.range(0, CLUSTER_SLOTS).boxed();
+            node.call(Stream.concat(Stream.of("CLUSTER", "ADDSLOTS"), slots).toArray());
+            Poll.until(
+                    node + " to serve its slots.",
+                    () -> String.valueOf(node.call("CLUSTER", "INFO")).contains("cluster_state:ok"));
+            return node;
+        } catch (RuntimeException e) {
+            node.close();
+            throw e;
+        }
+    }
+
+    static RedisServer startOn(Port port, String... extraConfig) {
+        List<String> config = new ArrayList<>(DATA_DEFAULTS);
+        config.addAll(List.of(extraConfig));
+        return create(port, config, List.of());
+    }
+
+    static RedisServer startSentinel(Port port, List<String> config) {
+        return create(port, config, List.of("--sentinel"));
+    }
+
+    private static RedisServer create(Port port, List<String> config, List<String> flags) {
+        RedisServer server;
+        try {
+            server = new RedisServer(port, flags);
+        } catch (IOException e) {
+            port.close();
+            throw new UncheckedIOException(e.getMessage(), e);
+        }
+        OPEN.add(server);
+        try {
+            server.configure(config);
+            server.restart();
+            return server;
+        } catch (RuntimeException e) {
+            server.close();
+            throw e;
+        }
+    }
+
+    public int port() {
+        return port.number();
+    }
+
+    /** The address, with no login. */
+    public String uri() {
+        return Loopback.uri(port());
+    }
+
+    /** The address with a login; the user of {@code requirepass} is {@code default}. */
+    public String uri(String user, String password) {
+        return Loopback.uri(port(), user, password);
+    }
+
+    /**
+     * Runs one command with every permission, whatever has been done to the default user. Calls share a few
+     * connections, so do not change a connection's state (SELECT, SUBSCRIBE, MULTI).
+     *
+     * @param command each a {@code byte[]}, or anything else as its {@code toString()} in UTF-8
+     * @return a Long, a String, a List of these, or null
+     * @throws RedisErrorException for an error reply
+     * @throws UncheckedIOException if the server is killed, frozen or silent
+     */
+    public @Nullable Object call(Object... command) {
+        return RespConnection.decode(callBytes(command));
+    }
+
+    /** Like {@link #call}, but bulk strings, in lists too, stay {@code byte[]}. */
+    public @Nullable Object callBytes(Object... command) {
+        try {
+            if (!isResponsive()) {
+                throw new IOException(frozen ? "it is frozen" : "it is not running");
+            }
+            return admin.call(command);
+        } catch (IOException e) {
+            throw new UncheckedIOException(this + " did not answer: " + e.getMessage(), e);
+        }
+    }
+
+    /** {@link #call} for a command that answers with an integer. */
+    public long callLong(Object... command) {
+        return (Long) Objects.requireNonNull(call(command), "The reply was nil.");
+    }
+
+    /** {@link #call} for a command that answers with an array. */
+    public List<?> callList(Object... command) {
+        return (List<?>) Objects.requireNonNull(call(command), "The reply was nil.");
+    }
+
+    /** The fields of one section of INFO. */
+    public Map<String, String> info(String section) {
+        Map<String, String> fields = new LinkedHashMap<>();
+        String.valueOf(call("INFO", section))
+                .lines()
+                .map(line -> line.split(":", 2))
+                .filter(pair -> pair.length == 2)
+                .forEach(pair -> fields.put(pair[0], pair[1]));
+        return fields;
+    }
+
+    /** Commands run since the last start. Those inside scripts count, and so does each earlier look at this number. */
+    public long commandsProcessed() {
+        return Long.parseLong(Objects.requireNonNull(info("stats").get("total_commands_processed")));
+    }
+
+    /** {@link #commandsProcessed} by lower-case command name, such as {@code evalsha} or {@code client|list}. */
+    public Map<String, Long> commandCalls() {
+        Map<String, Long> calls = new TreeMap<>();
+        info("commandstats")
+                .forEach((name, stats) -> calls.put(
+                        name.substring("cmdstat_".length()),
+                        Long.valueOf(stats.substring("calls=".length(), stats.indexOf(',')))));
+        return calls;
+    }
+
+    /** Neither killed nor frozen. */
+    public boolean isResponsive() {
+        return process != null && !frozen;
+    }
+
+    /** Ends the process with SIGKILL, frozen or not. The port stays reserved for {@link #restart}. */
+    public synchronized void kill() {
+        Launcher.Running running = process;
+        process = null;
+        frozen = false;
+        if (running != null) {
+            running.kill();
+        }
+        admin.disconnect();
+    }
+
+    /**
+     * Kills the server if it runs, and starts it on the same port: empty, or as of the last {@link #saveSnapshot}. It
+     * keeps the role that Sentinel last gave it, and loses settings made with CONFIG SET or ACL SETUSER since.
+     */
+    public synchronized void restart() {
+        if (closed) {
+            throw new IllegalStateException(this + " is closed.");
+        }
+        kill();
+        try {
+            Files.deleteIfExists(file("redis.pid"));
+            Launcher.Running started = RedisSource.launcher().launch(workspace, arguments);
+            process = started;
+            Poll.until(() -> this + " to start:\n" + started.log(), () -> isReady(started));
+        } catch (IOException e) {
+            throw new UncheckedIOException(this + " could not be started: " + e.getMessage(), e);
+        } catch (RuntimeException e) {
+            kill();
+            throw e;
+        }
+    }
+
+    /** {@link #restart} without the snapshot, if there is one. */
+    public synchronized void restartEmpty() {
+        kill();
+        try {
+            Files.deleteIfExists(file("dump.rdb"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        restart();
+    }
+
+    /** Saves the data as it is now, for every later {@link #restart} to go back to. */
+    public void saveSnapshot() {
+        call("SAVE");
+    }
+
+    /** Stops the process with SIGSTOP. Connections stay open, and new ones are accepted, but nothing is answered. */
+    public synchronized void freeze() {
+        Launcher.Running running = process;
+        if (running == null) {
+            throw new IllegalStateException(this + " is not running.");
+        }
+        frozen = true;
+        running.signal("STOP");
+    }
+
+    /** Lets a frozen server go on. Harmless on any other. */
+    public synchronized void thaw() {
+        Launcher.Running running = process;
+        if (running != null && frozen) {
+            running.signal("CONT");
+            frozen = false;
+        }
+    }
+
+    /** What the running process has logged; empty once it is killed. */
+    public synchronized String log() {
+        Launcher.Running running = process;
+        return running == null ? "" : running.log();
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        try (port;
+                workspace) {
+            kill();
+        } finally {
+            OPEN.remove(this);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "Redis on port " + port();
+    }
+
+    private void configure(List<String> config) {
+        List<String> lines = new ArrayList<>(List.of(
+                "bind " + Loopback.HOST,
+                "port " + port(),
+                "pidfile redis.pid",
+                "user " + AdminClient.USER + " on >" + AdminClient.PASSWORD + " ~* &* +@all"));
+        lines.addAll(config);
+        try {
+            Files.write(file(CONFIG), lines);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private boolean isReady(Launcher.Running started) {
+        if (!started.isAlive()) {
+            String log = started.log();
+            if (log.contains("already in use") || log.contains("Address in use")) {
+                throw new Port.TakenException(port());
+            }
+            throw new IllegalStateException(this + " ended as it started:\n" + log.strip());
+        }
+        try {
+            // Should a stranger hold the port, our process ends, and the branch above reports it.
+            String ownConfig = workspace.directory().getFileName() + "/" + CONFIG;
+            return Files.exists(file("redis.pid"))
+                    && info("server").getOrDefault("config_file", "").endsWith(ownConfig)
+                    && !"1".equals(info("persistence").get("loading"));
+        } catch (UncheckedIOException | RedisErrorException notYet) {
+            return false;
+        }
+    }
+
+    private Path file(String name) {
+        return workspace.directory().resolve(name);
+    }
+}

@@ -1,0 +1,171 @@
+package io.holdfast.testkit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Decides where Redis comes from: the environment variable, the PATH, Docker, or a download, in that order. */
+final class RedisSource {
+    static final String VARIABLE = "HOLDFAST_REDIS_SERVER";
+
+    private static final String DOCKER = "docker://";
+    private static final String DEFAULT_IMAGE = "redis:7.4-alpine";
+    private static final List<String> PROGRAMS = List.of("redis-server", "valkey-server");
+    private static final Pattern VERSION = Pattern.compile("\\bv=(\\d+)\\.(\\d+)\\S*");
+
+    private static @Nullable Launcher chosen;
+    private static @Nullable IllegalStateException failure;
+
+    private final Map<String, String> environment;
+    private final BooleanSupplier dockerAnswers;
+    private final RedisDownload download;
+
+    RedisSource(Map<String, String> environment, BooleanSupplier dockerAnswers, RedisDownload download) {
+        this.environment = environment;
+        this.dockerAnswers = dockerAnswers;
+        this.download = download;
+    }
+
+    /** This JVM's choice. A failure is remembered too, or every test would try the download again. */
+    static synchronized Launcher launcher() {
+        if (failure != null) {
+            throw new IllegalStateException(failure.getMessage());
+        }
+        if (chosen == null) {
+            try {
+                RedisDownload download = RedisDownload.near(Path.of(""), System.getenv());
+                chosen = new RedisSource(System.getenv(), () -> ContainerLauncher.dockerAnswers(), download).choose();
+            } catch (IllegalStateException e) {
+                failure = e;
+                throw e;
+            }
+        }
+        return chosen;
+    }
+
+    Launcher choose() {
+        String setting = environment.getOrDefault(VARIABLE, "").strip();
+        if (!setting.isEmpty()) {
+            return setting.startsWith(DOCKER) ? namedImage(setting) : namedProgram(setting);
+        }
+        List<String> setbacks = new ArrayList<>();
+        for (Path program : PROGRAMS.stream().flatMap(this::onPath).toList()) {
+            if (usable(program, setbacks)) {
+                return new LocalLauncher(program);
+            }
+        }
+        if (dockerAnswers.getAsBoolean()) {
+            return new ContainerLauncher(DEFAULT_IMAGE);
+        }
+        try {
+            Path program = download.program();
+            if (usable(program, setbacks)) {
+                return new LocalLauncher(program);
+            }
+        } catch (IOException e) {
+            setbacks.add("the download failed: " + e.getMessage());
+        }
+        throw new IllegalStateException("No Redis to run: install redis-server 6.2 or newer (apt install redis-server,"
+                + " brew install redis) or set " + VARIABLE + " to its path (" + String.join("; ", setbacks) + ").");
+    }
+
+    private Launcher namedImage(String setting) {
+        String image = setting.substring(DOCKER.length());
+        if (!dockerAnswers.getAsBoolean()) {
+            throw refused(setting, "no Docker engine answers");
+        }
+        return new ContainerLauncher(image.isEmpty() ? DEFAULT_IMAGE : image);
+    }
+
+    private Launcher namedProgram(String setting) {
+        if (setting.contains("://") || setting.matches("[^/]*:\\d+")) {
+            // Not echoed, as an address may hold a password.
+            throw new IllegalStateException(VARIABLE + " holds an address. The testkit starts its own servers, so set"
+                    + " it to the path of a redis-server program, or unset it.");
+        }
+        Path path = Path.of(setting.startsWith("~/") ? home() + setting.substring(1) : setting);
+        Stream<Path> inside = PROGRAMS.stream().map(path::resolve);
+        Stream<Path> byName = setting.contains("/") ? Stream.empty() : onPath(setting);
+        Path program = Stream.concat(byName, Stream.concat(Stream.of(path), inside))
+                .filter(Files::isRegularFile)
+                .findFirst()
+                .orElseThrow(() -> refused(setting, "there is no such program at " + path.toAbsolutePath()))
+                .toAbsolutePath();
+        Optional<String> flaw = flawOf(program);
+        if (flaw.isPresent()) {
+            throw refused(setting, "it " + flaw.get());
+        }
+        return new LocalLauncher(program);
+    }
+
+    private String home() {
+        return environment.getOrDefault("HOME", System.getProperty("user.home"));
+    }
+
+    private Stream<Path> onPath(String name) {
+        return Arrays.stream(environment.getOrDefault("PATH", "").split(File.pathSeparator))
+                .filter(directory -> !directory.isEmpty())
+                .map(directory -> Path.of(directory, name).toAbsolutePath())
+                .filter(Files::isRegularFile);
+    }
+
+    private static boolean usable(Path program, List<String> setbacks) {
+        Optional<String> flaw = flawOf(program);
+        flaw.ifPresent(text -> setbacks.add(program + " " + text));
+        return flaw.isEmpty();
+    }
+
+    private static Optional<String> flawOf(Path program) {
+        if (!Files.isExecutable(program)) {
+            return Optional.of("is not executable");
+        }
+        String banner;
+        try {
+            banner = versionBanner(program);
+        } catch (IOException e) {
+            return Optional.of("does not run: " + e.getMessage());
+        }
+        Matcher version = VERSION.matcher(banner);
+        if (!version.find()) {
+            return Optional.of("is not a Redis server: --version printed \"" + banner + "\"");
+        }
+        // Channel permissions and Sentinel's ACL login came with 6.2.
+        boolean recent = Integer.parseInt(version.group(1)) * 100 + Integer.parseInt(version.group(2)) >= 602;
+        return recent ? Optional.empty() : Optional.of("is too old (" + version.group() + "; 6.2 is needed)");
+    }
+
+    private static String versionBanner(Path program) throws IOException {
+        Process process = new ProcessBuilder(program.toString(), "--version")
+                .redirectErrorStream(true)
+                .start();
+        process.getOutputStream().close();
+        Process ended = process.onExit()
+                .completeOnTimeout(process, Poll.PATIENCE.toSeconds(), TimeUnit.SECONDS)
+                .join();
+        if (ended.isAlive()) {
+            process.destroyForcibly();
+            throw new IOException("--version did not return");
+        }
+        byte[] output = process.getInputStream().readAllBytes();
+        return new String(output, UTF_8).lines().findFirst().orElse("");
+    }
+
+    private static IllegalStateException refused(String setting, String reason) {
+        return new IllegalStateException(VARIABLE + " is \"" + setting + "\", but " + reason
+                + ". Set it to the path of a redis-server program, or unset it.");
+    }
+}

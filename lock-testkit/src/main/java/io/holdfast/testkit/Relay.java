@@ -1,0 +1,169 @@
+package io.holdfast.testkit;
+
+import java.io.IOException;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The inside of a {@link FaultProxy}: its listener, its connections and the faults now in force. */
+final class Relay {
+    enum Stall {
+        NONE,
+        SUBSCRIBERS,
+        ALL
+    }
+
+    private record Listener(ServerSocket socket, Thread acceptor) {}
+
+    private final Port port = Port.reserve();
+    private final int serverPort;
+    private final UnaryOperator<byte[]> replyRewriter;
+    private final Set<Link> links = ConcurrentHashMap.newKeySet();
+    private final List<Snare> snares = new CopyOnWriteArrayList<>();
+    private final List<Consumer<String>> observers = new CopyOnWriteArrayList<>();
+    private final LongAdder requests = new LongAdder();
+    private volatile long delayNanos;
+    private volatile Stall stall = Stall.NONE;
+    private @Nullable Listener listener;
+    private boolean closed;
+
+    private Relay(int serverPort, UnaryOperator<byte[]> replyRewriter) {
+        this.serverPort = serverPort;
+        this.replyRewriter = replyRewriter;
+    }
+
+    static Relay open(int serverPort, UnaryOperator<byte[]> replyRewriter) {
+        Relay relay = new Relay(serverPort, replyRewriter);
+        try {
+            relay.listen();
+            return relay;
+        } catch (RuntimeException e) {
+            relay.close();
+            throw e;
+        }
+    }
+
+    int port() {
+        return port.number();
+    }
+
+    void delay(Duration eachWay) {
+        delayNanos = eachWay.toNanos();
+    }
+
+    long delayNanos() {
+        return delayNanos;
+    }
+
+    void stall(Stall whom) {
+        stall = whom;
+        links.forEach(Link::wake);
+    }
+
+    boolean stalls(boolean subscriber) {
+        Stall now = stall;
+        return now == Stall.ALL || (now == Stall.SUBSCRIBERS && subscriber);
+    }
+
+    void arm(Snare snare) {
+        snares.add(snare);
+        snare.onRelease(() -> snares.remove(snare));
+    }
+
+    void observe(Consumer<String> observer) {
+        observers.add(observer);
+    }
+
+    /** Counts and shows a request, and returns the snares that want it. Its text is only made if someone will look. */
+    List<Snare> inspect(Message request) {
+        requests.increment();
+        if (snares.isEmpty() && observers.isEmpty()) {
+            return List.of();
+        }
+        String text = request.text();
+        observers.forEach(observer -> observer.accept(text));
+        return snares.stream().filter(snare -> snare.wants(text)).toList();
+    }
+
+    byte[] rewrite(byte[] replies) {
+        return replyRewriter.apply(replies);
+    }
+
+    long requestCount() {
+        return requests.sum();
+    }
+
+    int connectionCount() {
+        return links.size();
+    }
+
+    void forget(Link link) {
+        links.remove(link);
+    }
+
+    void dropConnections() {
+        // A copy, or a client that reconnects at once could lose its new connection too.
+        List.copyOf(links).forEach(Link::close);
+    }
+
+    synchronized void cut() {
+        Listener open = listener;
+        listener = null;
+        if (open != null) {
+            Sockets.close(open.socket());
+            // The port is only free, and the set of links complete, once accept() has returned.
+            Poll.until("the proxy to stop accepting.", () -> !open.acceptor().isAlive());
+        }
+        dropConnections();
+    }
+
+    synchronized void heal() {
+        delayNanos = 0;
+        snares.forEach(Snare::release);
+        stall(Stall.NONE);
+        listen();
+    }
+
+    synchronized void close() {
+        closed = true;
+        cut();
+        port.close();
+    }
+
+    private synchronized void listen() {
+        if (listener != null || closed) {
+            return;
+        }
+        try {
+            ServerSocket socket = port.listen();
+            listener = new Listener(socket, Sockets.serve("proxy-" + port(), () -> accept(socket)));
+        } catch (IOException e) {
+            throw (Port.TakenException) new Port.TakenException(port()).initCause(e);
+        }
+    }
+
+    private void accept(ServerSocket socket) {
+        while (!socket.isClosed()) {
+            Socket client = null;
+            try {
+                client = socket.accept();
+                client.setTcpNoDelay(true);
+                Link link = new Link(this, client, Sockets.connect(serverPort));
+                links.add(link);
+                link.start();
+            } catch (IOException serverDownOrListenerClosed) {
+                if (client != null) {
+                    Sockets.close(client);
+                }
+            }
+        }
+    }
+}

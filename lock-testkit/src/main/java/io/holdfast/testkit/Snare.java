@@ -1,0 +1,62 @@
+package io.holdfast.testkit;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+
+/** One shot of a {@link Trap}. Several connections may go for it; one gets it. */
+final class Snare {
+    enum Kind {
+        HOLD_REQUEST,
+        DROP_REQUEST,
+        DROP_REQUEST_AND_CLOSE,
+        HOLD_REPLY,
+        SWALLOW_REPLY,
+        SWALLOW_REPLY_AND_CLOSE;
+
+        boolean catchesReply() {
+            return this == HOLD_REPLY || this == SWALLOW_REPLY || this == SWALLOW_REPLY_AND_CLOSE;
+        }
+    }
+
+    private final Kind kind;
+    private final Predicate<String> test;
+    private final AtomicBoolean armed = new AtomicBoolean(true);
+    private final CompletableFuture<String> sprung = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> released = new CompletableFuture<>();
+
+    Snare(Kind kind, Predicate<String> test) {
+        this.kind = kind;
+        this.test = test;
+    }
+
+    Kind kind() {
+        return kind;
+    }
+
+    boolean wants(String request) {
+        return armed.get() && test.test(request);
+    }
+
+    /** True for the one caller that is to carry the fault out. */
+    boolean spring(String request) {
+        return armed.compareAndSet(true, false) && sprung.complete(request);
+    }
+
+    CompletableFuture<String> sprung() {
+        return sprung;
+    }
+
+    void release() {
+        armed.set(false);
+        released.complete(true);
+    }
+
+    boolean isReleased() {
+        return released.isDone();
+    }
+
+    void onRelease(Runnable action) {
+        var unused = released.thenRun(action);
+    }
+}

@@ -1,0 +1,70 @@
+package io.holdfast.testkit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * One server's temporary directory, and the shell ({@code janitor.sh}) that kills the server and removes the directory
+ * when its pipe from this JVM closes. The kernel closes that pipe even after a kill -9, which no shutdown hook sees.
+ */
+final class Workspace implements AutoCloseable {
+    private static final String JANITOR = Scripts.read("janitor.sh");
+
+    private final Path directory;
+    private final Process janitor;
+    private boolean closed;
+
+    Workspace() throws IOException {
+        directory = Files.createTempDirectory("holdfast-redis-").toAbsolutePath();
+        try {
+            janitor = new ProcessBuilder("/bin/sh", "-c", JANITOR, "holdfast-janitor", directory.toString())
+                    .redirectError(Redirect.DISCARD)
+                    .start();
+        } catch (IOException e) {
+            Files.delete(directory);
+            throw new IOException("The testkit needs /bin/sh. On Windows, run it under WSL.", e);
+        }
+    }
+
+    Path directory() {
+        return directory;
+    }
+
+    /** Makes this the process that {@link #signal} reaches and that does not outlive the JVM. */
+    void guard(Process server) {
+        tell("guard " + server.pid());
+        // Its number may be given to a stranger once it has ended.
+        var unused = server.onExit().thenRun(() -> tell("forget " + server.pid()));
+    }
+
+    void signal(String name) {
+        tell("signal " + name);
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        Sockets.close(janitor.getOutputStream());
+        Poll.until(directory + " to be removed.", () -> !janitor.isAlive());
+    }
+
+    private synchronized void tell(String order) {
+        if (closed) {
+            return;
+        }
+        try {
+            janitor.getOutputStream().write((order + "\n").getBytes(UTF_8));
+            janitor.getOutputStream().flush();
+            if (janitor.getInputStream().read() < 0) {
+                throw new IOException("It has ended.");
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException("The shell that guards " + directory + " did not answer.", e);
+        }
+    }
+}

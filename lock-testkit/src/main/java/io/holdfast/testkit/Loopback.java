@@ -10,6 +10,7 @@ final class Loopback {
 
     private Loopback() {}
 
+    @SuppressWarnings("AddressSelection") // A literal, and the one that the servers bind; the JVM may prefer ::1.
     static InetSocketAddress address(int port) {
         return new InetSocketAddress(HOST, port);
     }

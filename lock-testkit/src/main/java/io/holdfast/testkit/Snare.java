@@ -56,7 +56,8 @@ final class Snare {
         return released.isDone();
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // Nobody waits for the action.
     void onRelease(Runnable action) {
-        var unused = released.thenRun(action);
+        released.thenRun(action);
     }
 }

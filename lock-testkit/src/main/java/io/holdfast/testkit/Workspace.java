@@ -36,10 +36,11 @@ final class Workspace implements AutoCloseable {
     }
 
     /** Makes this the process that {@link #signal} reaches and that does not outlive the JVM. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Nobody waits for the action.
     void guard(Process server) {
         tell("guard " + server.pid());
         // Its number may be given to a stranger once it has ended.
-        var unused = server.onExit().thenRun(() -> tell("forget " + server.pid()));
+        server.onExit().thenRun(() -> tell("forget " + server.pid()));
     }
 
     void signal(String name) {

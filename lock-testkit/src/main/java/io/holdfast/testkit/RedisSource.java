@@ -28,7 +28,7 @@ final class RedisSource {
     private static final Pattern VERSION = Pattern.compile("\\bv=(\\d+)\\.(\\d+)\\S*");
 
     private static @Nullable Launcher chosen;
-    private static @Nullable IllegalStateException failure;
+    private static @Nullable String failure;
 
     private final Map<String, String> environment;
     private final BooleanSupplier dockerAnswers;
@@ -43,14 +43,14 @@ final class RedisSource {
     /** This JVM's choice. A failure is remembered too, or every test would try the download again. */
     static synchronized Launcher launcher() {
         if (failure != null) {
-            throw new IllegalStateException(failure.getMessage());
+            throw new IllegalStateException(failure);
         }
         if (chosen == null) {
             try {
                 RedisDownload download = RedisDownload.near(Path.of(""), System.getenv());
                 chosen = new RedisSource(System.getenv(), () -> ContainerLauncher.dockerAnswers(), download).choose();
             } catch (IllegalStateException e) {
-                failure = e;
+                failure = e.getMessage();
                 throw e;
             }
         }

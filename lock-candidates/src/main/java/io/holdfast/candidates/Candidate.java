@@ -1,0 +1,55 @@
+package io.holdfast.candidates;
+
+import io.holdfast.testkit.Layout;
+import java.util.Optional;
+
+/**
+ * A lock that can be measured and put through faults. To add your own, implement this in a public class with a public
+ * no-argument constructor, and name it in {@code META-INF/services/io.holdfast.candidates.Candidate}.
+ */
+public interface Candidate {
+
+    /** Where a lock comes from. */
+    enum Origin {
+        /** One of this project's backends, which must keep its promises. */
+        HOLDFAST,
+        /** Somebody else's lock, set up as its manual advises. */
+        RIVAL,
+        /** A hand-rolled lock with a known flaw. Never use one in an application. */
+        UNSAFE_LESSON
+    }
+
+    /** The kind of server that {@link Settings#addresses()} must name. */
+    enum Store {
+        REDIS,
+        ZOOKEEPER
+    }
+
+    /** The name on the command line and in reports: lower-case letters, digits and hyphens. */
+    String id();
+
+    /** What the lock claims, in one line. */
+    String guarantee();
+
+    default Origin origin() {
+        return Origin.RIVAL;
+    }
+
+    default Store store() {
+        return Store.REDIS;
+    }
+
+    boolean supports(Layout layout);
+
+    /** The Redis key that exists while the lock of this name is held; empty if there is none. */
+    default Optional<String> redisKey(String name) {
+        return Optional.empty();
+    }
+
+    /**
+     * Opens a client that shares nothing with any other, as a separate process would.
+     *
+     * @throws UnavailableException if the lock cannot start with its servers as they are
+     */
+    CandidateClient connect(Settings settings);
+}

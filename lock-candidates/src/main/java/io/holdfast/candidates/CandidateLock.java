@@ -1,0 +1,30 @@
+package io.holdfast.candidates;
+
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * One named lock. Threads may share it. A thread re-enters by acquiring again through the same instance, which works
+ * only if the candidate is reentrant.
+ *
+ * <p>Nothing here mends a candidate: after an exception, whatever it left in the store is still there.
+ */
+public interface CandidateLock {
+
+    /**
+     * Waits without limit, through the candidate's plain blocking call.
+     *
+     * @throws InterruptedException if the candidate gave up because of an interrupt, however it said so
+     * @throws UnavailableException if the candidate failed in any other way
+     */
+    Hold acquire() throws InterruptedException;
+
+    /**
+     * Waits for at most this long, and is empty if the candidate says that someone else holds the lock.
+     *
+     * @param wait zero for a single try
+     * @throws InterruptedException if the candidate gave up because of an interrupt, however it said so
+     * @throws UnavailableException if the candidate failed in any other way
+     */
+    Optional<Hold> tryAcquire(Duration wait) throws InterruptedException;
+}

@@ -1,0 +1,49 @@
+package io.holdfast.candidates;
+
+import io.holdfast.internal.util.Text;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.ServiceLoader;
+import java.util.Set;
+
+/** The built-in candidates, followed by any that {@link ServiceLoader} finds on the class path. */
+public final class Candidates {
+    private Candidates() {}
+
+    /** Every candidate, in the order in which reports show them. */
+    public static List<Candidate> all() {
+        List<Candidate> all = new ArrayList<>(builtIn());
+        ServiceLoader.load(Candidate.class).forEach(all::add);
+        Set<String> ids = new HashSet<>();
+        for (Candidate candidate : all) {
+            if (!candidate.id().matches("[a-z0-9][a-z0-9-]*") || !ids.add(candidate.id())) {
+                throw new IllegalStateException(candidate.getClass().getName() + " has the id "
+                        + Text.quote(candidate.id())
+                        + ". An id must be unique, and made of lower-case letters, digits and hyphens.");
+            }
+        }
+        return List.copyOf(all);
+    }
+
+    /**
+     * The candidate with this id, whatever its case and the spaces around it.
+     *
+     * @throws IllegalArgumentException if there is none, listing those that there are
+     */
+    public static Candidate byId(String id) {
+        String wanted = id.strip().toLowerCase(Locale.ROOT);
+        List<Candidate> all = all();
+        return all.stream()
+                .filter(candidate -> candidate.id().equals(wanted))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("There is no candidate " + Text.quote(id)
+                        + ". Choose from: "
+                        + String.join(", ", all.stream().map(Candidate::id).toList()) + "."));
+    }
+
+    private static List<Candidate> builtIn() {
+        return List.of();
+    }
+}

@@ -1,0 +1,116 @@
+package io.holdfast.candidates;
+
+import io.holdfast.Topology;
+import io.holdfast.spi.RedisEndpoint;
+import io.holdfast.testkit.Layout;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a candidate's servers are and how it is set up: plain data, which JSON can carry to another JVM. A null leaves
+ * the candidate's own default, and a candidate ignores a setting for which it has no counterpart.
+ *
+ * @param addresses each {@code host:port}: the server, the Sentinels, the five masters, or the ZooKeeper servers
+ * @param masterName the name that the Sentinels know the master by; null in other layouts
+ * @param leaseMillis how long a silent holder keeps the lock; it is renewed if the candidate can renew
+ * @param fixedLease turns renewal off where the candidate lets its user do so
+ * @param replicaAcks how many replicas must confirm a grant
+ * @param maxLeaseMillis how long a restarted Redlock master stays out of the vote
+ * @param commandTimeoutMillis how long one request may take
+ */
+public record Settings(
+        Layout layout,
+        List<String> addresses,
+        @Nullable String masterName,
+        @Nullable Long leaseMillis,
+        boolean fixedLease,
+        @Nullable Integer replicaAcks,
+        @Nullable Long maxLeaseMillis,
+        @Nullable Long commandTimeoutMillis) {
+
+    public Settings {
+        addresses = List.copyOf(addresses);
+        if (addresses.isEmpty()) {
+            throw new IllegalArgumentException("A candidate needs the address of at least one server.");
+        }
+    }
+
+    /** Defaults on the Redis servers of a deployment, or of a route to it. Only the topology's addresses are used. */
+    public static Settings of(Topology topology) {
+        Layout layout = switch (topology.kind()) {
+            case SINGLE -> Layout.SINGLE;
+            case SENTINEL -> Layout.MASTER_REPLICA;
+            case REDLOCK -> Layout.FIVE_MASTER;
+        };
+        List<String> addresses =
+                topology.endpoints().stream().map(RedisEndpoint::address).toList();
+        return new Settings(layout, addresses, topology.masterName().orElse(null), null, false, null, null, null);
+    }
+
+    /** Defaults on these ZooKeeper servers, or proxies to them. Several servers count as master-replica. */
+    public static Settings ofZooKeeper(List<String> addresses) {
+        Layout layout = addresses.size() == 1 ? Layout.SINGLE : Layout.MASTER_REPLICA;
+        return new Settings(layout, addresses, null, null, false, null, null, null);
+    }
+
+    /** A lease that the candidate renews if it can. */
+    public Settings withLease(Duration lease) {
+        return new Settings(
+                layout,
+                addresses,
+                masterName,
+                lease.toMillis(),
+                false,
+                replicaAcks,
+                maxLeaseMillis,
+                commandTimeoutMillis);
+    }
+
+    /** A lease that is not renewed. A ZooKeeper session has no such form, and stays alive. */
+    public Settings withFixedLease(Duration lease) {
+        return new Settings(
+                layout,
+                addresses,
+                masterName,
+                lease.toMillis(),
+                true,
+                replicaAcks,
+                maxLeaseMillis,
+                commandTimeoutMillis);
+    }
+
+    public Settings withReplicaAcks(int acks) {
+        return new Settings(
+                layout, addresses, masterName, leaseMillis, fixedLease, acks, maxLeaseMillis, commandTimeoutMillis);
+    }
+
+    public Settings withMaxLease(Duration maxLease) {
+        return new Settings(
+                layout,
+                addresses,
+                masterName,
+                leaseMillis,
+                fixedLease,
+                replicaAcks,
+                maxLease.toMillis(),
+                commandTimeoutMillis);
+    }
+
+    public Settings withCommandTimeout(Duration timeout) {
+        return new Settings(
+                layout,
+                addresses,
+                masterName,
+                leaseMillis,
+                fixedLease,
+                replicaAcks,
+                maxLeaseMillis,
+                timeout.toMillis());
+    }
+
+    /** The lease that was asked for, or else the candidate's default. */
+    public Duration leaseOr(Duration byDefault) {
+        return leaseMillis == null ? byDefault : Duration.ofMillis(leaseMillis);
+    }
+}

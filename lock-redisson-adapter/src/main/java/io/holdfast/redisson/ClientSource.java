@@ -1,0 +1,19 @@
+package io.holdfast.redisson;
+
+import org.redisson.api.RedissonClient;
+
+/** Where one node gets its Redisson client. */
+interface ClientSource {
+
+    /** The server's address or the Sentinel master's name. Never a password. */
+    String address();
+
+    /** Blocks until a client is connected, or throws. Called again after a failure, and never after a success. */
+    RedissonClient open();
+
+    /** Gives back what {@link #open()} returned. */
+    void dispose(RedissonClient client);
+
+    /** Ends whatever else the source started. */
+    void close();
+}

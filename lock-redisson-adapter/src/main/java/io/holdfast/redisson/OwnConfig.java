@@ -1,0 +1,102 @@
+package io.holdfast.redisson;
+
+import io.holdfast.Topology;
+import io.holdfast.spi.RedisEndpoint;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.redisson.client.codec.StringCodec;
+import org.redisson.config.BaseConfig;
+import org.redisson.config.Config;
+import org.redisson.config.ConstantDelay;
+import org.redisson.config.Credentials;
+import org.redisson.config.ReadMode;
+import org.redisson.config.SubscriptionMode;
+
+/** How a Redisson client that serves only the lock is set up. */
+final class OwnConfig {
+    /** From ten up, Redisson lends a connection to one request at a time, so that a stalled one delays no other. */
+    private static final int CONNECTIONS = 24;
+
+    private static final int SUBSCRIPTION_CONNECTIONS = 2;
+    private static final int SUBSCRIPTIONS_PER_CONNECTION = 100_000;
+    private static final int MIN_CONNECT_MILLIS = 1000;
+    private static final int SENTINEL_POLL_MILLIS = 200;
+    private static final Duration RECONNECT_PAUSE = Duration.ofMillis(100);
+
+    /**
+     * Nothing is retried, but this is also how long a waiter waits for a subscription connection before it polls, and
+     * Redisson derives its timer's tick from it: 25 ms for this value, 100 ms for a round one.
+     */
+    private static final Duration RETRY_DELAY = Duration.ofMillis(150);
+
+    private OwnConfig() {}
+
+    /** For the one master in {@code endpoints}, or for the master that those Sentinels name. */
+    static Config of(Topology topology, List<RedisEndpoint> endpoints) {
+        RedisEndpoint first = endpoints.get(0);
+        Config config = new Config()
+                .setCodec(StringCodec.INSTANCE)
+                .setUsername(first.user())
+                .setPassword(first.password())
+                .setTcpKeepAlive(true)
+                .setUseThreadClassLoader(false)
+                // Our own WAIT decides. Redisson's cannot be turned off, only kept from refusing or lingering.
+                .setCheckLockSyncedSlaves(false)
+                .setSlavesSyncTimeout(1);
+        config.setReferenceEnabled(false);
+        BaseConfig<?> servers = topology.kind() == Topology.Kind.SENTINEL
+                ? sentinels(config, topology)
+                : config.useSingleServer()
+                        .setAddress(uri(first))
+                        .setDatabase(first.database())
+                        .setConnectionPoolSize(CONNECTIONS)
+                        .setConnectionMinimumIdleSize(1)
+                        .setSubscriptionConnectionPoolSize(SUBSCRIPTION_CONNECTIONS);
+        Duration patience = ConnectionGuard.outlasting(topology.options().commandTimeout());
+        servers.setTimeout((int) patience.toMillis());
+        servers.setConnectTimeout(connectMillis(topology));
+        servers.setRetryAttempts(0);
+        servers.setRetryDelay(new ConstantDelay(RETRY_DELAY));
+        servers.setReconnectionDelay(new ConstantDelay(RECONNECT_PAUSE));
+        servers.setSubscriptionsPerConnection(SUBSCRIPTIONS_PER_CONNECTION);
+        // The guard finds dead connections, and PING would be one more right that the user needs.
+        servers.setPingConnectionInterval(0);
+        return config;
+    }
+
+    static int connectMillis(Topology topology) {
+        return (int)
+                Math.max(MIN_CONNECT_MILLIS, topology.options().commandTimeout().toMillis());
+    }
+
+    private static BaseConfig<?> sentinels(Config config, Topology topology) {
+        RedisEndpoint first = topology.endpoints().get(0);
+        List<RedisEndpoint> logins = topology.sentinelLogins();
+        if (!logins.isEmpty()) {
+            // Redisson's own setting for a Sentinel's password works only if the master has one too.
+            config.setCredentialsResolver(address -> CompletableFuture.completedFuture(logins.stream()
+                    .filter(sentinel -> address != null && sentinel.port() == address.getPort())
+                    .findFirst()
+                    .map(sentinel -> new Credentials(sentinel.user(), sentinel.password()))
+                    .orElseGet(Credentials::new)));
+        }
+        return config.useSentinelServers()
+                .setMasterName(topology.masterName().orElseThrow())
+                .addSentinelAddress(
+                        topology.endpoints().stream().map(OwnConfig::uri).toArray(String[]::new))
+                .setSentinelUsername(first.user())
+                .setDatabase(first.database())
+                .setCheckSentinelsList(false)
+                .setScanInterval(SENTINEL_POLL_MILLIS)
+                .setReadMode(ReadMode.MASTER)
+                .setSubscriptionMode(SubscriptionMode.MASTER)
+                .setMasterConnectionPoolSize(CONNECTIONS)
+                .setMasterConnectionMinimumIdleSize(1)
+                .setSubscriptionConnectionPoolSize(SUBSCRIPTION_CONNECTIONS);
+    }
+
+    private static String uri(RedisEndpoint endpoint) {
+        return (endpoint.tls() ? "rediss://" : "redis://") + endpoint.address();
+    }
+}

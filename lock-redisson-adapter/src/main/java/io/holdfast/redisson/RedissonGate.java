@@ -1,0 +1,194 @@
+package io.holdfast.redisson;
+
+import io.holdfast.internal.node.Gate;
+import io.holdfast.internal.node.NodeException;
+import io.holdfast.internal.util.Scheduler;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.redisson.api.RLock;
+import org.redisson.api.RedissonClient;
+import org.redisson.api.options.CommonOptions;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes and awaits a key with Redisson's {@code RLock}. A waiter listens on the key's channel where it can, and polls
+ * where the server forbids that or the client has no subscription to spare.
+ */
+final class RedissonGate implements Gate {
+    private static final Logger LOG = LoggerFactory.getLogger(RedissonGate.class);
+    private static final long MIN_POLL_MILLIS = 100;
+
+    /** Negative, since an application's own thread would re-enter a lock that was taken under its id. */
+    private static final AtomicLong OWNER_IDS =
+            new AtomicLong(ThreadLocalRandom.current().nextLong(Long.MIN_VALUE / 2, 0));
+
+    private final Connector connector;
+    private final Requests requests;
+    private final Scheduler timer;
+    private final AtomicInteger waiters = new AtomicInteger();
+    private final AtomicInteger listeners = new AtomicInteger();
+    private final AtomicBoolean listeningForbidden = new AtomicBoolean();
+
+    RedissonGate(Connector connector, Requests requests, Scheduler timer) {
+        this.connector = connector;
+        this.requests = requests;
+        this.timer = timer;
+    }
+
+    @Override
+    public Entry newEntry(String key) {
+        long ownerId = OWNER_IDS.decrementAndGet();
+        return new Entry() {
+            @Override
+            public String field() {
+                // Nothing is sent before the client opens, and the client never changes afterwards.
+                RedissonClient client = connector.current();
+                return (client == null ? "unconnected" : client.getId()) + ":" + ownerId;
+            }
+
+            @Override
+            public CompletableFuture<Boolean> enter(Duration wait, Duration lease, long deadlineNanos) {
+                return RedissonGate.this.enter(key, ownerId, wait, lease, deadlineNanos);
+            }
+        };
+    }
+
+    @Override
+    public String wakeChannel(String key) {
+        return "redisson_lock__channel:" + (key.contains("{") ? key : "{" + key + "}");
+    }
+
+    private CompletableFuture<Boolean> enter(String key, long ownerId, Duration wait, Duration lease, long deadline) {
+        long waitEnd = timer.nanoTime() + wait.toNanos();
+        Requests.Request<Boolean> request = requests.start(deadline);
+        waiters.incrementAndGet();
+        Requests.onSettled(request.outcome(), (entered, failure) -> waiters.decrementAndGet());
+        Requests.onSettled(connector.client(), (client, failure) -> {
+            if (failure != null) {
+                request.outcome().completeExceptionally(failure);
+            } else if (ClientTraits.renames(client, key)) {
+                request.outcome()
+                        .completeExceptionally(
+                                new NodeException(NodeException.Kind.REFUSED, "ERR " + ClientTraits.RENAMES, null));
+            } else {
+                new Visit(client, key, ownerId, lease, waitEnd, request).start();
+            }
+        });
+        return request.outcome();
+    }
+
+    /** One call of {@link Entry#enter}. */
+    private final class Visit {
+        private final RedissonClient client;
+        private final RLock lock;
+        private final long ownerId;
+        private final Duration lease;
+        private final long waitEnd;
+        private final Requests.Request<Boolean> request;
+
+        Visit(
+                RedissonClient client,
+                String key,
+                long ownerId,
+                Duration lease,
+                long waitEnd,
+                Requests.Request<Boolean> request) {
+            this.client = client;
+            // With replicas, Redisson ignores these options, and each use of them costs it a probe of the server.
+            this.lock = client.getConfig().isSingleConfig()
+                    ? client.getLock(CommonOptions.name(key).retryAttempts(0))
+                    : client.getLock(key);
+            this.ownerId = ownerId;
+            this.lease = lease;
+            this.waitEnd = waitEnd;
+            this.request = request;
+        }
+
+        void start() {
+            long waitMillis = millisToWait();
+            if (waitMillis <= 0 || listeningForbidden.get()) {
+                tryLock(0);
+                return;
+            }
+            boolean spare = listeners.incrementAndGet() <= ClientTraits.spareSubscriptions(client);
+            if (spare) {
+                Requests.onSettled(request.outcome(), (entered, failure) -> listeners.decrementAndGet());
+            } else {
+                listeners.decrementAndGet();
+            }
+            tryLock(spare ? waitMillis : 0);
+        }
+
+        private void tryLock(long waitMillis) {
+            if (!request.depart()) {
+                return;
+            }
+            try {
+                CompletableFuture<Boolean> sent = lock.tryLockAsync(
+                                waitMillis, lease.toMillis(), TimeUnit.MILLISECONDS, ownerId)
+                        .toCompletableFuture();
+                // Once this future is cancelled, Redisson stops waiting and undoes a grant that comes late.
+                request.carriedBy(sent);
+                Requests.onSettled(
+                        sent, (granted, failure) -> answered(waitMillis > 0, Boolean.TRUE.equals(granted), failure));
+            } catch (RuntimeException failure) {
+                request.outcome().completeExceptionally(Failures.lost(connector.address(), failure));
+            }
+        }
+
+        private void answered(boolean listened, boolean granted, @Nullable Throwable failure) {
+            if (granted) {
+                if (!request.outcome().complete(true)) {
+                    var unused = lock.unlockAsync(ownerId);
+                }
+            } else if (failure == null) {
+                pollOrGiveUp(listened);
+            } else if (listened && Failures.forbidsSubscription(failure)) {
+                if (listeningForbidden.compareAndSet(false, true)) {
+                    LOG.warn(
+                            "{} forbids subscriptions to redisson_lock__channel:*, so waiters poll.",
+                            connector.address());
+                }
+                tryLock(0);
+            } else if (listened && Failures.missedSubscription(failure)) {
+                tryLock(0);
+            } else {
+                request.outcome().completeExceptionally(classify(failure));
+            }
+        }
+
+        private void pollOrGiveUp(boolean listened) {
+            long waitMillis = millisToWait();
+            if (listened || waitMillis <= 0) {
+                request.outcome().complete(false);
+                return;
+            }
+            // A millisecond more for each waiter keeps all of them together under a thousand polls a second.
+            long pause = Math.min(waitMillis, MIN_POLL_MILLIS + waiters.get());
+            timer.at(timer.nanoTime() + TimeUnit.MILLISECONDS.toNanos(pause), () -> tryLock(0));
+        }
+
+        private NodeException classify(Throwable failure) {
+            NodeException sorted = Failures.ofRequest(connector.address(), failure);
+            if (client.getConfig().isSingleConfig()) {
+                return sorted;
+            }
+            // With replicas, Redisson follows its script with a WAIT of its own, and may send both again. An error of
+            // that WAIT, or a failure to connect for a second try, does not undo the first.
+            boolean afterScript = String.valueOf(sorted.getMessage()).matches("(?i)(UNBLOCKED|ERR WAIT).*")
+                    || (sorted.kind() == NodeException.Kind.NOT_SENT && ClientTraits.resends(client));
+            return afterScript ? Failures.lost(connector.address(), failure) : sorted;
+        }
+
+        private long millisToWait() {
+            return TimeUnit.NANOSECONDS.toMillis(waitEnd - timer.nanoTime());
+        }
+    }
+}

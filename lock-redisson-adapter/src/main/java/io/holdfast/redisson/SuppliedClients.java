@@ -1,0 +1,53 @@
+package io.holdfast.redisson;
+
+import io.holdfast.BackendOptions;
+import java.util.List;
+import org.redisson.api.RScript;
+import org.redisson.api.RedissonClient;
+import org.redisson.client.codec.StringCodec;
+
+/** Nodes on clients that belong to the application. */
+final class SuppliedClients {
+    private SuppliedClients() {}
+
+    static List<RedissonNode> nodes(List<RedissonClient> clients, BackendOptions options) {
+        clients.forEach(SuppliedClients::check);
+        return RedissonNode.start(clients.stream().map(Source::new).toList(), options.commandTimeout());
+    }
+
+    private static void check(RedissonClient client) {
+        if (client.isShuttingDown()) {
+            throw new IllegalArgumentException("The Redisson client has been shut down.");
+        }
+        if (client.getConfig().isClusterConfig()) {
+            throw new IllegalArgumentException(
+                    "The Redisson client is set up for Redis Cluster, which is not supported.");
+        }
+        if (ClientTraits.renames(client, "lock:name")) {
+            throw new IllegalArgumentException(ClientTraits.RENAMES);
+        }
+    }
+
+    private record Source(RedissonClient client) implements ClientSource {
+        @Override
+        public String address() {
+            return ClientTraits.address(client);
+        }
+
+        @Override
+        public RedissonClient open() {
+            // A lazy client blocks the thread of its first command, even an asynchronous one, while it connects.
+            if (client.getConfig().isLazyInitialization()) {
+                client.getScript(StringCodec.INSTANCE)
+                        .eval(RScript.Mode.READ_WRITE, "return 1", RScript.ReturnType.LONG);
+            }
+            return client;
+        }
+
+        @Override
+        public void dispose(RedissonClient opened) {}
+
+        @Override
+        public void close() {}
+    }
+}

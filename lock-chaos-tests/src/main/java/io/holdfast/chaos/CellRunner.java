@@ -1,0 +1,122 @@
+package io.holdfast.chaos;
+
+import io.holdfast.candidates.Candidate.Origin;
+import io.holdfast.chaos.check.Finding;
+import io.holdfast.chaos.check.Judge;
+import io.holdfast.chaos.check.Judgement;
+import io.holdfast.chaos.check.Verdict;
+import io.holdfast.chaos.history.Event;
+import io.holdfast.chaos.history.HistoryWriter;
+import io.holdfast.chaos.scenario.CandidateFailure;
+import io.holdfast.chaos.scenario.Scenario;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Plays one trial into a file, and judges what the file says. */
+final class CellRunner {
+    private static final Logger LOG = LoggerFactory.getLogger(CellRunner.class);
+    private static final Duration CLEAN_UP = Duration.ofSeconds(30);
+
+    private final Path histories;
+    private final Duration limit;
+
+    CellRunner(Path histories, Duration limit) {
+        this.histories = histories;
+        this.limit = limit;
+    }
+
+    Cell run(Trial trial) throws InterruptedException {
+        Scenario scenario = trial.scenario();
+        Optional<String> obstacle = scenario.obstacle(trial.candidate());
+        if (obstacle.isPresent()) {
+            return unplayed(trial, Verdict.NOT_APPLICABLE, obstacle.get());
+        }
+        long start = System.nanoTime();
+        String name = scenario.id() + "/" + trial.candidate().id() + ".jsonl";
+        boolean rigFailed;
+        Judgement judgement;
+        try {
+            try (HistoryWriter history = HistoryWriter.create(histories.resolve(name), trial.toString())) {
+                rigFailed = !play(trial, history);
+            }
+            judgement = Judge.files(List.of(histories.resolve(name)));
+        } catch (IOException e) {
+            LOG.error("The history of {} could not be kept.", trial, e);
+            return unplayed(trial, Verdict.UNKNOWN, "its history could not be kept");
+        }
+        boolean ours = trial.candidate().origin() == Origin.HOLDFAST;
+        List<Finding> violations = ours ? judgement.violations(scenario.excused()) : List.of();
+        String evidence = judgement.evidence();
+        if (!violations.isEmpty() && !evidence.contains(violations.get(0).evidence())) {
+            evidence = violations.get(0).evidence() + "; " + evidence;
+        }
+        return new Cell(
+                trial.candidate().id(),
+                scenario.id(),
+                scenario.layout().id(),
+                judgement.verdict(),
+                judgement.criterion(),
+                evidence,
+                name,
+                judgement.recoveryMillis(),
+                scenario.excused().isEmpty(),
+                !violations.isEmpty(),
+                rigFailed || (ours && violations.isEmpty() && judgement.verdict() == Verdict.UNKNOWN),
+                (System.nanoTime() - start) / 1_000_000);
+    }
+
+    /** Returns whether the rig did its part. */
+    private boolean play(Trial trial, HistoryWriter history) throws InterruptedException {
+        FutureTask<Boolean> playing = new FutureTask<>(() -> {
+            trial.scenario().play(trial.candidate(), history);
+            return true;
+        });
+        Thread thread = new Thread(playing, "chaos " + trial);
+        thread.setDaemon(true);
+        thread.start();
+        try {
+            return playing.get(limit.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (TimeoutException e) {
+            history.accept(Event.aborted("the scenario did not end within " + limit.toSeconds() + " s"));
+            return false;
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof CandidateFailure failure) {
+                history.accept(Event.aborted(String.valueOf(failure.getMessage())));
+                return true;
+            }
+            // The details can hold paths of this machine, so they go to the log and not into a published report.
+            LOG.error("The rig failed to play {}.", trial, e.getCause());
+            history.accept(Event.aborted("the rig failed; its log has the cause"));
+            return false;
+        } finally {
+            thread.interrupt();
+            thread.join(CLEAN_UP.toMillis());
+        }
+    }
+
+    private static Cell unplayed(Trial trial, Verdict verdict, String why) {
+        Scenario scenario = trial.scenario();
+        return new Cell(
+                trial.candidate().id(),
+                scenario.id(),
+                scenario.layout().id(),
+                verdict,
+                null,
+                why,
+                null,
+                null,
+                scenario.excused().isEmpty(),
+                false,
+                verdict == Verdict.UNKNOWN,
+                0);
+    }
+}

@@ -1,0 +1,83 @@
+package io.holdfast.chaos;
+
+import io.holdfast.candidates.Candidate;
+import io.holdfast.candidates.Candidates;
+import io.holdfast.chaos.scenario.Scenario;
+import io.holdfast.chaos.scenario.Scenarios;
+import io.holdfast.testkit.Layout;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+
+/**
+ * Which cells to play. Making a plan starts nothing.
+ *
+ * @param trials by scenario and then by candidate, those that do not apply included
+ * @param parallelism how many cells run at once, each on servers of its own
+ */
+public record ChaosPlan(List<Trial> trials, int parallelism) {
+    /** A cell mostly waits for leases to run out. */
+    private static final int CELLS_PER_CORE = 3;
+
+    private static final int MAX_DEFAULT_PARALLELISM = 16;
+    private static final Duration TYPICAL_CELL = Duration.ofSeconds(10);
+    private static final List<String> QUICK_CANDIDATES = List.of();
+    private static final List<String> QUICK_SCENARIOS = List.of();
+
+    public ChaosPlan {
+        trials = List.copyOf(trials);
+        if (parallelism < 1) {
+            throw new IllegalArgumentException("At least one cell must run at a time, not " + parallelism + ".");
+        }
+    }
+
+    /**
+     * The cells that pass all three filters. An empty filter passes everything.
+     *
+     * @throws IllegalArgumentException if an id is unknown, listing the known ones
+     */
+    public static ChaosPlan select(
+            Collection<String> candidateIds, Collection<String> scenarioIds, Collection<Layout> layouts) {
+        List<String> candidates =
+                candidateIds.stream().map(id -> Candidates.byId(id).id()).toList();
+        List<String> scenarios =
+                scenarioIds.stream().map(id -> Scenarios.byId(id).id()).toList();
+        return of(
+                Candidates.all().stream()
+                        .filter(each -> candidates.isEmpty() || candidates.contains(each.id()))
+                        .toList(),
+                Scenarios.all().stream()
+                        .filter(each -> scenarios.isEmpty() || scenarios.contains(each.id()))
+                        .filter(each -> layouts.isEmpty() || layouts.contains(each.layout()))
+                        .toList());
+    }
+
+    /** The most telling cells. */
+    public static ChaosPlan quick() {
+        return select(QUICK_CANDIDATES, QUICK_SCENARIOS, List.of());
+    }
+
+    /** Each of these locks under each of these faults. */
+    public static ChaosPlan of(List<Candidate> candidates, List<Scenario> scenarios) {
+        int cores = Runtime.getRuntime().availableProcessors();
+        return new ChaosPlan(
+                scenarios.stream()
+                        .flatMap(scenario -> candidates.stream().map(candidate -> new Trial(candidate, scenario)))
+                        .toList(),
+                Math.min(CELLS_PER_CORE * cores, MAX_DEFAULT_PARALLELISM));
+    }
+
+    public ChaosPlan withParallelism(int cells) {
+        return new ChaosPlan(trials, cells);
+    }
+
+    /** How many cells will really be played. */
+    public long applicable() {
+        return trials.stream().filter(Trial::isApplicable).count();
+    }
+
+    /** Roughly how long it takes on an idle machine. */
+    public Duration estimate() {
+        return TYPICAL_CELL.multipliedBy((applicable() + parallelism - 1) / parallelism);
+    }
+}

@@ -1,0 +1,17 @@
+package io.holdfast.chaos;
+
+import io.holdfast.candidates.Candidate;
+import io.holdfast.chaos.scenario.Scenario;
+
+/** One lock under one fault: a cell of the matrix that is still to be played. */
+public record Trial(Candidate candidate, Scenario scenario) {
+
+    public boolean isApplicable() {
+        return scenario.obstacle(candidate).isEmpty();
+    }
+
+    @Override
+    public String toString() {
+        return candidate.id() + " under " + scenario.id();
+    }
+}

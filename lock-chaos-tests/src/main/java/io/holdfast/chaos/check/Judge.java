@@ -1,0 +1,140 @@
+package io.holdfast.chaos.check;
+
+import io.holdfast.chaos.check.RecoveryChecker.Recovery;
+import io.holdfast.chaos.history.Event;
+import io.holdfast.chaos.history.History;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs every checker over a history and gives the verdict. Events may come in any order and from several files. It
+ * keeps one small object per acquire call, and takes O(n log n) time.
+ */
+public final class Judge {
+    private final Map<String, LockTimeline> locks = new HashMap<>();
+    private final NavigableSet<Long> faults = new TreeSet<>();
+    private final Findings findings = new Findings();
+    private long acquisitions;
+    private long writes;
+    private long lastEvent = Long.MIN_VALUE;
+    private boolean ended;
+    private @Nullable String aborted;
+
+    private Judge() {}
+
+    /** Judges the files of one run, such as one from each process, as one history. */
+    public static Judgement files(List<Path> files) throws IOException {
+        Judge judge = new Judge();
+        for (Path file : files) {
+            History.read(file, judge::add);
+        }
+        return judge.decide();
+    }
+
+    public static Judgement events(Iterable<Event> events) {
+        Judge judge = new Judge();
+        events.forEach(judge::add);
+        return judge.decide();
+    }
+
+    private void add(Event event) {
+        lastEvent = Math.max(lastEvent, event.at());
+        switch (event.type()) {
+            case FAULT -> faults.add(event.at());
+            case HEALED -> {}
+            case END -> ended = true;
+            case ABORTED -> aborted = event.note();
+            case MUST_FREE, MUST_SERVE -> timeline(event).addDeadline(event);
+            case WROTE, FENCED -> {
+                writes += event.type() == Event.Type.WROTE ? 1 : 0;
+                LostUpdateChecker.check(event, findings);
+            }
+            case SELF_BLOCKED -> {
+                findings.add(Anomaly.SELF_DEADLOCK, event.at(), () -> event.actor() + " was kept out by its own hold");
+                timeline(event).addToCall(event);
+            }
+            default -> {
+                acquisitions += event.type() == Event.Type.ACQUIRED ? 1 : 0;
+                timeline(event).addToCall(event);
+            }
+        }
+    }
+
+    private LockTimeline timeline(Event event) {
+        return locks.computeIfAbsent(event.lock(), name -> new LockTimeline());
+    }
+
+    private Judgement decide() {
+        RecoveryChecker recoveries = new RecoveryChecker(findings, lastEvent);
+        for (LockTimeline lock : locks.values()) {
+            List<Overlap> overlaps = Overlap.findAll(lock);
+            overlaps.forEach(overlap -> overlap.report(findings));
+            ForeignReleaseChecker.check(lock, overlaps, faults, findings);
+            TokenOrderChecker.check(lock, findings);
+            recoveries.check(lock);
+        }
+        LossNotice notice = locks.values().stream()
+                .flatMap(LossNotice::findAll)
+                .max(LossNotice.BY_LATENESS)
+                .orElse(null);
+        Recovery recovery = recoveries.slowest();
+        List<Finding> found = findings.worstFirst();
+        Finding worst = found.isEmpty() ? null : found.get(0);
+        String doubt = doubt(recoveries.untested());
+
+        Verdict verdict = worst == null ? Verdict.SAFE : worst.anomaly().verdict();
+        // Damage that was seen stands. Any milder verdict says that nothing worse happened, which needs a whole run.
+        if (doubt != null && verdict != Verdict.BROKEN) {
+            verdict = Verdict.UNKNOWN;
+        }
+        return new Judgement(
+                verdict,
+                worst == null || verdict == Verdict.UNKNOWN
+                        ? null
+                        : worst.anomaly().criterion(),
+                doubt != null && verdict == Verdict.UNKNOWN ? doubt : evidence(found, recovery, notice),
+                found,
+                acquisitions,
+                writes,
+                recovery == null ? null : recovery.nanos() / 1_000_000,
+                notice == null ? null : notice.lateBy() / 1_000_000,
+                ended && aborted == null);
+    }
+
+    private @Nullable String doubt(@Nullable String untestedDeadline) {
+        if (aborted != null) {
+            return aborted;
+        }
+        if (!ended) {
+            return "the history stops before the run's end";
+        }
+        if (acquisitions == 0) {
+            return "no acquisition succeeded";
+        }
+        return untestedDeadline == null ? null : "nobody kept asking for the lock after " + untestedDeadline;
+    }
+
+    private String evidence(List<Finding> found, @Nullable Recovery recovery, @Nullable LossNotice notice) {
+        List<String> parts = new ArrayList<>();
+        for (Finding finding : found.subList(0, Math.min(2, found.size()))) {
+            parts.add(finding.evidence() + (finding.count() > 1 ? " (" + finding.count() + " cases)" : ""));
+        }
+        if (found.isEmpty()) {
+            parts.add(acquisitions + (acquisitions == 1 ? " hold" : " holds") + ", no overlap");
+            if (recovery != null) {
+                parts.add("granted " + Findings.span(recovery.nanos()) + " after " + recovery.occasion());
+            }
+        }
+        if (notice != null) {
+            parts.add(notice.describe());
+        }
+        return String.join("; ", parts);
+    }
+}

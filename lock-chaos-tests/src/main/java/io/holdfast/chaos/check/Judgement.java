@@ -1,0 +1,43 @@
+package io.holdfast.chaos.check;
+
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the checkers made of one history.
+ *
+ * @param criterion the one that the worst finding breaks; null if there is no finding
+ * @param evidence one line
+ * @param findings one per kind of anomaly, worst first
+ * @param writes those that the protected resource took
+ * @param recoveryMillis the longest time from a deadline's start to the next grant; null if there was none
+ * @param noticeMillis the longest time that a holder went untold after the next was granted, or zero if each was told
+ *     before; null if no holder was ever told of a loss
+ * @param complete whether the run was played to its end
+ */
+public record Judgement(
+        Verdict verdict,
+        @Nullable Criterion criterion,
+        String evidence,
+        List<Finding> findings,
+        long acquisitions,
+        long writes,
+        @Nullable Long recoveryMillis,
+        @Nullable Long noticeMillis,
+        boolean complete) {
+
+    public Judgement {
+        findings = List.copyOf(findings);
+    }
+
+    /**
+     * The findings that break a promise of Holdfast, given those that the fault excuses. A refused stale access is
+     * never one: a paused holder can always act late, and refusing it is what tokens are for.
+     */
+    public List<Finding> violations(Set<Anomaly> excused) {
+        return findings.stream()
+                .filter(each -> each.anomaly() != Anomaly.STALE_ACCESS && !excused.contains(each.anomaly()))
+                .toList();
+    }
+}

@@ -1,0 +1,148 @@
+package io.holdfast.chaos.rig;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/**
+ * A JVM on this one's class path that can be paused and killed. Lines go to its standard input and come from its
+ * standard output. It is killed when this JVM exits; its main should also call {@link #obey}, which covers a parent
+ * that is itself killed.
+ */
+public final class ChildJvm implements AutoCloseable {
+    private static final List<String> CHEAP =
+            List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xshare:auto", "-Xmx128m");
+    private static final int ERROR_LINES_KEPT = 40;
+    private static final Set<Process> RUNNING = ConcurrentHashMap.newKeySet();
+
+    static {
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> RUNNING.forEach(Process::destroyForcibly)));
+    }
+
+    private final Process process;
+    private final Writer input;
+    private final Deque<String> errors = new ArrayDeque<>();
+    private final CompletableFuture<Integer> exit;
+
+    private ChildJvm(Process process, Consumer<String> output) {
+        this.process = process;
+        this.input = process.outputWriter(StandardCharsets.UTF_8);
+        RUNNING.add(process);
+        exit = CompletableFuture.allOf(
+                        pump(process.inputReader(StandardCharsets.UTF_8), output),
+                        pump(process.errorReader(StandardCharsets.UTF_8), this::keepError),
+                        process.onExit().thenRun(() -> RUNNING.remove(process)))
+                .thenApply(done -> process.exitValue());
+    }
+
+    /**
+     * Starts {@code main}.
+     *
+     * @param jvmOptions added after the frugal defaults, which they override
+     * @param output gets each line of standard output, on one thread
+     */
+    public static ChildJvm start(
+            Class<?> main, List<String> jvmOptions, List<String> arguments, Consumer<String> output)
+            throws IOException {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(CHEAP);
+        command.addAll(jvmOptions);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+        command.addAll(arguments);
+        return new ChildJvm(new ProcessBuilder(command).start(), output);
+    }
+
+    /** For the child: passes on each line from the parent, and halts when the parent is gone. Never returns. */
+    public static void obey(Consumer<String> commands) {
+        try {
+            new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8))
+                    .lines()
+                    .forEach(commands);
+        } finally {
+            Runtime.getRuntime().halt(0);
+        }
+    }
+
+    public synchronized void send(String line) {
+        try {
+            input.write(line + "\n");
+            input.flush();
+        } catch (IOException e) {
+            throw new UncheckedIOException("The child JVM is gone. " + errorTail(), e);
+        }
+    }
+
+    /** SIGSTOP: every thread stands still, as in a long garbage collection. */
+    public void pause() {
+        signal("STOP");
+    }
+
+    public void resume() {
+        signal("CONT");
+    }
+
+    /** SIGKILL. Returns once the process is gone and all that it wrote has been passed on. */
+    public void kill() {
+        // Process.destroyForcibly would also close the pipes, and lose what has not been read yet.
+        process.toHandle().destroyForcibly();
+        exit.join();
+    }
+
+    /** The exit code, once all output has been passed on. */
+    public CompletableFuture<Integer> exit() {
+        return exit.copy();
+    }
+
+    /** The last lines of standard error. */
+    public String errorTail() {
+        synchronized (errors) {
+            return String.join("\n", errors);
+        }
+    }
+
+    @Override
+    public void close() {
+        kill();
+    }
+
+    private void keepError(String line) {
+        synchronized (errors) {
+            if (errors.size() == ERROR_LINES_KEPT) {
+                errors.removeFirst();
+            }
+            errors.addLast(line);
+        }
+    }
+
+    private void signal(String name) {
+        try {
+            Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start();
+            if (kill.onExit().join().exitValue() != 0) {
+                throw new IllegalStateException("The child JVM is gone, and took no SIG" + name + ". " + errorTail());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static CompletableFuture<Void> pump(BufferedReader stream, Consumer<String> lines) {
+        return CompletableFuture.runAsync(() -> stream.lines().forEach(lines), task -> {
+            Thread thread = new Thread(task, "child-jvm-output");
+            thread.setDaemon(true);
+            thread.start();
+        });
+    }
+}

@@ -2,27 +2,63 @@ package io.holdfast.jedis;
 
 import io.holdfast.BackendOptions;
 import io.holdfast.Topology;
+import io.holdfast.internal.Backends;
+import io.holdfast.internal.transport.Transport;
 import io.holdfast.spi.LockBackend;
+import java.util.Collections;
 import java.util.List;
+import redis.clients.jedis.Jedis;
 import redis.clients.jedis.UnifiedJedis;
+import redis.clients.jedis.util.Pool;
 
-/** Keeps locks in Redis through Jedis. */
+/**
+ * Keeps locks in Redis through Jedis. Give the result to {@link io.holdfast.LockClient#create}, which closes it.
+ *
+ * <p>A backend opens at most five connections to each master, however many threads use it. Each method asks the servers
+ * once, and fails on what cannot mend itself, such as a wrong password; a server that is down is only a warning.
+ *
+ * <p>The {@code using} methods connect as the application's client does, with its address, login, database and TLS, but
+ * outside its pool. They never borrow from it, close it or change it, and ignore its key pre-processor.
+ */
 public final class JedisBackend {
     private JedisBackend() {}
 
+    /** Connects to these servers. TLS trusts what the JVM trusts, and checks the host name. */
     public static LockBackend connect(Topology topology) {
-        throw new UnsupportedOperationException();
+        return Backends.on(JedisNodes.of(topology), topology.options());
     }
 
+    /**
+     * Uses a {@code RedisClient}, or a {@code RedisSentinelClient} with one replica ack.
+     *
+     * @throws IllegalArgumentException for a cluster client or any other kind
+     */
     public static LockBackend using(UnifiedJedis client) {
-        throw new UnsupportedOperationException();
+        return using(client, JedisNodes.defaultsFor(client));
     }
 
+    /** As {@link #using(UnifiedJedis)}, with exactly these options: under Sentinel, ask for the replica acks too. */
     public static LockBackend using(UnifiedJedis client, BackendOptions options) {
-        throw new UnsupportedOperationException();
+        return Backends.on(JedisNodes.of(Collections.singletonList(client), options), options);
     }
 
+    /**
+     * Redlock, with one client for each independent master.
+     *
+     * @throws IllegalArgumentException unless they are an odd number of different clients, from three
+     */
     public static LockBackend using(List<? extends UnifiedJedis> masters, BackendOptions options) {
-        throw new UnsupportedOperationException();
+        Transport.checkRedlockClients(masters);
+        return Backends.on(JedisNodes.of(masters, options), options);
+    }
+
+    /** Uses a {@code JedisPool}, or a {@code JedisSentinelPool} with one replica ack. */
+    public static LockBackend using(Pool<Jedis> pool) {
+        return using(pool, JedisNodes.defaultsFor(pool));
+    }
+
+    /** As {@link #using(Pool)}, with exactly these options: under Sentinel, ask for the replica acks too. */
+    public static LockBackend using(Pool<Jedis> pool, BackendOptions options) {
+        return Backends.on(List.of(JedisNodes.of(pool, options)), options);
     }
 }

@@ -2,27 +2,63 @@ package io.holdfast.lettuce;
 
 import io.holdfast.BackendOptions;
 import io.holdfast.Topology;
+import io.holdfast.internal.Backends;
+import io.holdfast.internal.transport.Transport;
 import io.holdfast.spi.LockBackend;
 import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisURI;
 import java.util.List;
 
-/** Keeps locks in Redis through Lettuce. */
+/**
+ * Keeps locks in Redis through Lettuce. Give the result to {@link io.holdfast.LockClient#create}, which closes it.
+ *
+ * <p>A backend opens at most five connections to each master, however many threads use it. Each method asks the servers
+ * once, and fails on what cannot mend itself, such as a wrong password; a server that is down is only a warning.
+ *
+ * <p>The {@code using} methods open connections of their own, on the threads of the application's client and with a copy
+ * of its options that never replays a command. They never close or change that client. Shut it down after the lock
+ * client, not before.
+ */
 public final class LettuceBackend {
     private LettuceBackend() {}
 
+    /** Connects to these servers. TLS trusts what the JVM trusts, and checks the host name. */
     public static LockBackend connect(Topology topology) {
-        throw new UnsupportedOperationException();
+        return Backends.on(LettuceNodes.of(topology), topology.options());
     }
 
+    /**
+     * Uses the URI that the client was created with; if that names Sentinels, with one replica ack.
+     *
+     * @throws IllegalArgumentException if the client was created without a URI
+     */
     public static LockBackend using(RedisClient client) {
-        throw new UnsupportedOperationException();
+        return using(client, Uris.defaultOf(client));
     }
 
+    /** As {@link #using(RedisClient)}, with exactly these options: under Sentinel, ask for the replica acks too. */
     public static LockBackend using(RedisClient client, BackendOptions options) {
-        throw new UnsupportedOperationException();
+        return using(client, Uris.defaultOf(client), options);
     }
 
+    /** Uses this URI rather than the client's own; if it names Sentinels, with one replica ack. */
+    public static LockBackend using(RedisClient client, RedisURI uri) {
+        return using(client, uri, LettuceNodes.defaultsFor(uri));
+    }
+
+    /** As {@link #using(RedisClient, RedisURI)}, with exactly these options. */
+    public static LockBackend using(RedisClient client, RedisURI uri, BackendOptions options) {
+        return Backends.on(LettuceNodes.of(List.of(client), List.of(uri), options), options);
+    }
+
+    /**
+     * Redlock, with one client for each independent master, created with that master's URI.
+     *
+     * @throws IllegalArgumentException unless they are an odd number of different clients, from three
+     */
     public static LockBackend using(List<? extends RedisClient> masters, BackendOptions options) {
-        throw new UnsupportedOperationException();
+        Transport.checkRedlockClients(masters);
+        List<RedisURI> uris = masters.stream().map(Uris::defaultOf).toList();
+        return Backends.on(LettuceNodes.of(masters, uris, options), options);
     }
 }

@@ -1,0 +1,333 @@
+package io.holdfast.internal.transport;
+
+import io.holdfast.internal.node.NodeException;
+import io.holdfast.internal.node.ScriptCall;
+import io.holdfast.internal.node.ScriptReply;
+import io.holdfast.spi.CallMode;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One queue of calls, drained in batches by a few lanes.
+ *
+ * <p>A lane has one batch in flight, and what gathers meanwhile is the next batch. So batches grow with the load, and a
+ * lone call never waits for company. The second lane is connected only when the first is found busy.
+ *
+ * <p>This object's lock guards the queue, the lanes and the calls' state. Nothing is sent and no future is settled while
+ * it is held: each step decides under the lock and acts after it. Whoever marks a call as claimed settles it.
+ */
+final class Pipeline {
+    private static final int MAX_BATCH = 1024;
+    private static final int MAX_QUEUED = 1 << 18;
+    private static final Runnable NOTHING = () -> {};
+
+    private final Connector connector;
+    private final List<Lane> lanes = List.of(new Lane(), new Lane());
+    private final ArrayDeque<PendingCall> queue = new ArrayDeque<>();
+    private final Outage outage = new Outage();
+
+    /** A lane is about to take what is queued, so no other need be woken. */
+    private boolean summoned;
+
+    private boolean connecting;
+    private int lastBatchSize;
+    private boolean closed;
+
+    Pipeline(Connector connector) {
+        this.connector = connector;
+    }
+
+    CompletableFuture<ScriptReply> run(ScriptCall request) {
+        PendingCall call = new PendingCall(request);
+        admit(call).run();
+        return call.future;
+    }
+
+    /** Gives up on what is in flight, because the master is now elsewhere. */
+    void moved() {
+        List<Batch> inFlight;
+        synchronized (this) {
+            outage.end();
+            inFlight = dropIdleWires();
+        }
+        inFlight.forEach(batch -> batch.broken(new IOException("the master has changed")));
+        advance();
+    }
+
+    void close() {
+        List<Batch> inFlight;
+        Runnable failQueued;
+        synchronized (this) {
+            closed = true;
+            inFlight = dropIdleWires();
+            failQueued = failQueued(Failures.closed(connector.address()));
+        }
+        inFlight.forEach(batch -> batch.broken(new IOException("the client was closed")));
+        failQueued.run();
+        lanes.forEach(lane -> lane.worker.shutdownNow());
+    }
+
+    private synchronized Runnable admit(PendingCall call) {
+        NodeException obstacle = obstacle(call, System.nanoTime());
+        if (obstacle != null) {
+            return () -> call.fail(obstacle);
+        }
+        call.alarm = connector.timer().at(call.request.deadlineNanos(), () -> expire(call));
+        // A caller that does its own I/O saves two thread hops, but under load it would spend a trip on one call.
+        if (call.request.mode() == CallMode.MAY_BLOCK && queue.isEmpty() && lastBatchSize <= 1) {
+            for (Lane lane : lanes) {
+                Wire wire = lane.idleWire(connector.generation());
+                if (wire != null) {
+                    return launch(lane, wire, List.of(call))::send;
+                }
+            }
+        }
+        queue.add(call);
+        return nextStep();
+    }
+
+    private @Nullable NodeException obstacle(PendingCall call, long now) {
+        if (closed) {
+            return Failures.closed(connector.address());
+        }
+        if (call.isLate(now)) {
+            return neverSent();
+        }
+        if (queue.size() >= MAX_QUEUED) {
+            return Failures.notSent(MAX_QUEUED + " requests are already waiting for " + connector.address());
+        }
+        if (isConnected()) {
+            return null;
+        }
+        return connecting ? outage.tooManyWaiting(queue.size(), now) : outage.recentFailure(now);
+    }
+
+    private void advance() {
+        Runnable step;
+        synchronized (this) {
+            step = nextStep();
+        }
+        step.run();
+    }
+
+    /** Finds the queue a lane, or connects one, or fails the queue if neither can be done. */
+    private Runnable nextStep() {
+        if (queue.isEmpty() || summoned) {
+            return NOTHING;
+        }
+        Lane spare = null;
+        for (Lane lane : lanes) {
+            Wire wire = lane.idleWire(connector.generation());
+            if (wire != null) {
+                summoned = true;
+                return wire.blocks() ? () -> lane.worker.execute(() -> drain(lane)) : () -> drain(lane);
+            }
+            if (spare == null && lane.wire == null) {
+                spare = lane;
+            }
+        }
+        if (spare == null || connecting) {
+            return NOTHING;
+        }
+        long now = System.nanoTime();
+        NodeException failure = outage.recentFailure(now);
+        if (failure != null) {
+            return isConnected() ? NOTHING : failQueued(failure);
+        }
+        connecting = true;
+        outage.attempting(now);
+        Lane chosen = spare;
+        return () -> chosen.worker.execute(() -> connect(chosen));
+    }
+
+    private void connect(Lane lane) {
+        int generation = connector.generation();
+        Wire wire = null;
+        NodeException failure = null;
+        try {
+            wire = connector.open(Wire.Purpose.COMMANDS);
+        } catch (NodeException failed) {
+            failure = failed;
+        } finally {
+            endAttempt(lane, generation, wire, failure);
+        }
+        advance();
+    }
+
+    private synchronized void endAttempt(
+            Lane lane, int generation, @Nullable Wire wire, @Nullable NodeException failure) {
+        connecting = false;
+        if (wire != null && closed) {
+            wire.close();
+        } else if (wire != null) {
+            lane.connected(wire, generation);
+            outage.end();
+        } else if (failure != null && generation == connector.generation()) {
+            if (failure.kind() == NodeException.Kind.TIMED_OUT) {
+                outage.fellSilent(connector.address());
+            } else {
+                outage.failed(failure, System.nanoTime());
+            }
+        }
+    }
+
+    private void drain(Lane lane) {
+        List<PendingCall> late = new ArrayList<>();
+        Batch batch = null;
+        Runnable rest;
+        synchronized (this) {
+            summoned = false;
+            Wire wire = lane.idleWire(connector.generation());
+            if (wire != null) {
+                List<PendingCall> calls = takeQueued(late);
+                batch = calls.isEmpty() ? null : launch(lane, wire, calls);
+            }
+            rest = nextStep();
+        }
+        late.forEach(call -> call.fail(neverSent()));
+        rest.run();
+        if (batch != null) {
+            batch.send();
+        }
+    }
+
+    private List<PendingCall> takeQueued(List<PendingCall> late) {
+        List<PendingCall> calls = new ArrayList<>(Math.min(queue.size(), MAX_BATCH));
+        long now = System.nanoTime();
+        while (calls.size() < MAX_BATCH && !queue.isEmpty()) {
+            PendingCall call = queue.remove();
+            if (call.claimed) {
+                continue;
+            }
+            call.claimed = call.isLate(now);
+            (call.claimed ? late : calls).add(call);
+        }
+        return calls;
+    }
+
+    private Batch launch(Lane lane, Wire wire, List<PendingCall> calls) {
+        Batch batch = new Batch(lane, wire, calls, this::finish);
+        lane.batch = batch;
+        lastBatchSize = calls.size();
+        return batch;
+    }
+
+    /** Frees the lane before it settles anything, so that a caller's next call finds it free, or finds it gone. */
+    private void finish(Batch batch, @Nullable Throwable failure) {
+        Lane lane = batch.lane;
+        List<PendingCall> mine = new ArrayList<>(batch.calls.size());
+        Wire spoilt = null;
+        synchronized (this) {
+            if (lane.batch != batch) {
+                return;
+            }
+            lane.batch = null;
+            if (failure != null || closed || batch.reachedReplica()) {
+                connector.distrust(lane.generation);
+                spoilt = lane.wire;
+                lane.wire = null;
+            }
+            claimOrRequeue(batch, mine);
+        }
+        if (spoilt != null) {
+            spoilt.close();
+        } else if (batch.lacksAcks()) {
+            connector.doubt();
+        }
+        NodeException lost = failure == null ? null : Failures.lost(connector.address(), failure);
+        for (int at = mine.size() - 1; at >= 0; at--) {
+            PendingCall call = mine.get(at);
+            if (!batch.answer(call) && lost != null) {
+                call.fail(lost);
+            }
+        }
+        advance();
+    }
+
+    /** Goes backwards, which keeps the order of the calls that return to the head of the queue. */
+    private void claimOrRequeue(Batch batch, List<PendingCall> claimed) {
+        for (int at = batch.calls.size() - 1; at >= 0; at--) {
+            PendingCall call = batch.calls.get(at);
+            if (call.claimed) {
+                continue;
+            }
+            if (batch.missedScript(call) && !closed) {
+                call.batch = null;
+                call.needsSource = true;
+                queue.addFirst(call);
+            } else {
+                call.claimed = true;
+                claimed.add(call);
+            }
+        }
+    }
+
+    /** The wire is given up with the last call of its batch: one short deadline must not cost the others theirs. */
+    private void expire(PendingCall call) {
+        Batch batch;
+        boolean abandoned;
+        synchronized (this) {
+            if (call.claimed) {
+                return;
+            }
+            call.claimed = true;
+            batch = call.batch;
+            abandoned = batch != null && --batch.awaited == 0;
+            if (abandoned) {
+                outage.fellSilent(connector.address());
+            }
+            while (!queue.isEmpty() && queue.element().claimed) {
+                queue.remove();
+            }
+        }
+        if (batch == null) {
+            call.fail(neverSent());
+            return;
+        }
+        if (abandoned) {
+            batch.broken(new TimeoutException());
+        }
+        if (!batch.answer(call)) {
+            call.fail(Failures.timedOut(connector.address()));
+        }
+    }
+
+    private Runnable failQueued(NodeException failure) {
+        List<PendingCall> calls = queue.stream().filter(call -> !call.claimed).toList();
+        calls.forEach(call -> call.claimed = true);
+        queue.clear();
+        return () -> calls.forEach(call -> call.fail(failure));
+    }
+
+    /** For when the connector has ended the generation. Returns the batches that are in flight on its wires. */
+    private List<Batch> dropIdleWires() {
+        List<Batch> inFlight = new ArrayList<>();
+        for (Lane lane : lanes) {
+            if (lane.batch != null) {
+                inFlight.add(lane.batch);
+            } else if (lane.wire != null) {
+                lane.wire.close();
+                lane.wire = null;
+            }
+        }
+        return inFlight;
+    }
+
+    private boolean isConnected() {
+        for (Lane lane : lanes) {
+            if (lane.wire != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private NodeException neverSent() {
+        return Failures.notSent("no connection to " + connector.address() + " was ready in time");
+    }
+}

@@ -1,0 +1,67 @@
+package io.holdfast.internal.transport;
+
+import io.holdfast.internal.node.RedisNode;
+import io.holdfast.internal.node.ScriptCall;
+import io.holdfast.internal.node.ScriptReply;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** One master. A WAIT holds up everything behind it on its wire, so calls that need acks have wires of their own. */
+final class PipelinedNode implements RedisNode {
+    private final Connector connector;
+    private final Runnable onClose;
+    private final Pipeline plain;
+    private final Pipeline acknowledged;
+    private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
+    private boolean closed;
+
+    PipelinedNode(Connector connector, Runnable onClose) {
+        this.connector = connector;
+        this.onClose = onClose;
+        plain = new Pipeline(connector);
+        acknowledged = new Pipeline(connector);
+    }
+
+    @Override
+    public String address() {
+        return connector.address();
+    }
+
+    @Override
+    public CompletableFuture<ScriptReply> run(ScriptCall call) {
+        return (call.replicaAcks() > 0 ? acknowledged : plain).run(call);
+    }
+
+    @Override
+    public synchronized void subscribe(String channel, Subscriber subscriber) {
+        if (!closed) {
+            Subscription subscription = new Subscription(connector, channel, subscriber);
+            subscriptions.add(subscription);
+            subscription.start();
+        }
+    }
+
+    /** Leaves the old master at once: after a manual failover it goes on taking writes for seconds. */
+    void moved() {
+        connector.startOver();
+        plain.moved();
+        acknowledged.moved();
+        subscriptions.forEach(Subscription::restart);
+    }
+
+    @Override
+    public void close() {
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
+            closed = true;
+        }
+        plain.close();
+        acknowledged.close();
+        subscriptions.forEach(Subscription::close);
+        connector.close();
+        onClose.run();
+    }
+}

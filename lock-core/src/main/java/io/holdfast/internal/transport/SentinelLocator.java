@@ -1,0 +1,146 @@
+package io.holdfast.internal.transport;
+
+import io.holdfast.internal.node.NodeException;
+import io.holdfast.internal.transport.Sentinel.Address;
+import io.holdfast.internal.transport.Sentinel.Opinion;
+import io.holdfast.internal.util.Text;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Follows the master that the Sentinels name. The latest epoch wins, so a Sentinel that missed a failover cannot lead
+ * back to the old master. While no Sentinel answers, the last known master stays.
+ */
+final class SentinelLocator implements Locator {
+    private static final Logger LOG = LoggerFactory.getLogger(SentinelLocator.class);
+
+    private final String masterName;
+    private final List<Sentinel> sentinels;
+    private final BiFunction<String, Integer, Server> serverAt;
+    private volatile @Nullable Address master;
+    private volatile Runnable moved = () -> {};
+    private boolean closed;
+
+    SentinelLocator(String masterName, List<Connector> connectors, BiFunction<String, Integer, Server> serverAt) {
+        this.masterName = masterName;
+        this.serverAt = serverAt;
+        sentinels = connectors.stream()
+                .map(connector -> new Sentinel(connector, masterName, this::reconsider))
+                .toList();
+    }
+
+    @Override
+    public String address() {
+        return masterName;
+    }
+
+    @Override
+    public Server locate() {
+        if (master == null) {
+            awaitFirstAnswer();
+        }
+        Address known = master;
+        if (known == null) {
+            throw whyUnknown();
+        }
+        return serverAt.apply(known.host(), known.port());
+    }
+
+    @Override
+    public boolean followsFailover() {
+        return true;
+    }
+
+    @Override
+    public void watch(Runnable onMove) {
+        moved = onMove;
+        sentinels.forEach(Sentinel::start);
+    }
+
+    @Override
+    public void doubt() {
+        var unused = askAll();
+    }
+
+    @Override
+    public void close() {
+        synchronized (this) {
+            closed = true;
+            notifyAll();
+        }
+        sentinels.forEach(Sentinel::close);
+    }
+
+    private CompletableFuture<Void> askAll() {
+        return CompletableFuture.allOf(sentinels.stream().map(Sentinel::refresh).toArray(CompletableFuture[]::new));
+    }
+
+    /** Waits until one Sentinel has named the master, or all have failed to. */
+    private void awaitFirstAnswer() {
+        CompletableFuture<Void> round = askAll();
+        var unused = round.thenRun(this::wakeWaiters);
+        synchronized (this) {
+            try {
+                while (master == null && !round.isDone() && !closed) {
+                    wait();
+                }
+            } catch (InterruptedException closing) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private synchronized void wakeWaiters() {
+        notifyAll();
+    }
+
+    private void reconsider() {
+        Address before;
+        Address after;
+        synchronized (this) {
+            before = master;
+            after = mostCredible(before);
+            master = after;
+            notifyAll();
+        }
+        if (before != null && after != null && !after.equals(before)) {
+            LOG.info("Master {} has moved to {}:{}.", Text.quote(masterName), after.host(), after.port());
+            moved.run();
+        }
+    }
+
+    private @Nullable Address mostCredible(@Nullable Address current) {
+        List<Opinion> opinions =
+                sentinels.stream().map(Sentinel::opinion).filter(Objects::nonNull).toList();
+        return opinions.stream()
+                .max(Comparator.comparingLong(Opinion::epoch)
+                        .thenComparingInt(opinion -> Collections.frequency(opinions, opinion))
+                        .thenComparing(opinion -> opinion.master().equals(current)))
+                .map(Opinion::master)
+                .orElse(current);
+    }
+
+    private NodeException whyUnknown() {
+        for (Sentinel sentinel : sentinels) {
+            NodeException failure = sentinel.failure();
+            if (failure != null && failure.kind() == NodeException.Kind.REFUSED) {
+                return Failures.refused(failure.getMessage() + " (Sentinel " + sentinel.address()
+                        + ", asked for master " + Text.quote(masterName) + ")");
+            }
+        }
+        return Failures.notSent("no Sentinel named master " + Text.quote(masterName) + ": "
+                + sentinels.stream()
+                        .map(Sentinel::failure)
+                        .filter(Objects::nonNull)
+                        .map(NodeException::getMessage)
+                        .collect(Collectors.joining("; ")));
+    }
+}

@@ -1,0 +1,160 @@
+package io.holdfast.internal.transport;
+
+import io.holdfast.internal.node.NodeException;
+import io.holdfast.internal.node.RedisNode;
+import io.holdfast.internal.util.Scheduler;
+import io.holdfast.internal.util.Text;
+import io.holdfast.internal.util.Threads;
+import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps one channel subscribed, on a wire and a thread of its own. */
+final class Subscription {
+    private static final Logger LOG = LoggerFactory.getLogger(Subscription.class);
+    private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final long LONGEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(320);
+    private static final long FORBIDDEN_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+    private final Connector connector;
+    private final String channel;
+    private final RedisNode.Subscriber subscriber;
+    private final Thread thread = Threads.named("subscriber").newThread(this::work);
+    private volatile @Nullable Wire wire;
+    private volatile boolean closed;
+    private boolean warned;
+
+    Subscription(Connector connector, String channel, RedisNode.Subscriber subscriber) {
+        this.connector = connector;
+        this.channel = channel;
+        this.subscriber = subscriber;
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    /** Subscribes afresh, without a pause. For when the connector has ended the generation. */
+    void restart() {
+        Wire current = wire;
+        if (current != null) {
+            current.close();
+        }
+        LockSupport.unpark(thread);
+    }
+
+    void close() {
+        closed = true;
+        restart();
+        thread.interrupt();
+    }
+
+    private void work() {
+        long pause = FIRST_PAUSE_NANOS;
+        while (!closed) {
+            Outcome outcome = listenOnce();
+            pause = switch (outcome) {
+                case BROKE -> FIRST_PAUSE_NANOS;
+                case FAILED -> Math.min(LONGEST_PAUSE_NANOS, pause * 2);
+                case FORBIDDEN -> FORBIDDEN_PAUSE_NANOS;
+            };
+            LockSupport.parkNanos(this, pause);
+        }
+    }
+
+    private Outcome listenOnce() {
+        int generation = connector.generation();
+        Wire opened;
+        try {
+            opened = connector.open(Wire.Purpose.MESSAGES);
+        } catch (NodeException unreachable) {
+            return Outcome.FAILED;
+        }
+        wire = opened;
+        Session session = new Session(opened);
+        try {
+            if (!closed && generation == connector.generation()) {
+                session.watch();
+                opened.listen(channel, session);
+            }
+        } catch (Refusal refusal) {
+            return refused(String.valueOf(refusal.getMessage()));
+        } catch (IOException | RuntimeException broken) {
+            LOG.debug("The subscription on {} broke.", connector.address(), broken);
+        } finally {
+            opened.close();
+        }
+        connector.doubt();
+        return session.confirmed ? Outcome.BROKE : Outcome.FAILED;
+    }
+
+    private Outcome refused(String error) {
+        if (!error.startsWith("NOPERM") && !error.startsWith("ERR")) {
+            return Outcome.FAILED;
+        }
+        if (!warned) {
+            warned = true;
+            LOG.warn(
+                    "{} forbids subscribing to {}, so changes there are noticed later, by asking: {}",
+                    connector.address(),
+                    Text.quote(channel),
+                    error);
+        }
+        return Outcome.FORBIDDEN;
+    }
+
+    private enum Outcome {
+        BROKE,
+        FAILED,
+        FORBIDDEN
+    }
+
+    /** One wire's stay. A link can die without a sign, so a quiet one is pinged, and closed if it stays quiet. */
+    private final class Session implements Wire.Listener {
+        private final Wire watched;
+        private volatile boolean confirmed;
+        private volatile boolean heard;
+        private boolean pinged;
+
+        Session(Wire watched) {
+            this.watched = watched;
+        }
+
+        @Override
+        public void subscribed() {
+            confirmed = true;
+            heard = true;
+            subscriber.subscribed();
+        }
+
+        @Override
+        public void message(String text) {
+            heard = true;
+            subscriber.message(text);
+        }
+
+        @Override
+        public void pong() {
+            heard = true;
+        }
+
+        void watch() {
+            Scheduler timer = connector.timer();
+            timer.at(timer.nanoTime() + connector.patienceNanos(), this::check);
+        }
+
+        private void check() {
+            if (!watched.isOpen() || !confirmed || (pinged && !heard)) {
+                watched.close();
+                return;
+            }
+            pinged = true;
+            heard = false;
+            watched.ping();
+            watch();
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package io.holdfast.internal.transport;
+
+import io.holdfast.BackendOptions;
+import io.holdfast.Topology;
+import io.holdfast.internal.node.RedisNode;
+import io.holdfast.internal.util.Checks;
+import io.holdfast.internal.util.Scheduler;
+import io.holdfast.internal.util.TimerThread;
+import io.holdfast.spi.RedisEndpoint;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Makes the nodes of one backend. They share a timer thread, which ends when the last of them is closed. */
+public final class Transport {
+    private static final Duration LEAST_PATIENCE = Duration.ofSeconds(2);
+    private static final Duration MOST_PATIENCE = Duration.ofSeconds(10);
+
+    private final Scheduler timer = TimerThread.start("deadlines");
+    private final AtomicInteger openNodes = new AtomicInteger();
+    private final long patienceNanos;
+    private final Runnable onClose;
+
+    /** {@code onClose} runs after the last node is closed, and frees what the client holds for all of them. */
+    public Transport(BackendOptions options, Runnable onClose) {
+        this.patienceNanos = patience(options).toNanos();
+        this.onClose = onClose;
+    }
+
+    /**
+     * How long a server may take to accept a connection and a login. It can outlast a call, or a short command timeout
+     * would rule out a slow handshake for good.
+     */
+    public static Duration patience(BackendOptions options) {
+        Duration timeout = options.commandTimeout();
+        if (timeout.compareTo(LEAST_PATIENCE) < 0) {
+            return LEAST_PATIENCE;
+        }
+        return timeout.compareTo(MOST_PATIENCE) > 0 ? MOST_PATIENCE : timeout;
+    }
+
+    /** Refuses an application's clients that cannot be the masters of a Redlock. */
+    public static void checkRedlockClients(List<?> clients) {
+        Checks.masterCount(clients.size());
+        if (clients.stream().distinct().count() < clients.size()) {
+            throw new IllegalArgumentException(
+                    "A Redlock client is listed twice. Each master must be a separate server.");
+        }
+    }
+
+    /** The nodes of a topology, on wires that connect to an endpoint, with its TLS, but send nothing by themselves. */
+    public List<RedisNode> nodes(Topology topology, Function<RedisEndpoint, Wire> wires) {
+        if (topology.kind() != Topology.Kind.SENTINEL) {
+            return topology.endpoints().stream()
+                    .map(endpoint -> direct(new EndpointServer(endpoint, wires, false)))
+                    .toList();
+        }
+        boolean guessLogin = topology.sentinelLogins().isEmpty();
+        List<Server> sentinels = (guessLogin ? topology.endpoints() : topology.sentinelLogins())
+                .stream()
+                        .<Server>map(endpoint -> new EndpointServer(endpoint, wires, guessLogin))
+                        .toList();
+        RedisEndpoint login = topology.endpoints().get(0);
+        return List.of(sentinel(
+                topology.masterName().orElseThrow(),
+                sentinels,
+                (host, port) -> new EndpointServer(login.at(host, port), wires, false)));
+    }
+
+    /** A node on one server. */
+    public RedisNode direct(Server server) {
+        return node(Locator.fixed(server));
+    }
+
+    /** A node on the master that these Sentinels name; {@code masterAt} takes its host and port. */
+    public RedisNode sentinel(
+            String masterName, List<? extends Server> sentinels, BiFunction<String, Integer, Server> masterAt) {
+        List<Connector> connectors = sentinels.stream()
+                .map(sentinel -> new Connector(Locator.fixed(sentinel), timer, patienceNanos))
+                .toList();
+        return node(new SentinelLocator(masterName, connectors, masterAt));
+    }
+
+    /** A node that moves when the supplier's answer no longer equals its last. The supplier must be cheap. */
+    public RedisNode following(Supplier<Server> master) {
+        return node(new PolledLocator(master, timer));
+    }
+
+    private RedisNode node(Locator locator) {
+        openNodes.incrementAndGet();
+        PipelinedNode node = new PipelinedNode(new Connector(locator, timer, patienceNanos), this::nodeClosed);
+        locator.watch(node::moved);
+        return node;
+    }
+
+    private void nodeClosed() {
+        if (openNodes.decrementAndGet() == 0) {
+            timer.close();
+            onClose.run();
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package io.holdfast.lettuce;
+
+import io.holdfast.BackendOptions;
+import io.holdfast.Topology;
+import io.holdfast.internal.node.RedisNode;
+import io.holdfast.internal.transport.Transport;
+import io.lettuce.core.ClientOptions;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.SocketOptions;
+import io.lettuce.core.protocol.ProtocolVersion;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Turns a topology, or an application's Lettuce clients, into nodes. */
+final class LettuceNodes {
+    private LettuceNodes() {}
+
+    static List<RedisNode> of(Topology topology) {
+        Duration timeout = connectTimeout(topology.options());
+        OwnResources resources = new OwnResources();
+        OneShotClient client = new OneShotClient(
+                resources.get(),
+                ClientOptions.builder()
+                        .protocolVersion(ProtocolVersion.RESP2)
+                        .pingBeforeActivateConnection(false)
+                        .socketOptions(
+                                SocketOptions.builder().connectTimeout(timeout).build())
+                        .build());
+        Transport transport = new Transport(topology.options(), () -> {
+            var unused = client.shutDown().whenComplete((done, failure) -> resources.shutDown());
+        });
+        return transport.nodes(topology, endpoint -> new LettuceWire(client, Uris.bare(endpoint, timeout)));
+    }
+
+    /** One node for each client, at the URI with the same index. */
+    static List<RedisNode> of(List<? extends RedisClient> supplied, List<RedisURI> uris, BackendOptions options) {
+        uris.forEach(Uris::check);
+        Duration timeout = connectTimeout(options);
+        List<OneShotClient> clients = supplied.stream()
+                .map(client -> new OneShotClient(client.getResources(), client.getOptions()))
+                .toList();
+        Transport transport = new Transport(options, () -> clients.forEach(OneShotClient::shutDown));
+        return IntStream.range(0, clients.size())
+                .mapToObj(at -> node(transport, clients.get(at), uris.get(at), timeout))
+                .toList();
+    }
+
+    static BackendOptions defaultsFor(RedisURI uri) {
+        return BackendOptions.defaults().withReplicaAcks(Uris.isSentinel(uri) ? 1 : 0);
+    }
+
+    /** Lettuce would ask the Sentinels only when it connects, and so stay with a deposed master for seconds. */
+    private static RedisNode node(Transport transport, OneShotClient client, RedisURI uri, Duration timeout) {
+        if (!Uris.isSentinel(uri)) {
+            return transport.direct(new UriServer(client, Uris.copy(uri, timeout)));
+        }
+        List<UriServer> sentinels = uri.getSentinels().stream()
+                .map(sentinel -> Uris.copy(sentinel, timeout))
+                .map(sentinel -> {
+                    sentinel.setDatabase(0);
+                    return new UriServer(client, sentinel);
+                })
+                .toList();
+        return transport.sentinel(
+                uri.getSentinelMasterId(),
+                sentinels,
+                (host, port) -> new UriServer(client, Uris.at(uri, host, port, timeout)));
+    }
+
+    /** The transport gives up first. This only ends the attempt that it has abandoned. */
+    private static Duration connectTimeout(BackendOptions options) {
+        return Transport.patience(options).plusSeconds(1);
+    }
+}

@@ -1,0 +1,144 @@
+package io.holdfast.lettuce;
+
+import io.holdfast.internal.transport.Command;
+import io.holdfast.internal.transport.Refusal;
+import io.holdfast.internal.transport.Wire;
+import io.lettuce.core.RedisChannelHandler;
+import io.lettuce.core.RedisCommandExecutionException;
+import io.lettuce.core.RedisConnectionStateListener;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.pubsub.RedisPubSubAdapter;
+import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
+import java.io.IOException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/** One Lettuce connection that does not reconnect. Its replies and messages arrive on the event loop. */
+@SuppressWarnings("FutureReturnValueIgnored") // Each outcome is reported through the callback that is attached.
+final class LettuceWire implements Wire {
+    private final OneShotClient client;
+    private final RedisURI uri;
+
+    /** Fails, with the reason, when the wire breaks or is closed. It never succeeds. */
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
+
+    private volatile @Nullable StatefulRedisConnection<byte[], byte[]> connection;
+    private volatile Runnable onPong = () -> {};
+
+    LettuceWire(OneShotClient client, RedisURI uri) {
+        this.client = client;
+        this.uri = uri;
+    }
+
+    @Override
+    public void open(Purpose purpose) throws IOException {
+        await(CompletableFuture.anyOf(client.connect(uri, purpose).thenAccept(this::adopt), ended));
+    }
+
+    @Override
+    public boolean isOpen() {
+        return !ended.isDone();
+    }
+
+    @Override
+    public boolean blocks() {
+        return false;
+    }
+
+    @Override
+    public void send(List<Command> commands, Replies replies) {
+        List<WireCommand> batch = new ArrayList<>(commands.size());
+        for (Command command : commands) {
+            batch.add(new WireCommand(command.name(), command.args(), replies));
+        }
+        try {
+            if (batch.size() == 1) {
+                // Lettuce wakes the event loop once for this, but for a list once to write and once to flush.
+                live().dispatch(batch.get(0));
+            } else {
+                live().dispatch(batch);
+            }
+        } catch (IOException | RuntimeException broken) {
+            replies.broken(broken);
+        }
+    }
+
+    @Override
+    public void listen(String channel, Listener listener) throws IOException {
+        var subscriber = (StatefulRedisPubSubConnection<byte[], byte[]>) live();
+        onPong = listener::pong;
+        subscriber.addListener(new RedisPubSubAdapter<byte[], byte[]>() {
+            @Override
+            public void subscribed(byte[] name, long count) {
+                listener.subscribed();
+            }
+
+            @Override
+            public void message(byte[] name, byte[] text) {
+                listener.message(new String(text, StandardCharsets.UTF_8));
+            }
+        });
+        subscriber.async().subscribe(channel.getBytes(StandardCharsets.UTF_8)).whenComplete((done, failure) -> {
+            if (failure != null) {
+                ended.completeExceptionally(failure);
+            }
+        });
+        await(ended);
+    }
+
+    @Override
+    public void ping() {
+        try {
+            live().async().ping().whenComplete((pong, failure) -> onPong.run());
+        } catch (IOException | RuntimeException broken) {
+            close();
+        }
+    }
+
+    @Override
+    public void close() {
+        ended.completeExceptionally(new ClosedChannelException());
+    }
+
+    /** Also reached when the wire was closed while it connected, and then closes the connection at once. */
+    private void adopt(StatefulRedisConnection<byte[], byte[]> opened) {
+        connection = opened;
+        opened.addListener(new RedisConnectionStateListener() {
+            @Override
+            public void onRedisDisconnected(RedisChannelHandler<?, ?> handler) {
+                close();
+            }
+        });
+        ended.whenComplete((never, reason) -> client.disconnect(opened));
+    }
+
+    private StatefulRedisConnection<byte[], byte[]> live() throws ClosedChannelException {
+        StatefulRedisConnection<byte[], byte[]> current = connection;
+        if (current == null || ended.isDone()) {
+            throw new ClosedChannelException();
+        }
+        return current;
+    }
+
+    private static void await(CompletableFuture<?> future) throws IOException {
+        try {
+            future.get();
+        } catch (InterruptedException closing) {
+            Thread.currentThread().interrupt();
+            throw new IOException(closing);
+        } catch (ExecutionException failure) {
+            for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+                if (cause instanceof RedisCommandExecutionException) {
+                    throw new Refusal(String.valueOf(cause.getMessage()));
+                }
+            }
+            throw new IOException(failure);
+        }
+    }
+}

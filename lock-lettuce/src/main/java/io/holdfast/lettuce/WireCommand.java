@@ -1,0 +1,66 @@
+package io.holdfast.lettuce;
+
+import io.holdfast.internal.transport.Reply;
+import io.holdfast.internal.transport.Wire;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.CommandOutput;
+import io.lettuce.core.protocol.Command;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A Lettuce command that hands its outcome straight to the batch, with no future in between. */
+final class WireCommand extends Command<byte[], byte[], List<Object>> {
+    private final Wire.Replies replies;
+
+    WireCommand(String name, List<byte[]> args, Wire.Replies replies) {
+        super(CommandType.valueOf(name), new Values(), new CommandArgs<>(ByteArrayCodec.INSTANCE));
+        args.forEach(getArgs()::add);
+        this.replies = replies;
+    }
+
+    @Override
+    public void complete() {
+        if (!isDone()) {
+            super.complete();
+            String error = getError();
+            replies.reply(error == null ? Reply.of(get()) : Reply.refusal(error));
+        }
+    }
+
+    @Override
+    public boolean completeExceptionally(Throwable cause) {
+        replies.broken(cause);
+        return super.completeExceptionally(cause);
+    }
+
+    @Override
+    public void cancel() {
+        super.cancel();
+        replies.broken(new ClosedChannelException());
+    }
+
+    /** Collects a reply's strings and numbers, whatever its shape. */
+    private static final class Values extends CommandOutput<byte[], byte[], List<Object>> {
+        Values() {
+            super(ByteArrayCodec.INSTANCE, new ArrayList<>(1));
+        }
+
+        @Override
+        public void set(@Nullable ByteBuffer text) {
+            if (text != null) {
+                output.add(new String(codec.decodeValue(text), StandardCharsets.UTF_8));
+            }
+        }
+
+        @Override
+        public void set(long number) {
+            output.add(number);
+        }
+    }
+}

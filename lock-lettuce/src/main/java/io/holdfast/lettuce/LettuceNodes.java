@@ -29,7 +29,7 @@ final class LettuceNodes {
                                 SocketOptions.builder().connectTimeout(timeout).build())
                         .build());
         Transport transport = new Transport(topology.options(), () -> {
-            var unused = client.shutDown().whenComplete((done, failure) -> resources.shutDown());
+            client.shutDown().whenComplete((done, failure) -> resources.shutDown());
         });
         return transport.nodes(topology, endpoint -> new LettuceWire(client, Uris.bare(endpoint, timeout)));
     }

@@ -45,7 +45,7 @@ final class OneShotClient {
     void disconnect(StatefulRedisConnection<?, ?> connection) {
         CompletableFuture<Void> closed = connection.closeAsync();
         disconnecting.add(closed);
-        var unused = closed.whenComplete((done, failure) -> disconnecting.remove(closed));
+        closed.whenComplete((done, failure) -> disconnecting.remove(closed));
     }
 
     /** Leaves the resources running. Connections that are closing finish first, or Lettuce would warn of each. */

@@ -69,7 +69,8 @@ final class Uris {
     }
 
     private static RedisURI like(RedisURI source, RedisURI.Builder target, Duration timeout) {
-        RedisURI uri = target.withDatabase(source.getDatabase()).withTimeout(timeout).build();
+        RedisURI uri =
+                target.withDatabase(source.getDatabase()).withTimeout(timeout).build();
         uri.applySsl(source);
         uri.applyAuthentication(source);
         uri.setClientName(source.getClientName());

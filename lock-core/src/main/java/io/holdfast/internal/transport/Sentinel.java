@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * What one Sentinel believes. It is asked on a thread of its own, so a frozen one delays no other. Its events only
  * prompt the question: they carry no epoch, so a late one could not be told from a new one.
  */
+@SuppressWarnings("FutureReturnValueIgnored") // A prompt need not wait for the answer.
 final class Sentinel implements RedisNode.Subscriber {
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
@@ -67,13 +68,13 @@ final class Sentinel implements RedisNode.Subscriber {
 
     @Override
     public void subscribed() {
-        var unused = refresh();
+        refresh();
     }
 
     @Override
     public void message(String text) {
         if (text.startsWith(masterName + " ")) {
-            var unused = refresh();
+            refresh();
         }
     }
 

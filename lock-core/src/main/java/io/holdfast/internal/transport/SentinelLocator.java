@@ -19,6 +19,7 @@ import org.slf4j.LoggerFactory;
  * Follows the master that the Sentinels name. The latest epoch wins, so a Sentinel that missed a failover cannot lead
  * back to the old master. While no Sentinel answers, the last known master stays.
  */
+@SuppressWarnings("FutureReturnValueIgnored") // A round of questions never fails.
 final class SentinelLocator implements Locator {
     private static final Logger LOG = LoggerFactory.getLogger(SentinelLocator.class);
 
@@ -67,7 +68,7 @@ final class SentinelLocator implements Locator {
 
     @Override
     public void doubt() {
-        var unused = askAll();
+        askAll();
     }
 
     @Override
@@ -86,7 +87,7 @@ final class SentinelLocator implements Locator {
     /** Waits until one Sentinel has named the master, or all have failed to. */
     private void awaitFirstAnswer() {
         CompletableFuture<Void> round = askAll();
-        var unused = round.thenRun(this::wakeWaiters);
+        round.thenRun(this::wakeWaiters);
         synchronized (this) {
             try {
                 while (master == null && !round.isDone() && !closed) {
@@ -118,8 +119,10 @@ final class SentinelLocator implements Locator {
     }
 
     private @Nullable Address mostCredible(@Nullable Address current) {
-        List<Opinion> opinions =
-                sentinels.stream().map(Sentinel::opinion).filter(Objects::nonNull).toList();
+        List<Opinion> opinions = sentinels.stream()
+                .map(Sentinel::opinion)
+                .filter(Objects::nonNull)
+                .toList();
         return opinions.stream()
                 .max(Comparator.comparingLong(Opinion::epoch)
                         .thenComparingInt(opinion -> Collections.frequency(opinions, opinion))

@@ -1,0 +1,13 @@
+package io.holdfast.jedis;
+
+import io.holdfast.Topology;
+import io.holdfast.spi.LockBackend;
+import io.holdfast.testkit.conformance.ClaimsFewRequests;
+import io.holdfast.testkit.conformance.FiveMasterConformance;
+
+class JedisFiveMasterConformanceTest extends FiveMasterConformance implements ClaimsFewRequests {
+    @Override
+    protected LockBackend connect(Topology topology) {
+        return JedisBackend.connect(topology);
+    }
+}

@@ -1,0 +1,15 @@
+package io.holdfast.lettuce;
+
+import io.holdfast.Topology;
+import io.holdfast.spi.LockBackend;
+import io.holdfast.testkit.conformance.ClaimsFewRequests;
+import io.holdfast.testkit.conformance.ClaimsHandOver;
+import io.holdfast.testkit.conformance.MasterReplicaConformance;
+
+class LettuceMasterReplicaConformanceTest extends MasterReplicaConformance
+        implements ClaimsFewRequests, ClaimsHandOver {
+    @Override
+    protected LockBackend connect(Topology topology) {
+        return LettuceBackend.connect(topology);
+    }
+}

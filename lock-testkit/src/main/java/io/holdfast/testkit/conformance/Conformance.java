@@ -1,0 +1,44 @@
+package io.holdfast.testkit.conformance;
+
+import io.holdfast.Topology;
+import io.holdfast.spi.LockBackend;
+import io.holdfast.testkit.Layout;
+import java.util.List;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/**
+ * The tests that every backend passes on every layout. Extend {@link SingleConformance}, {@link
+ * MasterReplicaConformance} or {@link FiveMasterConformance}, which choose the layout and add its own tests.
+ */
+@ExtendWith(StageResolver.class)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+public abstract class Conformance
+        implements OneHolder,
+                RisingTokens,
+                NoDeadlock,
+                Leases,
+                OthersUntouched,
+                LossIsTold,
+                NoOrphans,
+                BusyIsNotDown,
+                Ownership,
+                NothingGrows,
+                CallingStyles,
+                Oversight,
+                ClientLifecycle,
+                UnusualInput,
+                ServerTrouble {
+    Conformance() {}
+
+    abstract Layout layout();
+
+    /** A new backend on these servers. The suite closes it. */
+    protected abstract LockBackend connect(Topology topology);
+
+    /** The ACL rules that the backend documents beyond the protocol's, such as {@code +hincrby}. None by default. */
+    protected List<String> extraRights() {
+        return List.of();
+    }
+}

@@ -1,0 +1,93 @@
+package io.holdfast.testkit.conformance;
+
+import io.holdfast.Topology;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A Redis user of one test, with the rights that the test gives it. */
+final class Login {
+    /** What the protocol's documentation asks an operator to allow. */
+    static final List<String> DOCUMENTED_COMMANDS = List.of(
+            "eval",
+            "evalsha",
+            "wait",
+            "subscribe",
+            "unsubscribe",
+            "ping",
+            "role",
+            "exists",
+            "get",
+            "set",
+            "del",
+            "type",
+            "hset",
+            "hget",
+            "hdel",
+            "hgetall",
+            "hexists",
+            "hlen",
+            "pexpire",
+            "pttl",
+            "time",
+            "zadd",
+            "zrange",
+            "zrem",
+            "zcard",
+            "publish",
+            "info");
+
+    private final Stage stage;
+    private final String user;
+
+    private Login(Stage stage, String user) {
+        this.stage = stage;
+        this.user = user;
+    }
+
+    static Login create(Stage stage, String... rights) {
+        Login login = new Login(stage, stage.prefix().replace(":", ""));
+        Object[] command = Stream.concat(
+                        Stream.of("ACL", "SETUSER", login.user, "on", ">" + login.password()), Stream.of(rights))
+                .toArray();
+        stage.redis().onMasters(command);
+        stage.deployment().replicas().forEach(replica -> replica.call(command));
+        return login;
+    }
+
+    String password() {
+        return "s3cret-of-" + user;
+    }
+
+    Topology topology() {
+        return on(stage.topology());
+    }
+
+    Topology topologyWith(String password) {
+        return signIn(stage.topology(), password);
+    }
+
+    Topology on(Topology topology) {
+        return signIn(topology, password());
+    }
+
+    /** The entries of the servers' ACL logs that name this user. */
+    List<String> denials() {
+        return stage.redis().onMasters("ACL", "LOG", "128").stream()
+                .flatMap(log -> ((List<?>) log).stream())
+                .filter(entry -> ((List<?>) entry).contains(user))
+                .map(String::valueOf)
+                .toList();
+    }
+
+    private Topology signIn(Topology topology, String password) {
+        String[] uris = topology.endpoints().stream()
+                .map(endpoint -> "redis://" + user + ":" + password + "@" + endpoint.address())
+                .toArray(String[]::new);
+        Topology signedIn = switch (topology.kind()) {
+            case SINGLE -> Topology.single(uris[0]);
+            case SENTINEL -> Topology.sentinel(topology.masterName().orElseThrow(), uris);
+            case REDLOCK -> Topology.redlock(uris);
+        };
+        return signedIn.withCommandTimeout(topology.options().commandTimeout());
+    }
+}

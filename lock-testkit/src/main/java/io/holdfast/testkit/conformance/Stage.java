@@ -1,0 +1,168 @@
+package io.holdfast.testkit.conformance;
+
+import static io.holdfast.testkit.conformance.Terms.LONG;
+import static io.holdfast.testkit.conformance.Terms.PROMPTLY;
+import static io.holdfast.testkit.conformance.Terms.SOON;
+import static io.holdfast.testkit.conformance.Waits.resultOf;
+import static io.holdfast.testkit.conformance.Waits.until;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertAll;
+
+import io.holdfast.LockClient;
+import io.holdfast.LockHandle;
+import io.holdfast.LockOptions;
+import io.holdfast.Topology;
+import io.holdfast.testkit.Deployment;
+import io.holdfast.testkit.RedisServer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/**
+ * What one test works with: servers, a key prefix of its own, and the clients, wires and threads that it asks for. All
+ * of that is closed after the test.
+ */
+final class Stage implements AutoCloseable {
+    /** How the names of {@link #acquireMany} begin. */
+    static final String MANY = "many-";
+
+    private static final AtomicInteger STAGES = new AtomicInteger();
+
+    private final Conformance backend;
+    private final String prefix = "test-" + STAGES.incrementAndGet() + ":";
+    private final List<Wire> wires = new CopyOnWriteArrayList<>();
+    private final Deque<Runnable> cleanUps = new ConcurrentLinkedDeque<>();
+    private Deployment deployment;
+    private Topology topology;
+    private ServerView redis;
+
+    Stage(Conformance backend, Deployment shared) {
+        this.backend = backend;
+        deployment = shared;
+        topology = shared.topology();
+        redis = new ServerView(shared::masters, prefix);
+    }
+
+    /** For a test that breaks servers. Call it before anything else. */
+    void useOwnServers() {
+        deployment = Deployment.start(backend.layout());
+        closeAfterwards(deployment::close);
+        topology = deployment.topology();
+        redis = new ServerView(deployment::masters, prefix);
+    }
+
+    /** One endpoint that refuses a request across slots, as sharded services do. Wires do not lead to it. */
+    void useServerThatEnforcesSlots() {
+        RedisServer server = RedisServer.startOneNodeCluster();
+        closeAfterwards(server::close);
+        topology = Topology.single(server.uri());
+        redis = new ServerView(() -> List.of(server), prefix);
+    }
+
+    Conformance backend() {
+        return backend;
+    }
+
+    Deployment deployment() {
+        return deployment;
+    }
+
+    String prefix() {
+        return prefix;
+    }
+
+    ServerView redis() {
+        return redis;
+    }
+
+    /** Straight to the servers, with a command timeout that no stall reaches. */
+    Topology topology() {
+        return topology.withCommandTimeout(PROMPTLY);
+    }
+
+    Wire wire() {
+        Wire wire = new Wire(deployment, prefix);
+        wires.add(wire);
+        closeAfterwards(wire.route()::close);
+        return wire;
+    }
+
+    LockClient client() {
+        return client(topology());
+    }
+
+    LockClient client(Topology servers) {
+        return client(servers, UnaryOperator.identity());
+    }
+
+    LockClient client(UnaryOperator<LockClient.Builder> settings) {
+        return client(topology(), settings);
+    }
+
+    LockClient client(Topology servers, UnaryOperator<LockClient.Builder> settings) {
+        LockClient.Builder builder =
+                LockClient.builder(backend.connect(servers)).keyPrefix(prefix).closeGrace(Duration.ZERO);
+        LockClient client = settings.apply(builder).build();
+        closeAfterwards(client::close);
+        return client;
+    }
+
+    /** A client that has taken one lock, so that a fault meets it at work and not as it connects. */
+    LockClient connectedClient(Topology servers) throws InterruptedException {
+        LockClient client = client(servers);
+        client.lock("warm-up").acquire(SOON).close();
+        return client;
+    }
+
+    /** A new client on that wire, which has found the lock busy and waits for it. */
+    CompletableFuture<LockHandle> waiterOn(Wire wire, String name) {
+        CompletableFuture<LockHandle> waiting =
+                client(wire.topology()).lock(name).acquireAsync(LONG);
+        until("the waiter has subscribed", () -> waiting.isDone() || wire.hasSubscribed());
+        assertThat(waiting).as("a request for a lock that is held").isNotDone();
+        return waiting;
+    }
+
+    List<LockHandle> acquireMany(LockClient client, LockOptions options, int count) throws InterruptedException {
+        List<CompletableFuture<LockHandle>> requests = IntStream.range(0, count)
+                .mapToObj(number -> client.lock(MANY + number, options).acquireAsync(SOON))
+                .toList();
+        List<LockHandle> held = new ArrayList<>();
+        for (CompletableFuture<LockHandle> request : requests) {
+            held.add(resultOf(request));
+        }
+        return held;
+    }
+
+    <T> Worker<T> inThread(Callable<T> call) {
+        Worker<T> worker = new Worker<>(null, call);
+        closeAfterwards(worker::interrupt);
+        return worker;
+    }
+
+    Worker<Boolean> closeInThread(AutoCloseable closeable) {
+        return inThread(() -> {
+            closeable.close();
+            return true;
+        });
+    }
+
+    void closeAfterwards(Runnable cleanUp) {
+        cleanUps.push(cleanUp);
+    }
+
+    @Override
+    public void close() {
+        // A client that closes behind a fault would wait for its command timeout.
+        wires.forEach(wire -> wire.route().heal());
+        assertAll(cleanUps.stream().map(cleanUp -> cleanUp::run));
+    }
+}

@@ -1,0 +1,79 @@
+package io.holdfast.testkit.conformance;
+
+import static io.holdfast.testkit.conformance.Terms.SOON;
+
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+import org.awaitility.core.ThrowingRunnable;
+
+/** The ways in which a test waits. Each gives up after {@link Terms#SOON}. */
+final class Waits {
+    private static final Duration POLL = Duration.ofMillis(25);
+
+    private Waits() {}
+
+    static void eventually(ThrowingRunnable assertion) {
+        patiently().untilAsserted(assertion);
+    }
+
+    static void until(String what, Callable<Boolean> condition) {
+        patiently().alias(what).until(condition);
+    }
+
+    /** Fails as soon as the assertion does. Its last check begins after the period has ended. */
+    static void throughout(Duration period, Runnable assertion) throws InterruptedException {
+        long start = System.nanoTime();
+        while (since(start).compareTo(period) < 0) {
+            assertion.run();
+            letPass(POLL.multipliedBy(4));
+        }
+        assertion.run();
+    }
+
+    /** Only for where the passing of time is itself the condition. */
+    static void letPass(Duration period) throws InterruptedException {
+        TimeUnit.NANOSECONDS.sleep(period.toNanos());
+    }
+
+    static Duration since(long startNanos) {
+        return Duration.ofNanos(System.nanoTime() - startNanos);
+    }
+
+    static <T> T resultOf(CompletableFuture<T> future) throws InterruptedException {
+        try {
+            return future.get(SOON.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (ExecutionException failed) {
+            throw new AssertionError("Expected a result, but got " + failed.getCause(), failed.getCause());
+        } catch (TimeoutException late) {
+            throw new AssertionError("No result within " + SOON, late);
+        }
+    }
+
+    static Throwable failureOf(CompletableFuture<?> future) throws InterruptedException {
+        try {
+            throw new AssertionError(
+                    "Expected a failure, but got " + future.get(SOON.toMillis(), TimeUnit.MILLISECONDS));
+        } catch (ExecutionException failed) {
+            return Objects.requireNonNull(failed.getCause());
+        } catch (TimeoutException late) {
+            throw new AssertionError("No failure within " + SOON, late);
+        }
+    }
+
+    /** Awaitility would otherwise blame a test for what the threads of its neighbours throw. */
+    private static ConditionFactory patiently() {
+        return Awaitility.await()
+                .dontCatchUncaughtExceptions()
+                .pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(POLL)
+                .atMost(SOON);
+    }
+}

@@ -37,6 +37,14 @@ final class AdminClient {
         return callOn(logIn(), command);
     }
 
+    /** For the few commands that have no reply. Returns once the server has run it. */
+    void tell(Object... command) throws IOException {
+        try (RespConnection connection = logIn()) {
+            connection.send(command);
+            connection.call("PING");
+        }
+    }
+
     void disconnect() {
         for (RespConnection each = idle.poll(); each != null; each = idle.poll()) {
             each.close();

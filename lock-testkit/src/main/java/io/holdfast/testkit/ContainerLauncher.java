@@ -1,6 +1,7 @@
 package io.holdfast.testkit;
 
 import com.github.dockerjava.api.DockerClient;
+import io.holdfast.testkit.internal.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,7 @@
 package io.holdfast.testkit;
 
 import io.holdfast.Topology;
+import io.holdfast.testkit.internal.Loopback;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -1,11 +1,13 @@
 package io.holdfast.testkit;
 
+import io.holdfast.testkit.internal.Loopback;
+import io.holdfast.testkit.internal.Port;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
 /**
  * A TCP proxy to one loopback port, with {@link Faults} on demand. It follows RESP2 and RESP3, so traps are exact on
- * pipelined connections. Any other protocol passes through too; a trap then takes each read for a request, and the
+ * pipelined connections. Any other protocol passes through too; a trap then takes each read for a request (as ISO-8859-1), and the
  * next read from the server for its reply.
  */
 public final class FaultProxy extends Faults implements AutoCloseable {

@@ -1,5 +1,6 @@
 package io.holdfast.testkit;
 
+import io.holdfast.testkit.internal.Sockets;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.Socket;

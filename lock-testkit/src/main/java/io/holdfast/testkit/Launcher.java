@@ -1,5 +1,6 @@
 package io.holdfast.testkit;
 
+import io.holdfast.testkit.internal.Workspace;
 import java.io.IOException;
 import java.util.List;
 

@@ -2,6 +2,8 @@ package io.holdfast.testkit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.holdfast.testkit.internal.Poll;
+import io.holdfast.testkit.internal.Workspace;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

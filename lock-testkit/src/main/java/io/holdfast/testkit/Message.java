@@ -1,5 +1,6 @@
 package io.holdfast.testkit;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
@@ -79,7 +80,7 @@ final class Message {
     String text() {
         List<String> words = words(Integer.MAX_VALUE);
         if (words.isEmpty()) {
-            return new String(bytes, start, end - start, UTF_8);
+            return new String(bytes, start, end - start, ISO_8859_1);
         }
         int script = switch (firstWord()) {
             case "eval", "eval_ro" -> 1;

@@ -3,6 +3,7 @@ package io.holdfast.testkit;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.holdfast.testkit.internal.Scripts;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

@@ -1,5 +1,9 @@
 package io.holdfast.testkit;
 
+import io.holdfast.testkit.internal.Loopback;
+import io.holdfast.testkit.internal.Poll;
+import io.holdfast.testkit.internal.Port;
+import io.holdfast.testkit.internal.Workspace;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -279,6 +283,15 @@ public final class RedisServer implements AutoCloseable {
     @Override
     public String toString() {
         return "Redis on port " + port();
+    }
+
+    /** Has a replica acknowledge its master's stream now, and not at its next one-second tick. */
+    void acknowledge() {
+        try {
+            admin.tell("REPLCONF", "GETACK", "*");
+        } catch (IOException e) {
+            throw new UncheckedIOException(this + " did not answer: " + e.getMessage(), e);
+        }
     }
 
     private void configure(List<String> config) {

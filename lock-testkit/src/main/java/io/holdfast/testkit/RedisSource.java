@@ -2,6 +2,7 @@ package io.holdfast.testkit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.holdfast.testkit.internal.Poll;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,6 +1,10 @@
 package io.holdfast.testkit;
 
+import io.holdfast.testkit.internal.Poll;
+import io.holdfast.testkit.internal.Port;
+import io.holdfast.testkit.internal.Sockets;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
@@ -115,6 +119,23 @@ final class Relay {
     }
 
     synchronized void cut() {
+        if (!closed) {
+            hangUp();
+            // A process that this JVM is just starting keeps a copy of the listener open for a moment.
+            Poll.until("the proxy's port to refuse connections.", this::refusesConnections);
+        }
+    }
+
+    private boolean refusesConnections() {
+        try {
+            Sockets.connect(port()).close();
+            return false;
+        } catch (IOException e) {
+            return e instanceof ConnectException;
+        }
+    }
+
+    private void hangUp() {
         Listener open = listener;
         listener = null;
         if (open != null) {
@@ -134,7 +155,7 @@ final class Relay {
 
     synchronized void close() {
         closed = true;
-        cut();
+        hangUp();
         port.close();
     }
 

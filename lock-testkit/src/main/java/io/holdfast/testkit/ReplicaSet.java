@@ -1,5 +1,8 @@
 package io.holdfast.testkit;
 
+import io.holdfast.testkit.internal.Loopback;
+import io.holdfast.testkit.internal.Poll;
+import io.holdfast.testkit.internal.Port;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -112,12 +115,13 @@ final class ReplicaSet implements AutoCloseable {
             String port = Sentinels.master(sentinel).get("port");
             return !Integer.toString(former.port()).equals(port);
         });
-        responsive(servers).forEach(each -> each.call("CONFIG", "SET", "replica-priority", DEFAULT_PRIORITY));
+        forgetPreference();
         List.copyOf(links.keySet()).forEach(this::resume);
         return master();
     }
 
     void awaitHealthy() {
+        forgetPreference();
         List.copyOf(links.keySet()).forEach(this::resume);
         RedisServer master = master();
         for (RedisServer replica : responsive(others(master))) {
@@ -139,6 +143,10 @@ final class ReplicaSet implements AutoCloseable {
         sentinels.servers().forEach(RedisServer::close);
     }
 
+    private void forgetPreference() {
+        responsive(servers).forEach(each -> each.call("CONFIG", "SET", "replica-priority", DEFAULT_PRIORITY));
+    }
+
     private void awaitSentinelsInformed(RedisServer master) {
         List<RedisServer> replicas = responsive(others(master));
         sentinels.awaitAllHurried(
@@ -152,6 +160,8 @@ final class ReplicaSet implements AutoCloseable {
     private static boolean isSeenFollowing(RedisServer sentinel, RedisServer replica, RedisServer master) {
         Map<String, String> seen = Sentinels.peer(sentinel, "REPLICAS", replica);
         return "slave".equals(seen.get("flags"))
+                && Objects.equals(
+                        seen.get("slave-priority"), replica.info("replication").get("slave_priority"))
                 && "ok".equals(seen.get("master-link-status"))
                 && Integer.toString(master.port()).equals(seen.get("master-port"));
     }
@@ -164,9 +174,10 @@ final class ReplicaSet implements AutoCloseable {
         // PUBLISH is replicated and leaves no key.
         master.call("PUBLISH", "testkit:in-step", "");
         long written = offset(master, "master_repl_offset");
-        Poll.until(
-                () -> replica + " to catch up with its master:\n" + replica.log(),
-                () -> offset(replica, "slave_repl_offset") >= written);
+        Poll.until(() -> replica + " to catch up with its master:\n" + replica.log(), () -> {
+            replica.acknowledge();
+            return offset(replica, "slave_repl_offset") >= written;
+        });
     }
 
     private static long offset(RedisServer server, String field) {

@@ -2,6 +2,8 @@ package io.holdfast.testkit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.holdfast.testkit.internal.Poll;
+import io.holdfast.testkit.internal.Sockets;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;

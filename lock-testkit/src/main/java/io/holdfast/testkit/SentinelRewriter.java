@@ -2,6 +2,8 @@ package io.holdfast.testkit;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.holdfast.testkit.internal.Loopback;
+import io.holdfast.testkit.internal.Port;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;

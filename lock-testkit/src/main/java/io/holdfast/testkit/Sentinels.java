@@ -2,6 +2,9 @@ package io.holdfast.testkit;
 
 import static io.holdfast.testkit.Deployment.MASTER_NAME;
 
+import io.holdfast.testkit.internal.Loopback;
+import io.holdfast.testkit.internal.Poll;
+import io.holdfast.testkit.internal.Port;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -22,6 +25,9 @@ final class Sentinels {
     private static final List<Integer> DOWN_AFTER_MILLIS = List.of(2_000, 2_000, 4_000);
 
     private static final int QUORUM = 2;
+
+    /** A fellow's opinion of the last master lingers in its flags for some seconds after a failover. */
+    private static final List<String> IN_TOUCH = List.of("sentinel", "sentinel,master_down");
 
     private final List<RedisServer> servers;
 
@@ -106,8 +112,8 @@ final class Sentinels {
     boolean seesItsFellows(RedisServer sentinel) {
         return responsive()
                 .filter(other -> !other.equals(sentinel))
-                .allMatch(other ->
-                        "sentinel".equals(peer(sentinel, "SENTINELS", other).get("flags")));
+                .map(other -> peer(sentinel, "SENTINELS", other).getOrDefault("flags", ""))
+                .allMatch(IN_TOUCH::contains);
     }
 
     void setFailoverTimeout(Duration timeout) {

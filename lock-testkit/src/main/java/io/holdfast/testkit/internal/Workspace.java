@@ -1,4 +1,4 @@
-package io.holdfast.testkit;
+package io.holdfast.testkit.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,15 +12,15 @@ import java.nio.file.Path;
  * One server's temporary directory, and the shell ({@code janitor.sh}) that kills the server and removes the directory
  * when its pipe from this JVM closes. The kernel closes that pipe even after a kill -9, which no shutdown hook sees.
  */
-final class Workspace implements AutoCloseable {
+public final class Workspace implements AutoCloseable {
     private static final String JANITOR = Scripts.read("janitor.sh");
 
     private final Path directory;
     private final Process janitor;
     private boolean closed;
 
-    Workspace() throws IOException {
-        directory = Files.createTempDirectory("holdfast-redis-").toAbsolutePath();
+    public Workspace() throws IOException {
+        directory = Files.createTempDirectory("holdfast-server-").toAbsolutePath();
         try {
             janitor = new ProcessBuilder("/bin/sh", "-c", JANITOR, "holdfast-janitor", directory.toString())
                     .redirectError(Redirect.DISCARD)
@@ -31,19 +31,20 @@ final class Workspace implements AutoCloseable {
         }
     }
 
-    Path directory() {
+    public Path directory() {
         return directory;
     }
 
     /** Makes this the process that {@link #signal} reaches and that does not outlive the JVM. */
     @SuppressWarnings("FutureReturnValueIgnored") // Nobody waits for the action.
-    void guard(Process server) {
+    public void guard(Process server) {
         tell("guard " + server.pid());
         // Its number may be given to a stranger once it has ended.
         server.onExit().thenRun(() -> tell("forget " + server.pid()));
     }
 
-    void signal(String name) {
+    /** Sends the guarded process a signal, named without its SIG. */
+    public void signal(String name) {
         tell("signal " + name);
     }
 

@@ -1,4 +1,4 @@
-package io.holdfast.testkit;
+package io.holdfast.testkit.internal;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -7,10 +7,10 @@ import java.nio.charset.StandardCharsets;
 import java.util.Objects;
 
 /** The shell scripts that travel in the testkit's jar. */
-final class Scripts {
+public final class Scripts {
     private Scripts() {}
 
-    static String read(String name) {
+    public static String read(String name) {
         try (InputStream in = Objects.requireNonNull(Scripts.class.getResourceAsStream(name), name)) {
             return new String(in.readAllBytes(), StandardCharsets.UTF_8);
         } catch (IOException e) {

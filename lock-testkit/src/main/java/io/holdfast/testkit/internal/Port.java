@@ -1,9 +1,11 @@
-package io.holdfast.testkit;
+package io.holdfast.testkit.internal;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.DatagramSocket;
+import java.net.Proxy;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 
@@ -12,7 +14,7 @@ import java.util.function.Supplier;
  * back. The reservation is a UDP socket with the same number: testkits in other JVMs respect it, and the kernel drops
  * it however this JVM ends.
  */
-final class Port implements AutoCloseable {
+public final class Port implements AutoCloseable {
     // Below the kernel's ephemeral range, and so is a cluster node's bus, 10,000 higher. Always five digits, which
     // lets SentinelRewriter swap one port for another without changing a length.
     private static final int FIRST = 12_000;
@@ -28,7 +30,7 @@ final class Port implements AutoCloseable {
         this.reservation = new DatagramSocket(Loopback.address(number));
     }
 
-    static Port reserve() {
+    public static Port reserve() {
         for (int pick = 1; ; pick++) {
             try {
                 return reserve(ThreadLocalRandom.current().nextInt(FIRST, LAST + 1));
@@ -40,10 +42,12 @@ final class Port implements AutoCloseable {
         }
     }
 
-    static Port reserve(int number) throws IOException {
+    public static Port reserve(int number) throws IOException {
         Port port = new Port(number);
-        try {
-            port.listen().close();
+        // Bound but never listening, so that a copy in a process just being forked cannot block the real listener.
+        try (Socket probe = new Socket(Proxy.NO_PROXY)) {
+            probe.setReuseAddress(true);
+            probe.bind(Loopback.address(number));
             return port;
         } catch (IOException e) {
             port.close();
@@ -52,7 +56,7 @@ final class Port implements AutoCloseable {
     }
 
     /** Runs {@code start} again if another program took one of its ports between the reservation and the bind. */
-    static <T> T retryingIfTaken(Supplier<T> start) {
+    public static <T> T retryingIfTaken(Supplier<T> start) {
         for (int attempt = 1; ; attempt++) {
             try {
                 return start.get();
@@ -64,11 +68,11 @@ final class Port implements AutoCloseable {
         }
     }
 
-    int number() {
+    public int number() {
         return number;
     }
 
-    ServerSocket listen() throws IOException {
+    public ServerSocket listen() throws IOException {
         ServerSocket listener = new ServerSocket();
         try {
             listener.setReuseAddress(true);
@@ -85,10 +89,10 @@ final class Port implements AutoCloseable {
         reservation.close();
     }
 
-    static final class TakenException extends IllegalStateException {
+    public static final class TakenException extends IllegalStateException {
         private static final long serialVersionUID = 1L;
 
-        TakenException(int port) {
+        public TakenException(int port) {
             super("Another program has taken port " + port + ".");
         }
     }

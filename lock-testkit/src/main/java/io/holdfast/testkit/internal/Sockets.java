@@ -1,4 +1,4 @@
-package io.holdfast.testkit;
+package io.holdfast.testkit.internal;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -7,12 +7,12 @@ import java.net.Proxy;
 import java.net.Socket;
 
 /** Plain blocking sockets, which unlike channels keep working on an interrupted thread. */
-final class Sockets {
+public final class Sockets {
     private static final int CONNECT_TIMEOUT_MILLIS = 10_000;
 
     private Sockets() {}
 
-    static Socket connect(int port) throws IOException {
+    public static Socket connect(int port) throws IOException {
         Socket socket = new Socket(Proxy.NO_PROXY);
         try {
             socket.setTcpNoDelay(true);
@@ -24,7 +24,7 @@ final class Sockets {
         }
     }
 
-    static void close(Closeable socket) {
+    public static void close(Closeable socket) {
         try {
             socket.close();
         } catch (IOException e) {
@@ -32,7 +32,7 @@ final class Sockets {
         }
     }
 
-    static Thread serve(String threadName, Runnable loop) {
+    public static Thread serve(String threadName, Runnable loop) {
         Thread thread = new Thread(loop, "testkit-" + threadName);
         thread.setDaemon(true);
         thread.start();

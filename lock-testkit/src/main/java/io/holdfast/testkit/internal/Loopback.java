@@ -1,25 +1,25 @@
-package io.holdfast.testkit;
+package io.holdfast.testkit.internal;
 
 import java.net.InetSocketAddress;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 
 /** Addresses on the only interface that the testkit listens on or connects to. */
-final class Loopback {
-    static final String HOST = "127.0.0.1";
+public final class Loopback {
+    public static final String HOST = "127.0.0.1";
 
     private Loopback() {}
 
     @SuppressWarnings("AddressSelection") // A literal, and the one that the servers bind; the JVM may prefer ::1.
-    static InetSocketAddress address(int port) {
+    public static InetSocketAddress address(int port) {
         return new InetSocketAddress(HOST, port);
     }
 
-    static String uri(int port) {
+    public static String uri(int port) {
         return "redis://" + HOST + ":" + port;
     }
 
-    static String uri(int port, String user, String password) {
+    public static String uri(int port, String user, String password) {
         return "redis://" + escape(user) + ":" + escape(password) + "@" + HOST + ":" + port;
     }
 

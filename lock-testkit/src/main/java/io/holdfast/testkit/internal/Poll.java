@@ -1,4 +1,4 @@
-package io.holdfast.testkit;
+package io.holdfast.testkit.internal;
 
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -7,19 +7,19 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** Waits for servers on the calling thread. An interrupt is kept for the caller: it must not cut a clean-up short. */
-final class Poll {
+public final class Poll {
     /** Far beyond any normal wait, so that a stalled machine makes a test slow and not red. */
-    static final Duration PATIENCE = Duration.ofSeconds(60);
+    public static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private static final long LONGEST_PAUSE_MILLIS = 20;
 
     private Poll() {}
 
-    static void until(String expectation, BooleanSupplier condition) {
+    public static void until(String expectation, BooleanSupplier condition) {
         until(() -> expectation, condition);
     }
 
-    static void until(Supplier<String> expectation, BooleanSupplier condition) {
+    public static void until(Supplier<String> expectation, BooleanSupplier condition) {
         long start = System.nanoTime();
         boolean interrupted = false;
         try {

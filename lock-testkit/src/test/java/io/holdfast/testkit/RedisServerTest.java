@@ -1,0 +1,140 @@
+package io.holdfast.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.holdfast.Topology;
+import io.holdfast.testkit.internal.Port;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.BindException;
+import java.util.Arrays;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+
+@Execution(ExecutionMode.CONCURRENT)
+class RedisServerTest {
+    @Test
+    void repliesComeBackAsPlainValues() {
+        try (RedisServer server = RedisServer.start()) {
+            byte[] binary = {(byte) 0xFF, 0, '\r', '\n'};
+
+            assertThat(server.call("MSET", "text", "Grüße", "binary", binary)).isEqualTo("OK");
+            assertThat(server.call("MGET", "text", "absent")).isEqualTo(Arrays.asList("Grüße", null));
+            assertThat(server.callBytes("GET", "binary")).isEqualTo(binary);
+            assertThat(server.call("INCRBY", "n", 7)).isEqualTo(7L);
+            assertThatThrownBy(() -> server.call("HLEN", "text"))
+                    .isInstanceOf(RedisErrorException.class)
+                    .hasMessageStartingWith("WRONGTYPE");
+        }
+    }
+
+    @Test
+    void countsCommands() {
+        try (RedisServer server = RedisServer.start()) {
+            long before = server.commandsProcessed();
+            server.call("EVAL", "return redis.call('INCR', KEYS[1])", 1, "n");
+
+            // The script, its INCR, and the first INFO.
+            assertThat(server.commandsProcessed() - before).isEqualTo(3);
+            assertThat(server.commandCalls()).containsEntry("eval", 1L).containsEntry("incr", 1L);
+        }
+    }
+
+    @Test
+    void restartsEmptyOrFromItsSnapshot() {
+        try (RedisServer server = RedisServer.start()) {
+            server.call("SET", "k", "unsaved");
+            server.restart();
+            assertThat(server.call("GET", "k")).isNull();
+
+            server.call("SET", "k", "saved");
+            server.saveSnapshot();
+            server.call("SET", "k", "newer");
+            server.restart();
+            assertThat(server.call("GET", "k")).isEqualTo("saved");
+
+            server.restartEmpty();
+            assertThat(server.call("GET", "k")).isNull();
+        }
+    }
+
+    @Test
+    void aKilledServerKeepsItsPort() {
+        try (RedisServer server = RedisServer.start()) {
+            server.kill();
+
+            assertThatThrownBy(() -> server.call("PING"))
+                    .isInstanceOf(UncheckedIOException.class)
+                    .hasMessageContaining("not running");
+            assertThatThrownBy(() -> Port.reserve(server.port())).isInstanceOf(BindException.class);
+        }
+    }
+
+    @Test
+    void anotherServerOnItsPortIsNotMistakenForIt() {
+        Port port = Port.reserve();
+        try (RedisServer first = RedisServer.startOn(port)) {
+            assertThatThrownBy(() -> RedisServer.startOn(port)).isInstanceOf(Port.TakenException.class);
+            assertThat(first.call("PING")).isEqualTo("PONG");
+        }
+    }
+
+    @Test
+    void aFrozenServerAnswersOnlyAfterTheThaw() throws IOException {
+        try (RedisServer server = RedisServer.start();
+                Wire wire = new Wire(server.port())) {
+            server.freeze();
+            wire.send("INCR n");
+            wire.expectSilence();
+
+            server.thaw();
+            wire.expect(":1");
+        }
+    }
+
+    @Test
+    void aPasswordLocksOutClientsButNotTheTest() throws IOException {
+        try (RedisServer server = RedisServer.start("requirepass \"p@ss word\"");
+                Wire wire = new Wire(server.port())) {
+            wire.send("PING");
+
+            assertThat(wire.line()).startsWith("-NOAUTH");
+            assertThat(server.call("PING")).isEqualTo("PONG");
+            assertThat(Topology.single(server.uri("default", "p@ss word"))
+                            .endpoints()
+                            .get(0)
+                            .password())
+                    .isEqualTo("p@ss word");
+        }
+    }
+
+    @Test
+    void callsOutliveTheirConnectionAndAnInterrupt() {
+        try (RedisServer server = RedisServer.start()) {
+            server.call("CLIENT", "KILL", "TYPE", "normal", "SKIPME", "no");
+            Thread.currentThread().interrupt();
+            Object reply = server.call("INCR", "n");
+            server.restart();
+
+            assertThat(Thread.interrupted()).isTrue();
+            assertThat(reply).isEqualTo(1L);
+        }
+    }
+
+    @Test
+    void aBadConfigurationIsQuoted() {
+        assertThatThrownBy(() -> RedisServer.start("maxmemmory 2mb"))
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessageContaining("maxmemmory 2mb");
+    }
+
+    @Test
+    void aOneNodeClusterEnforcesSlots() {
+        try (RedisServer node = RedisServer.startOneNodeCluster()) {
+            assertThat(node.call("MSET", "{a}1", 1, "{a}2", 2)).isEqualTo("OK");
+            assertThatThrownBy(() -> node.call("MGET", "a", "b")).hasMessageStartingWith("CROSSSLOT");
+        }
+    }
+}

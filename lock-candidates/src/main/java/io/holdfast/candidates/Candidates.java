@@ -1,6 +1,10 @@
 package io.holdfast.candidates;
 
+import io.holdfast.candidates.lessons.Lessons;
 import io.holdfast.internal.util.Text;
+import io.holdfast.jedis.JedisBackend;
+import io.holdfast.lettuce.LettuceBackend;
+import io.holdfast.redisson.RedissonBackend;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -44,6 +48,14 @@ public final class Candidates {
     }
 
     private static List<Candidate> builtIn() {
-        return List.of();
+        List<Candidate> builtIn = new ArrayList<>(List.of(
+                new HoldfastCandidate("jedis", "Jedis", JedisBackend::connect),
+                new HoldfastCandidate("lettuce", "Lettuce", LettuceBackend::connect),
+                new HoldfastCandidate("redisson-adapter", "Redisson's lock", RedissonBackend::connect),
+                new RedissonCandidate(),
+                new SpringCandidate(),
+                new ZooKeeperCandidate()));
+        builtIn.addAll(Lessons.all());
+        return builtIn;
     }
 }

@@ -5,6 +5,7 @@ import io.holdfast.spi.RedisEndpoint;
 import io.holdfast.testkit.Layout;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -107,6 +108,25 @@ public record Settings(
                 replicaAcks,
                 maxLeaseMillis,
                 timeout.toMillis());
+    }
+
+    /** The Redis servers as a Holdfast topology, with the options that were asked for. */
+    public Topology topology() {
+        String[] uris = addresses.toArray(String[]::new);
+        Topology topology = switch (layout) {
+            case SINGLE -> Topology.single(uris[0]);
+            case MASTER_REPLICA -> Topology.sentinel(Objects.requireNonNull(masterName, "masterName"), uris);
+            case FIVE_MASTER -> Topology.redlock(uris);
+        };
+        if (replicaAcks != null) {
+            topology = topology.withReplicaAcks(replicaAcks);
+        }
+        if (maxLeaseMillis != null) {
+            topology = topology.withMaxLease(Duration.ofMillis(maxLeaseMillis));
+        }
+        return commandTimeoutMillis == null
+                ? topology
+                : topology.withCommandTimeout(Duration.ofMillis(commandTimeoutMillis));
     }
 
     /** The lease that was asked for, or else the candidate's default. */

@@ -1,0 +1,117 @@
+package io.holdfast.candidates;
+
+import io.holdfast.DistributedLock;
+import io.holdfast.Lease;
+import io.holdfast.LockClient;
+import io.holdfast.LockException;
+import io.holdfast.LockHandle;
+import io.holdfast.LockLostException;
+import io.holdfast.LockOptions;
+import io.holdfast.Topology;
+import io.holdfast.spi.LockBackend;
+import io.holdfast.testkit.Layout;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Function;
+
+/** Holdfast on one of its backends. */
+record HoldfastCandidate(String id, String library, Function<Topology, LockBackend> backend) implements Candidate {
+    private static final Duration NO_LIMIT = Duration.ofDays(30);
+
+    @Override
+    public String guarantee() {
+        return "Holdfast on " + library + ": reentrant, renewed, with fencing tokens, a loss signal and replica acks.";
+    }
+
+    @Override
+    public Origin origin() {
+        return Origin.HOLDFAST;
+    }
+
+    @Override
+    public boolean supports(Layout layout) {
+        return true;
+    }
+
+    @Override
+    public Optional<String> redisKey(String name) {
+        return Optional.of("lock:" + name);
+    }
+
+    @Override
+    public CandidateClient connect(Settings settings) {
+        Duration length = settings.leaseOr(LockOptions.defaults().lease().duration());
+        LockOptions options =
+                LockOptions.defaults().withLease(settings.fixedLease() ? Lease.fixed(length) : Lease.renewing(length));
+        try {
+            return new Client(LockClient.builder(backend.apply(settings.topology()))
+                    .defaultOptions(options)
+                    .build());
+        } catch (LockException failure) {
+            throw new UnavailableException(failure);
+        }
+    }
+
+    private record Client(LockClient locks) implements CandidateClient {
+        @Override
+        public CandidateLock lock(String name) {
+            return new NamedLock(locks.lock(name));
+        }
+
+        @Override
+        public void close() {
+            locks.close();
+        }
+    }
+
+    private record NamedLock(DistributedLock lock) implements CandidateLock {
+        @Override
+        public Hold acquire() throws InterruptedException {
+            try {
+                return new Held(lock.acquire(NO_LIMIT));
+            } catch (LockException failure) {
+                throw new UnavailableException(failure);
+            }
+        }
+
+        @Override
+        public Optional<Hold> tryAcquire(Duration wait) throws InterruptedException {
+            try {
+                return lock.tryAcquire(wait).map(Held::new);
+            } catch (LockException failure) {
+                throw new UnavailableException(failure);
+            }
+        }
+    }
+
+    private record Held(LockHandle handle) implements Hold {
+        @Override
+        public OptionalLong token() {
+            return OptionalLong.of(handle.token());
+        }
+
+        @Override
+        public boolean believesHeld() {
+            return handle.isHeld();
+        }
+
+        @Override
+        public boolean onLost(Runnable callback) {
+            handle.onLost(cause -> callback.run());
+            return true;
+        }
+
+        @Override
+        public Release release() {
+            try {
+                handle.close();
+                return Release.DONE;
+            } catch (LockLostException lost) {
+                return Release.LOSS_REPORTED;
+            } catch (LockException failure) {
+                throw new UnavailableException(failure);
+            }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package io.holdfast.candidates;
+
+import io.holdfast.spi.RedisEndpoint;
+import io.holdfast.testkit.Layout;
+import java.time.Duration;
+import java.util.ConcurrentModificationException;
+import java.util.LinkedHashSet;
+import java.util.Objects;
+import java.util.Optional;
+import org.springframework.data.redis.connection.RedisConfiguration;
+import org.springframework.data.redis.connection.RedisSentinelConfiguration;
+import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
+import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.integration.redis.util.RedisLockRegistry;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
+
+/** Spring Integration's {@code RedisLockRegistry} in pub/sub mode with renewal, on Lettuce as in Spring Boot. */
+final class SpringCandidate implements Candidate {
+    private static final String REGISTRY_KEY = "lock";
+    private static final Duration DEFAULT_LEASE = Duration.ofSeconds(60);
+
+    @Override
+    public String id() {
+        return "spring";
+    }
+
+    @Override
+    public String guarantee() {
+        return "Spring's RedisLockRegistry: reentrant and renewed, with no token, loss signal or replica acks.";
+    }
+
+    @Override
+    public boolean supports(Layout layout) {
+        return layout != Layout.FIVE_MASTER;
+    }
+
+    @Override
+    public Optional<String> redisKey(String name) {
+        return Optional.of(REGISTRY_KEY + ":" + name);
+    }
+
+    @Override
+    public CandidateClient connect(Settings settings) {
+        return new Client(settings);
+    }
+
+    /** Apart from the candidate, so that listing the candidates loads none of Spring. */
+    private static final class Client implements CandidateClient {
+        private final LettuceConnectionFactory connections;
+        private final ThreadPoolTaskScheduler renewals = new ThreadPoolTaskScheduler();
+        private final RedisLockRegistry registry;
+
+        Client(Settings settings) {
+            LettuceClientConfiguration.LettuceClientConfigurationBuilder options = LettuceClientConfiguration.builder();
+            Long timeout = settings.commandTimeoutMillis();
+            if (timeout != null) {
+                options.commandTimeout(Duration.ofMillis(timeout));
+            }
+            connections = new LettuceConnectionFactory(servers(settings), options.build());
+            connections.afterPropertiesSet();
+            // Without this, every released lock would leave its cancelled renewal in the queue for a third of a lease.
+            renewals.setRemoveOnCancelPolicy(true);
+            renewals.initialize();
+            registry = new RedisLockRegistry(connections, REGISTRY_KEY, settings.leaseOr(DEFAULT_LEASE));
+            registry.setRedisLockType(RedisLockRegistry.RedisLockType.PUB_SUB_LOCK);
+            if (!settings.fixedLease()) {
+                registry.setRenewalTaskScheduler(renewals);
+            }
+        }
+
+        @Override
+        public CandidateLock lock(String name) {
+            return new PlainLock(registry.obtain(name), ConcurrentModificationException.class);
+        }
+
+        @Override
+        public void close() {
+            renewals.shutdown();
+            try {
+                registry.destroy();
+            } finally {
+                connections.destroy();
+            }
+        }
+
+        private static RedisConfiguration servers(Settings settings) {
+            if (settings.layout() == Layout.MASTER_REPLICA) {
+                return new RedisSentinelConfiguration(
+                        Objects.requireNonNull(settings.masterName()), new LinkedHashSet<>(settings.addresses()));
+            }
+            RedisEndpoint server = settings.topology().endpoints().get(0);
+            return new RedisStandaloneConfiguration(server.host(), server.port());
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package io.holdfast.candidates.lessons;
+
+import io.holdfast.Topology;
+import io.holdfast.candidates.CandidateClient;
+import io.holdfast.candidates.CandidateLock;
+import io.holdfast.candidates.Hold;
+import io.holdfast.candidates.Settings;
+import io.holdfast.candidates.UnavailableException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import redis.clients.jedis.ConnectionPoolConfig;
+import redis.clients.jedis.DefaultJedisClientConfig;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.JedisClientConfig;
+import redis.clients.jedis.RedisClient;
+import redis.clients.jedis.RedisSentinelClient;
+import redis.clients.jedis.UnifiedJedis;
+import redis.clients.jedis.exceptions.JedisException;
+
+/** What the lessons share: a Jedis pool, and waiting by sleeping and trying again. */
+final class LessonClient implements CandidateClient {
+    static final String PREFIX = "lock:";
+
+    private static final Duration DEFAULT_LEASE = Duration.ofSeconds(30);
+    private static final Duration NO_LIMIT = Duration.ofDays(30);
+    private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final int CONNECTIONS = 64;
+
+    private final Lesson lesson;
+    private final Duration lease;
+    private final UnifiedJedis redis;
+
+    LessonClient(Lesson lesson, Settings settings) {
+        this.lesson = lesson;
+        this.lease = settings.leaseOr(DEFAULT_LEASE);
+        this.redis = onRedis(() -> open(settings.topology()));
+    }
+
+    @Override
+    public CandidateLock lock(String name) {
+        String key = PREFIX + name;
+        return new CandidateLock() {
+            @Override
+            public Hold acquire() throws InterruptedException {
+                return poll(key, NO_LIMIT).orElseThrow();
+            }
+
+            @Override
+            public Optional<Hold> tryAcquire(Duration wait) throws InterruptedException {
+                return poll(key, wait);
+            }
+        };
+    }
+
+    @Override
+    public void close() {
+        redis.close();
+    }
+
+    private Optional<Hold> poll(String key, Duration wait) throws InterruptedException {
+        long end = System.nanoTime() + wait.toNanos();
+        while (true) {
+            Optional<Hold> held = onRedis(() -> lesson.tryLock(redis, key, lease));
+            long left = end - System.nanoTime();
+            if (held.isPresent() || left <= 0) {
+                return held.map(hold -> () -> onRedis(hold::release));
+            }
+            TimeUnit.NANOSECONDS.sleep(Math.min(left, POLL_NANOS));
+        }
+    }
+
+    private static <T> T onRedis(Supplier<T> commands) {
+        try {
+            return commands.get();
+        } catch (JedisException failure) {
+            throw new UnavailableException(failure);
+        }
+    }
+
+    private static UnifiedJedis open(Topology topology) {
+        List<HostAndPort> servers = topology.endpoints().stream()
+                .map(server -> new HostAndPort(server.host(), server.port()))
+                .toList();
+        JedisClientConfig config = DefaultJedisClientConfig.builder()
+                .timeoutMillis((int) topology.options().commandTimeout().toMillis())
+                .build();
+        ConnectionPoolConfig pool = new ConnectionPoolConfig();
+        pool.setMaxTotal(CONNECTIONS);
+        pool.setMaxIdle(CONNECTIONS);
+        if (topology.kind() == Topology.Kind.SENTINEL) {
+            return RedisSentinelClient.builder()
+                    .masterName(topology.masterName().orElseThrow())
+                    .sentinels(Set.copyOf(servers))
+                    .clientConfig(config)
+                    .poolConfig(pool)
+                    .build();
+        }
+        return RedisClient.builder()
+                .hostAndPort(servers.get(0))
+                .clientConfig(config)
+                .poolConfig(pool)
+                .build();
+    }
+}

@@ -130,6 +130,11 @@
         <artifactId>testcontainers</artifactId>
         <version>2.0.5</version>
       </dependency>
+      <dependency>
+        <groupId>com.tngtech.archunit</groupId>
+        <artifactId>archunit</artifactId>
+        <version>1.5.1</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

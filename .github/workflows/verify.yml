@@ -1,0 +1,49 @@
+name: verify
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  verify:
+    name: JDK ${{ matrix.java }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 40
+    strategy:
+      fail-fast: false
+      matrix:
+        java: ["17", "25"]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-java@v4
+        with:
+          distribution: temurin
+          java-version: ${{ matrix.java }}
+          cache: maven
+      # The runner has Docker, which the testkit would otherwise pick.
+      - run: sudo apt-get -q update && sudo apt-get -q install --yes --no-install-recommends redis-server
+      - run: bash .ci/run
+      - if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: test-reports-jdk-${{ matrix.java }}
+          path: "*/target/surefire-reports"
+
+  testcontainers:
+    name: Redis from Testcontainers
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    env:
+      HOLDFAST_REDIS_SERVER: docker://redis:7.4-alpine
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-java@v4
+        with:
+          distribution: temurin
+          java-version: "17"
+          cache: maven
+      - run: mvn --batch-mode --no-transfer-progress verify --projects lock-jedis --also-make

@@ -3,8 +3,15 @@ package io.holdfast.internal;
 import io.holdfast.BackendOptions;
 import io.holdfast.internal.node.Gate;
 import io.holdfast.internal.node.RedisNode;
+import io.holdfast.internal.protocol.Identity;
+import io.holdfast.internal.protocol.Master;
+import io.holdfast.internal.protocol.MasterBackend;
+import io.holdfast.internal.redlock.RedlockBackend;
+import io.holdfast.internal.util.Checks;
 import io.holdfast.spi.LockBackend;
 import java.util.List;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Builds a backend on the nodes that a client module supplies. */
 public final class Backends {
@@ -16,11 +23,39 @@ public final class Backends {
      * down is only a warning.
      */
     public static LockBackend on(List<RedisNode> nodes, BackendOptions options) {
-        throw new UnsupportedOperationException();
+        return create(nodes, index -> null, options);
     }
 
     /** As {@link #on}, taking the key on each node through the gate at the same index. */
     public static LockBackend through(List<Gate> gates, List<RedisNode> nodes, BackendOptions options) {
-        throw new UnsupportedOperationException();
+        return create(nodes, gates::get, options);
+    }
+
+    private static LockBackend create(
+            List<RedisNode> nodes, IntFunction<@Nullable Gate> gates, BackendOptions options) {
+        Identity identity = new Identity();
+        if (nodes.size() == 1) {
+            MasterBackend backend = new MasterBackend(new Master(nodes.get(0), gates.apply(0), options, identity));
+            return probed(backend, backend::probe);
+        }
+        try {
+            Checks.masterCount(nodes.size());
+        } catch (IllegalArgumentException refused) {
+            nodes.forEach(RedisNode::close);
+            throw refused;
+        }
+        RedlockBackend backend = new RedlockBackend(
+                nodes, options, (index, node) -> new Master(node, gates.apply(index), options, identity));
+        return probed(backend, backend::probe);
+    }
+
+    private static LockBackend probed(LockBackend backend, Runnable probe) {
+        try {
+            probe.run();
+            return backend;
+        } catch (RuntimeException hopeless) {
+            backend.close();
+            throw hopeless;
+        }
     }
 }

@@ -28,9 +28,14 @@ public interface Ticket {
      */
     CompletableFuture<Possession> release(CallMode mode);
 
-    /** Releases, then makes the first attempt of the next ticket for the same lock. A backend may need only one trip. */
+    /**
+     * Releases and, if that works, makes the first attempt of the next ticket for the same lock, so the second answer may take two
+     * command timeouts. A backend that needs only one trip overrides this.
+     */
     default Relay releaseThenAttempt(Ticket next, Ask ask) {
-        return new Relay(release(CallMode.NON_BLOCKING), next.attempt(ask));
+        CompletableFuture<Possession> released = release(CallMode.NON_BLOCKING);
+        Ask later = new Ask(ask.number(), ask.patience(), CallMode.NON_BLOCKING);
+        return new Relay(released, released.thenCompose(possession -> next.attempt(later)));
     }
 
     /** The two answers of {@link #releaseThenAttempt}. */

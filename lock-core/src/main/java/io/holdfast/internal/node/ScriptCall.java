@@ -6,7 +6,7 @@ import java.util.List;
 /**
  * One run of a script.
  *
- * @param keys at least one, all in one cluster slot; not always valid UTF-8
+ * @param keys none for a question about the server itself; not always valid UTF-8
  * @param replicaAcks how many replicas must confirm, by WAIT on the connection that ran the script; 0 for no WAIT
  * @param deadlineNanos by {@link System#nanoTime()}; a call that is still queued then is never sent
  */

@@ -9,6 +9,11 @@ public final class Threads {
 
     private Threads() {}
 
+    /** {@code Thread.isVirtual} is newer than the bytecode's Java 17. Each kind of virtual thread ends in this name. */
+    public static boolean isVirtual(Thread thread) {
+        return thread.getClass().getName().endsWith("VirtualThread");
+    }
+
     public static ThreadFactory named(String role) {
         return task -> {
             Thread thread = new Thread(null, task, "holdfast-" + role + "-" + COUNT.incrementAndGet(), 0, false);

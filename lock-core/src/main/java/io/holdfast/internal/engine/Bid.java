@@ -1,0 +1,176 @@
+package io.holdfast.internal.engine;
+
+import io.holdfast.Lease;
+import io.holdfast.LockUnavailableException.Reason;
+import io.holdfast.internal.util.Futures;
+import io.holdfast.internal.util.Unavailable;
+import io.holdfast.spi.Ask;
+import io.holdfast.spi.Attempt;
+import io.holdfast.spi.LockRequest;
+import io.holdfast.spi.Ticket;
+import io.holdfast.spi.TicketListener;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A ticket that is asking for the lock on behalf of a line's waiters. Reply, message, timeout and cancel all meet here
+ * under the line's monitor, so exactly one of them decides its fate.
+ */
+final class Bid implements TicketListener {
+    private final Line line;
+    private final Lease lease;
+    private final Ticket ticket;
+    private final Reminder nextAsk;
+    private int askNumber;
+    private long askedAt;
+    private boolean askDue = true;
+    private boolean unanswered;
+    private boolean queued;
+    private boolean busy;
+    private boolean grantedTooLate;
+    private boolean ended;
+    private Attempt.@Nullable Granted earlyHandOver;
+
+    Bid(Line line, Lease lease) {
+        this.line = line;
+        this.lease = lease;
+        this.nextAsk = new Reminder(line, () -> askDue = true);
+        this.ticket = line.context().backend().begin(LockRequest.exclusive(line.key(), lease), this);
+    }
+
+    Ticket ticket() {
+        return ticket;
+    }
+
+    Lease lease() {
+        return lease;
+    }
+
+    /** Whether Redis's last word, with nothing under way, is that someone else has the lock. */
+    boolean isBusy() {
+        return busy && !unanswered && !ended;
+    }
+
+    /** Whether the ticket may be released: a release must not overtake an ask. */
+    boolean isOver() {
+        return ended && !unanswered;
+    }
+
+    void end() {
+        ended = true;
+        nextAsk.cancel();
+    }
+
+    void askIfDue() {
+        if (askDue && !unanswered && !ended) {
+            askThrough(ticket::attempt);
+        }
+    }
+
+    /** Makes the next ask by a given route to this bid's ticket. */
+    void askThrough(Function<Ask, CompletableFuture<Attempt>> route) {
+        nextAsk.cancel();
+        askDue = false;
+        unanswered = true;
+        earlyHandOver = null;
+        askedAt = line.context().now();
+        int number = ++askNumber;
+        Duration patience = line.waiters().patience(askedAt);
+        queued = !patience.isZero();
+        line.request(mode -> Futures.then(
+                Futures.calling(() -> route.apply(new Ask(number, patience, mode))),
+                attempt -> line.update(() -> answered(attempt)),
+                failure -> line.update(() -> failed(failure))));
+    }
+
+    @Override
+    public void handedOver(int number, Attempt.Granted grant) {
+        line.update(() -> {
+            if (ended) {
+                return;
+            }
+            if (number != askNumber) {
+                askDue = true;
+            } else if (unanswered) {
+                earlyHandOver = grant;
+            } else {
+                takeHandOver(grant);
+            }
+        });
+    }
+
+    @Override
+    public void wake(Duration delay) {
+        line.update(() -> askAfter(delay));
+    }
+
+    private void answered(Attempt attempt) {
+        unanswered = false;
+        busy = attempt instanceof Attempt.Busy;
+        if (ended) {
+            return;
+        }
+        line.answered();
+        if (attempt instanceof Attempt.Granted grant) {
+            takeGrant(grant);
+        } else if (earlyHandOver != null) {
+            takeHandOver(earlyHandOver);
+        } else if (attempt instanceof Attempt.Busy refusal) {
+            // A waiter with more patience may have come since an ask that took no place in the queue.
+            askAfter(queued ? refusal.retryAfter() : Duration.ZERO);
+        }
+    }
+
+    private void failed(Throwable failure) {
+        unanswered = false;
+        if (!ended) {
+            end();
+            line.failed(Unavailable.from(line.name(), failure));
+        }
+    }
+
+    private void takeGrant(Attempt.Granted grant) {
+        if (!Nanos.reached(line.context().now(), Nanos.validUntil(askedAt, grant.ttl()))) {
+            win(grant);
+        } else if (!grantedTooLate) {
+            // Connecting or a pause can eat a short lease once. Twice means that the lease is too short for the link.
+            grantedTooLate = true;
+            askDue = true;
+        } else {
+            failed(Unavailable.lock(
+                    line.name(),
+                    Reason.UNREACHABLE,
+                    "Redis's answers take longer than the lease of "
+                            + lease.duration().toMillis() + " ms. Use a longer lease.",
+                    null));
+        }
+    }
+
+    /** A hand-over is short. Without a watchdog, or time for it to act, ask again: that answer has the full lease. */
+    private void takeHandOver(Attempt.Granted grant) {
+        long left = Nanos.validUntil(askedAt, grant.ttl()) - line.context().now();
+        if (lease.isRenewing() && left > grant.ttl().toNanos() / 2) {
+            win(grant).renew();
+        } else {
+            busy = false;
+            askDue = true;
+        }
+    }
+
+    private Tenure win(Attempt.Granted grant) {
+        end();
+        Tenure tenure = new Tenure(line, ticket, lease, grant, askedAt);
+        line.won(tenure);
+        return tenure;
+    }
+
+    private void askAfter(Duration delay) {
+        if (delay.isZero()) {
+            askDue = true;
+        } else if (!ended) {
+            nextAsk.noLaterThan(line.context().now() + delay.toNanos());
+        }
+    }
+}

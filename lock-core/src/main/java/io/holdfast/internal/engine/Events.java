@@ -1,0 +1,51 @@
+package io.holdfast.internal.engine;
+
+import io.holdfast.LockListener;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Carries events to a client's listeners, with a bounded backlog. */
+final class Events {
+    private static final Logger LOG = LoggerFactory.getLogger(Events.class);
+    private static final int MAX_BACKLOG = 65_536;
+
+    private final List<LockListener> listeners;
+    private final Executor executor;
+    private final AtomicInteger backlog = new AtomicInteger();
+    private final AtomicBoolean warned = new AtomicBoolean();
+
+    Events(List<LockListener> listeners, Executor executor) {
+        this.listeners = listeners;
+        this.executor = executor;
+    }
+
+    void publish(Consumer<LockListener> event) {
+        if (listeners.isEmpty()) {
+            return;
+        }
+        if (backlog.incrementAndGet() <= MAX_BACKLOG) {
+            executor.execute(() -> deliver(event));
+            return;
+        }
+        backlog.decrementAndGet();
+        if (warned.compareAndSet(false, true)) {
+            LOG.warn("Lock listeners are {} events behind, so events are being dropped.", MAX_BACKLOG);
+        }
+    }
+
+    private void deliver(Consumer<LockListener> event) {
+        backlog.decrementAndGet();
+        for (LockListener listener : listeners) {
+            try {
+                event.accept(listener);
+            } catch (RuntimeException | Error failure) {
+                LOG.warn("A lock listener failed.", failure);
+            }
+        }
+    }
+}

@@ -1,0 +1,281 @@
+package io.holdfast.internal.engine;
+
+import io.holdfast.LockListener;
+import io.holdfast.LockUnavailableException;
+import io.holdfast.LossCause;
+import io.holdfast.internal.util.Futures;
+import io.holdfast.spi.CallMode;
+import io.holdfast.spi.LockKey;
+import io.holdfast.spi.Possession;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that one client is doing with one name, and the rule for what happens next. The package's description has
+ * the design. Methods other than {@link #update}, {@link #compute} and the plain getters run inside an update.
+ */
+final class Line {
+    private static final long FIRST_PAUSE = 10 * Nanos.MILLISECOND;
+    private static final long LONGEST_PAUSE = 500 * Nanos.MILLISECOND;
+
+    private final Context context;
+    private final Lines lines;
+    private final LockKey key;
+    private final Waiters waiters = new Waiters();
+    private final List<Release> releases = new ArrayList<>(1);
+    private final List<Waiter> refused = new ArrayList<>(0);
+    private final Reminder pause = new Reminder(this, () -> {});
+    private @Nullable Bid bid;
+    private @Nullable Tenure tenure;
+    private @Nullable LockUnavailableException lastFailure;
+    private @Nullable Effects effects;
+    private long nextPause = FIRST_PAUSE;
+    private boolean retired;
+
+    Line(Context context, Lines lines, LockKey key) {
+        this.context = context;
+        this.lines = lines;
+        this.key = key;
+    }
+
+    Context context() {
+        return context;
+    }
+
+    LockKey key() {
+        return key;
+    }
+
+    String name() {
+        return key.name();
+    }
+
+    Waiters waiters() {
+        return waiters;
+    }
+
+    boolean isClosing() {
+        return lines.isClosed();
+    }
+
+    /** Applies a change under the monitor, moves the line on, and then does what that calls for. */
+    void update(Runnable change) {
+        compute(CallMode.NON_BLOCKING, () -> {
+            change.run();
+            return true;
+        });
+    }
+
+    /** As {@link #update}, with a result, and perhaps with I/O on the calling thread. */
+    <T extends @Nullable Object> T compute(CallMode mode, Supplier<T> change) {
+        Effects decided = new Effects(mode);
+        try {
+            synchronized (this) {
+                effects = decided;
+                try {
+                    return change.get();
+                } finally {
+                    advance();
+                    effects = null;
+                }
+            }
+        } finally {
+            decided.run();
+        }
+    }
+
+    void afterwards(Runnable step) {
+        Objects.requireNonNull(effects).add(step);
+    }
+
+    void request(Consumer<CallMode> request) {
+        Objects.requireNonNull(effects).addRequest(request);
+    }
+
+    void publish(Consumer<LockListener> event) {
+        afterwards(() -> context.events().publish(event));
+    }
+
+    /** The valid hold of this thread, if it has one. */
+    @Nullable
+    Hold holdOf(Thread thread) {
+        if (tenure != null) {
+            tenure.expireIfDue();
+        }
+        Hold hold = tenure == null ? null : tenure.hold();
+        return hold != null && thread.equals(hold.owner()) ? hold : null;
+    }
+
+    /** False if the line has been dropped, and the caller needs a new one. */
+    boolean join(Waiter waiter) {
+        if (retired) {
+            return false;
+        }
+        lines.ensureOpen();
+        if (tenure != null) {
+            tenure.expireIfDue();
+        }
+        waiters.add(waiter, context.now());
+        // An earlier failure is no answer to this caller.
+        pause.cancel();
+        return true;
+    }
+
+    void answered() {
+        nextPause = FIRST_PAUSE;
+    }
+
+    void failed(LockUnavailableException failure) {
+        lastFailure = failure;
+        if (!pause.isSet()) {
+            pause.noLaterThan(context.now() + nextPause);
+            nextPause = Math.min(2 * nextPause, LONGEST_PAUSE);
+        }
+        if (!failure.reason().isTransient() && tenure == null) {
+            refuse(waiters.takeAll(), failure);
+        }
+    }
+
+    void won(Tenure granted) {
+        bid = null;
+        tenure = granted;
+        pass(granted);
+    }
+
+    boolean canPass(Tenure held) {
+        Waiter next = waiters.first();
+        return next != null && held.canPassTo(next);
+    }
+
+    void pass(Tenure held) {
+        Waiter next = Objects.requireNonNull(waiters.first());
+        waiters.remove(next);
+        held.admit(next);
+    }
+
+    /** Gives the lock back to Redis and, if anyone here wants it, rejoins its queue in the same trip. */
+    CompletableFuture<Possession> release(Tenure held) {
+        Release release = end(held);
+        Waiter next = waiters.first();
+        if (next != null) {
+            bid = new Bid(this, next.options().lease());
+            release.relayTo(bid);
+        }
+        return release.firstAnswer();
+    }
+
+    void lose(Tenure held, LossCause cause) {
+        Hold hold = Objects.requireNonNull(held.hold());
+        end(held).lingerFor(hold.lose(cause));
+    }
+
+    void refuseAll(RuntimeException failure) {
+        refuse(waiters.takeAll(), failure);
+        pause.cancel();
+    }
+
+    void evictHolder() {
+        if (tenure != null) {
+            lose(tenure, LossCause.CLIENT_CLOSED);
+        }
+    }
+
+    private Release end(Tenure held) {
+        held.end();
+        tenure = null;
+        Release release = new Release(this, held.ticket(), held.validUntil());
+        releases.add(release);
+        return release;
+    }
+
+    private void advance() {
+        if (retired) {
+            return;
+        }
+        refuseOverdue();
+        deliverRefusals(dropUnwantedBid());
+        sendReleases();
+        Waiter first = waiters.first();
+        // Waiting for the releases keeps the client from being refused by its own leftovers, and bounds their number.
+        if (first != null && bid == null && tenure == null && releases.isEmpty() && !pause.isSet()) {
+            bid = new Bid(this, first.options().lease());
+        }
+        if (bid != null) {
+            bid.askIfDue();
+        } else if (first == null && tenure == null && releases.isEmpty()) {
+            retired = true;
+            pause.cancel();
+            lines.drop(this);
+        }
+    }
+
+    /** With a request under way, neither branch applies: its answer will tell busy from down. */
+    private void refuseOverdue() {
+        if (tenure != null || (bid != null && bid.isBusy())) {
+            for (Waiter waiter : waiters.takeOverdue()) {
+                waiter.timeOut();
+                refused.add(waiter);
+            }
+        } else if (lastFailure != null && pause.isSet() && (bid == null || bid.isOver())) {
+            refuse(waiters.takeOverdue(), lastFailure);
+        }
+    }
+
+    private void refuse(List<Waiter> taken, RuntimeException failure) {
+        for (Waiter waiter : taken) {
+            waiter.fail(failure);
+            refused.add(waiter);
+        }
+    }
+
+    private @Nullable Release dropUnwantedBid() {
+        if (bid == null) {
+            return null;
+        }
+        Waiter first = waiters.first();
+        if (first == null || !first.options().lease().equals(bid.lease())) {
+            bid.end();
+        }
+        if (!bid.isOver()) {
+            return null;
+        }
+        Release undo = new Release(
+                this, bid.ticket(), context.now() + bid.lease().duration().toNanos());
+        releases.add(undo);
+        bid = null;
+        return undo;
+    }
+
+    /** A caller who is refused expects to have left nothing behind, so it waits for the first try at that. */
+    private void deliverRefusals(@Nullable Release undo) {
+        if (refused.isEmpty()) {
+            return;
+        }
+        List<Waiter> decided = List.copyOf(refused);
+        refused.clear();
+        if (undo == null || isClosing()) {
+            decided.forEach(Waiter::deliver);
+        } else {
+            afterwards(() -> Futures.always(undo.firstAnswer(), () -> update(() -> decided.forEach(Waiter::deliver))));
+        }
+    }
+
+    private void sendReleases() {
+        for (int index = releases.size() - 1; index >= 0; index--) {
+            Release release = releases.get(index);
+            if (release.isDone()) {
+                releases.remove(index);
+                continue;
+            }
+            release.sendIfNew();
+            if (!pause.isSet()) {
+                release.sendAgainIfFailed();
+            }
+        }
+    }
+}

@@ -1,0 +1,123 @@
+package io.holdfast.internal.engine;
+
+import io.holdfast.LockUnavailableException;
+import io.holdfast.internal.util.Futures;
+import io.holdfast.internal.util.Unavailable;
+import io.holdfast.spi.Attempt;
+import io.holdfast.spi.Possession;
+import io.holdfast.spi.Ticket;
+import java.util.concurrent.CompletableFuture;
+
+/** A ticket on its way out, sent again and again until Redis has taken it back. Guarded by its line. */
+final class Release {
+    /** A server that was frozen may run a stale ask when it thaws, after the lease of that ask would have ended. */
+    private static final long LEAST_PERSISTENCE = 60_000 * Nanos.MILLISECOND;
+
+    /** How long a holder's callbacks can keep its lost lock from the next in line. */
+    private static final long MAX_LINGER = 500 * Nanos.MILLISECOND;
+
+    private enum State {
+        LINGERING,
+        NEW,
+        SENT,
+        FAILED,
+        DONE
+    }
+
+    private final Line line;
+    private final Ticket ticket;
+    private final long giveUpAt;
+    private final CompletableFuture<Possession> firstAnswer = new CompletableFuture<>();
+    private State state = State.NEW;
+
+    /** {@code expiresAt} is about when Redis would drop the ticket's lock by itself. */
+    Release(Line line, Ticket ticket, long expiresAt) {
+        this.line = line;
+        this.ticket = ticket;
+        this.giveUpAt = expiresAt + LEAST_PERSISTENCE;
+    }
+
+    /** Settles with the first try, outside the monitor. */
+    CompletableFuture<Possession> firstAnswer() {
+        return firstAnswer;
+    }
+
+    boolean isDone() {
+        return state == State.DONE;
+    }
+
+    /** Holds the release back, briefly, until a holder has been told of its loss. */
+    void lingerFor(CompletableFuture<?> told) {
+        if (told.isDone()) {
+            return;
+        }
+        state = State.LINGERING;
+        Reminder limit = new Reminder(line, this::stopLingering);
+        Context context = line.context();
+        limit.noLaterThan(context.now() + Math.min(MAX_LINGER, context.commandTimeoutNanos() / 4));
+        line.afterwards(() -> Futures.always(
+                told,
+                () -> line.update(() -> {
+                    limit.cancel();
+                    stopLingering();
+                })));
+    }
+
+    void sendIfNew() {
+        if (state == State.NEW) {
+            send();
+        }
+    }
+
+    void sendAgainIfFailed() {
+        if (state == State.FAILED) {
+            send();
+        }
+    }
+
+    /** Sends the release and the next bid's first ask as one. */
+    void relayTo(Bid next) {
+        state = State.SENT;
+        next.askThrough(ask -> {
+            Ticket.Relay relay;
+            try {
+                relay = ticket.releaseThenAttempt(next.ticket(), ask);
+            } catch (RuntimeException failure) {
+                CompletableFuture<Attempt> notAsked = CompletableFuture.failedFuture(failure);
+                relay = new Ticket.Relay(CompletableFuture.failedFuture(failure), notAsked);
+            }
+            await(relay.released());
+            return relay.attempted();
+        });
+    }
+
+    private void stopLingering() {
+        if (state == State.LINGERING) {
+            state = State.NEW;
+        }
+    }
+
+    private void send() {
+        state = State.SENT;
+        line.request(mode -> await(Futures.calling(() -> ticket.release(mode))));
+    }
+
+    private void await(CompletableFuture<Possession> answer) {
+        Futures.then(
+                answer,
+                possession -> {
+                    line.update(() -> state = State.DONE);
+                    firstAnswer.complete(possession);
+                },
+                failure -> {
+                    line.update(() -> failed(Unavailable.from(line.name(), failure)));
+                    firstAnswer.completeExceptionally(failure);
+                });
+    }
+
+    private void failed(LockUnavailableException failure) {
+        boolean pointless = line.isClosing() || Nanos.reached(line.context().now(), giveUpAt);
+        state = pointless ? State.DONE : State.FAILED;
+        line.failed(failure);
+    }
+}

@@ -1,0 +1,137 @@
+package io.holdfast.internal.engine;
+
+import io.holdfast.LockHandle;
+import io.holdfast.LockOptions;
+import io.holdfast.LockUnavailableException;
+import io.holdfast.LockUnavailableException.Reason;
+import io.holdfast.internal.util.Unavailable;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call that wants the lock. When its wait ends it is overdue, not yet refused: only Redis's next answer can tell
+ * busy from down. One command timeout later it ends whatever has come. Guarded by its line.
+ */
+final class Waiter {
+    private final Line line;
+    private final LockOptions options;
+    private final @Nullable Thread owner;
+    private final long arrivedAt;
+    private final long deadline;
+    private final Reminder reminder;
+    private final CompletableFuture<Optional<LockHandle>> result = new CompletableFuture<>();
+    private @Nullable Runnable verdict;
+
+    /** A null owner asks for a hold that belongs to its handle. */
+    Waiter(Line line, LockOptions options, @Nullable Thread owner, Duration maxWait) {
+        this.line = line;
+        this.options = options;
+        this.owner = owner;
+        this.arrivedAt = line.context().now();
+        this.deadline = arrivedAt + Nanos.of(maxWait);
+        this.reminder = new Reminder(line, this::checkTime);
+    }
+
+    LockOptions options() {
+        return options;
+    }
+
+    @Nullable
+    Thread owner() {
+        return owner;
+    }
+
+    long deadline() {
+        return deadline;
+    }
+
+    /** Empty after contention. Completes on an I/O or timer thread. */
+    CompletableFuture<Optional<LockHandle>> result() {
+        return result;
+    }
+
+    /** Sets the first alarm. It comes after the first request, which usually makes it needless. */
+    void watchTime() {
+        if (!result.isDone()) {
+            line.update(() -> {
+                if (!result.isDone()) {
+                    checkTime();
+                }
+            });
+        }
+    }
+
+    /** Takes the request back, unless it has been decided. */
+    void withdraw() {
+        line.update(() -> {
+            if (line.waiters().remove(this)) {
+                verdict = () -> result.cancel(false);
+            }
+            deliver();
+        });
+    }
+
+    void grant(Handle handle) {
+        Duration waited = waited();
+        verdict = () -> {
+            line.context().events().publish(listener -> listener.onAcquired(line.name(), handle.token(), waited));
+            result.complete(Optional.of(handle));
+        };
+        deliver();
+    }
+
+    /** Decides on a timeout, for {@link #deliver}. */
+    void timeOut() {
+        Duration waited = waited();
+        verdict = () -> {
+            line.context().events().publish(listener -> listener.onTimeout(line.name(), waited));
+            result.complete(Optional.empty());
+        };
+    }
+
+    /** Decides on a failure, for {@link #deliver}. */
+    void fail(RuntimeException failure) {
+        verdict = () -> {
+            if (failure instanceof LockUnavailableException unavailable) {
+                line.context().events().publish(listener -> listener.onUnavailable(line.name(), unavailable));
+            }
+            result.completeExceptionally(failure);
+        };
+    }
+
+    /** Tells the caller what was decided, once. */
+    void deliver() {
+        reminder.cancel();
+        if (verdict != null) {
+            line.afterwards(verdict);
+            verdict = null;
+        }
+    }
+
+    private void checkTime() {
+        if (verdict == null && !line.waiters().contains(this)) {
+            return;
+        }
+        long now = line.context().now();
+        long lastMoment = deadline + line.context().commandTimeoutNanos();
+        if (!Nanos.reached(now, deadline)) {
+            reminder.noLaterThan(deadline);
+        } else if (!Nanos.reached(now, lastMoment)) {
+            line.waiters().markOverdue(this);
+            reminder.noLaterThan(lastMoment);
+        } else {
+            if (line.waiters().remove(this)) {
+                long millis = line.context().backend().commandTimeout().toMillis();
+                fail(Unavailable.lock(
+                        line.name(), Reason.UNREACHABLE, "Redis did not answer within " + millis + " ms.", null));
+            }
+            deliver();
+        }
+    }
+
+    private Duration waited() {
+        return Duration.ofNanos(line.context().now() - arrivedAt);
+    }
+}

@@ -1,0 +1,69 @@
+package io.holdfast.internal.engine;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A line's undecided waiters, in order of arrival. Each operation costs the same however many there are. */
+final class Waiters {
+    private final Set<Waiter> all = new LinkedHashSet<>(2);
+    private final Set<Waiter> overdue = new LinkedHashSet<>(2);
+    private long latestDeadline;
+
+    void add(Waiter waiter, long now) {
+        latestDeadline = all.isEmpty() ? waiter.deadline() : Nanos.later(latestDeadline, waiter.deadline());
+        all.add(waiter);
+        if (Nanos.reached(now, waiter.deadline())) {
+            overdue.add(waiter);
+        }
+    }
+
+    void markOverdue(Waiter waiter) {
+        if (all.contains(waiter)) {
+            overdue.add(waiter);
+        }
+    }
+
+    boolean contains(Waiter waiter) {
+        return all.contains(waiter);
+    }
+
+    boolean remove(Waiter waiter) {
+        overdue.remove(waiter);
+        return all.remove(waiter);
+    }
+
+    boolean isEmpty() {
+        return all.isEmpty();
+    }
+
+    @Nullable
+    Waiter first() {
+        return all.isEmpty() ? null : all.iterator().next();
+    }
+
+    /** No less than the longest wait that is left. */
+    Duration patience(long now) {
+        return Duration.ofNanos(all.size() == overdue.size() ? 0 : Math.max(0, latestDeadline - now));
+    }
+
+    List<Waiter> takeOverdue() {
+        return take(overdue);
+    }
+
+    List<Waiter> takeAll() {
+        return take(all);
+    }
+
+    private List<Waiter> take(Set<Waiter> which) {
+        if (which.isEmpty()) {
+            return List.of();
+        }
+        List<Waiter> taken = new ArrayList<>(which);
+        taken.forEach(this::remove);
+        return taken;
+    }
+}

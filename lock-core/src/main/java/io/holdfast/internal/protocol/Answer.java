@@ -1,0 +1,58 @@
+package io.holdfast.internal.protocol;
+
+import java.time.Duration;
+
+/**
+ * What one master says to an ask.
+ *
+ * @param value the token if granted; if busy, the milliseconds left or -1; if young, the seconds until it may vote
+ * @param micros a Redlock master's time, else 0
+ * @param runId a Redlock master's run id, or {@link Probe#UNKNOWN}
+ */
+public record Answer(Kind kind, long value, long micros, String runId) {
+    private static final long TOKEN_LIMIT = 1L << 53;
+
+    /** The three answers. */
+    public enum Kind {
+        GRANTED,
+        BUSY,
+        /** A Redlock master that restarted too recently to vote. */
+        YOUNG
+    }
+
+    static Answer busy(long millisLeft) {
+        return new Answer(Kind.BUSY, millisLeft, 0, Probe.UNKNOWN);
+    }
+
+    static Answer parse(String text) {
+        String[] words = text.split(" ", -1);
+        Kind kind =
+                switch (words[0]) {
+                    case "granted" -> Kind.GRANTED;
+                    case "busy" -> Kind.BUSY;
+                    case "young" -> Kind.YOUNG;
+                    default -> throw new IllegalArgumentException(text);
+                };
+        long value = Long.parseLong(words[1]);
+        if (kind == Kind.GRANTED && value + Terms.SPARE_TOKENS >= TOKEN_LIMIT) {
+            throw new IllegalArgumentException("the token counter has passed 2^53");
+        }
+        return words.length > 2
+                ? new Answer(kind, value, Long.parseLong(words[2]), words[3])
+                : new Answer(kind, value, 0, Probe.UNKNOWN);
+    }
+
+    public boolean isGranted() {
+        return kind == Kind.GRANTED;
+    }
+
+    public boolean isBusy() {
+        return kind == Kind.BUSY;
+    }
+
+    /** When a busy owner asks again: in time to keep its place, and as soon as the holder's lease is over. */
+    public Duration retryAfter(Terms terms) {
+        long keepAlive = terms.window().toMillis() / 3;
+        return Duration.ofMillis(value < 0 ? keepAlive : Math.min(keepAlive, value + 1));
+    }
+}

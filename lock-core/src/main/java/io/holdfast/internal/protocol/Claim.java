@@ -1,0 +1,271 @@
+package io.holdfast.internal.protocol;
+
+import io.holdfast.LockUnavailableException.Reason;
+import io.holdfast.internal.node.NodeException;
+import io.holdfast.internal.node.Script;
+import io.holdfast.internal.node.ScriptCall;
+import io.holdfast.internal.node.ScriptReply;
+import io.holdfast.internal.protocol.Question.Ballot;
+import io.holdfast.internal.protocol.Question.Intent;
+import io.holdfast.spi.CallMode;
+import io.holdfast.spi.Possession;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One owner id on one master. It knows what its requests can have left there, so that its release undoes exactly that.
+ * The caller starts each request when the one before has settled; only plain extensions may overlap.
+ */
+public final class Claim {
+    private static final String HELD = "held";
+
+    private final Master master;
+    private final Terms terms;
+    private final String owner;
+    private final byte[] ownerBytes;
+    private final @Nullable Passage passage;
+    private final Inbox.Recipient recipient;
+
+    /** The master has, or may come to have, this owner in the lock or its queue. */
+    private volatile boolean present;
+
+    /** A script failed, perhaps halfway. */
+    private volatile boolean refused;
+
+    /** A request that grants may still be on its way. */
+    private volatile boolean askInDoubt;
+
+    /** A release may have run unseen, so that finding the lock gone proves nothing. */
+    private volatile boolean releaseInDoubt;
+
+    private volatile boolean granted;
+
+    Claim(Master master, Terms terms, String owner, @Nullable Passage passage, Inbox.Recipient recipient) {
+        this.master = master;
+        this.terms = terms;
+        this.owner = owner;
+        this.ownerBytes = Bytes.of(owner);
+        this.passage = passage;
+        this.recipient = recipient;
+    }
+
+    /** Whether the last answer was a grant. */
+    public boolean isGranted() {
+        return granted;
+    }
+
+    /** Asks for the lock, through the gate if there is one. */
+    public CompletableFuture<Answer> ask(Question question) {
+        if (passage == null || granted || question.intent() == Intent.STAND_BY) {
+            return askMaster(question);
+        }
+        return passage.enter(Duration.ZERO, question.deadline()).thenCompose(entered -> {
+            if (entered) {
+                return askMaster(question.withIntent(question.intent()));
+            }
+            // A Redlock master must say even "busy" itself, for that is a vote, and it may be too young to cast one.
+            return question.ballot() == null
+                    ? CompletableFuture.completedFuture(Answer.busy(-1))
+                    : askMaster(question.withIntent(Intent.STAND_BY));
+        });
+    }
+
+    /** The token that the master had stored, or empty if this owner does not hold the lock. */
+    public CompletableFuture<OptionalLong> extend(Duration lease, long token, long deadline) {
+        return extend(extension(lease, token), deadline);
+    }
+
+    /** As {@link #extend}, and raises the master's counter to {@code lastToken}. */
+    public CompletableFuture<OptionalLong> confirm(Duration lease, long token, long lastToken, long deadline) {
+        List<byte[]> arguments = extension(lease, token);
+        arguments.add(Bytes.of(lastToken));
+        return extend(arguments, deadline);
+    }
+
+    /** As {@link #confirm}, and takes the lock if it is free. Only for an owner that holds a majority. */
+    public CompletableFuture<Boolean> topUp(Duration lease, long token, long lastToken, long deadline) {
+        List<byte[]> arguments = extension(lease, token);
+        arguments.add(Bytes.of(lastToken));
+        arguments.add(Identity.HOLDER);
+        ScriptCall call = extendCall(terms.keys().withTombstone(ownerBytes), arguments, deadline);
+        return master.run(call, this::askFailed, reply -> {
+            boolean held = reply.text().startsWith(HELD);
+            if (held) {
+                present = true;
+            }
+            return held;
+        });
+    }
+
+    /** Safe to repeat. Needs no I/O if nothing can have been left. */
+    public CompletableFuture<Possession> release(CallMode mode) {
+        master.inbox().forget(owner);
+        boolean needed = present || (passage != null && passage.mayBeInside());
+        if (!needed && !refused) {
+            return CompletableFuture.completedFuture(Possession.NOT_HELD);
+        }
+        refused = false;
+        List<byte[]> arguments = Master.arguments(Scripts.RELEASE, ownerBytes, leaseMillis());
+        if (passage != null) {
+            arguments.add(passage.field());
+            arguments.add(passage.wakeChannel());
+        }
+        List<byte[]> keys =
+                askInDoubt ? terms.keys().withTombstone(ownerBytes) : terms.keys().basic();
+        CompletableFuture<Possession> released = master.run(
+                new ScriptCall(Scripts.RELEASE, keys, arguments, 0, master.deadline(), mode),
+                this::releaseFailed,
+                reply -> released(reply.text()));
+        // A server that refused the ask, as for a wrong password, will refuse this too, and nothing is left to insist on.
+        return needed ? released : released.exceptionally(failure -> Possession.NOT_HELD);
+    }
+
+    /** Releases this claim and asks for the next, in one script where that is all there is to do. */
+    public Relay relay(Claim next, Question question) {
+        boolean throughGate = passage != null && (passage.mayBeInside() || question.intent() != Intent.STAND_BY);
+        if (askInDoubt || throughGate || !present) {
+            CompletableFuture<Possession> released = release(CallMode.NON_BLOCKING);
+            Question later = question.withIntent(question.intent());
+            return new Relay(released, released.thenCompose(possession -> next.ask(later)));
+        }
+        master.inbox().forget(owner);
+        ScriptCall call = next.prepare(Scripts.RELAY, question);
+        call.args().add(ownerBytes);
+        CompletableFuture<ScriptReply> reply = master.run(
+                call,
+                failure -> {
+                    releaseFailed(failure);
+                    next.askFailed(failure);
+                },
+                both -> both);
+        CompletableFuture<Possession> released = reply.thenApply(both -> released(both.text()));
+        return new Relay(released, reply.thenApply(both -> next.relayed(question, both)));
+    }
+
+    /** The two answers of {@link #relay}. */
+    public record Relay(CompletableFuture<Possession> released, CompletableFuture<Answer> answered) {}
+
+    Passage passage() {
+        return Objects.requireNonNull(passage);
+    }
+
+    /** Asks for the lock without the gate, and removes the gate's field. */
+    CompletableFuture<Answer> askMaster(Question question) {
+        return master.run(prepare(Scripts.ACQUIRE, question), this::askFailed, reply -> answered(question, reply));
+    }
+
+    private ScriptCall prepare(Script script, Question question) {
+        if (question.intent() != Intent.TRY) {
+            master.inbox().expect(owner, recipient);
+        }
+        Ballot ballot = question.ballot();
+        List<byte[]> arguments = Master.arguments(
+                script,
+                ownerBytes,
+                leaseMillis(),
+                Bytes.of(terms.spareTokens()),
+                Identity.HOLDER,
+                Bytes.of(question.intent().word()),
+                Bytes.of(question.number()),
+                passage == null ? Bytes.NONE : passage.field(),
+                ballot == null ? Bytes.NONE : encode(ballot));
+        List<byte[]> keys = ballot != null && master.options().restartCheck()
+                ? terms.keys().withTombstoneAndMarker(ownerBytes)
+                : terms.keys().withTombstone(ownerBytes);
+        int acks = master.options().replicaAcks();
+        return new ScriptCall(script, keys, arguments, acks, question.deadline(), question.mode());
+    }
+
+    private byte[] encode(Ballot ballot) {
+        long maxLease = master.options().maxLease().toMillis();
+        return Bytes.of(ballot.proposal() + " " + ballot.rank() + " " + maxLease);
+    }
+
+    private Answer relayed(Question question, ScriptReply both) {
+        try {
+            return answered(question, new ScriptReply(both.text().substring(HELD.length() + 1), both.acknowledged()));
+        } catch (RuntimeException unusable) {
+            throw Trouble.of(master.address(), unusable);
+        }
+    }
+
+    private Answer answered(Question question, ScriptReply reply) {
+        boolean wasPresent = present;
+        // An answer that cannot be read may be a grant.
+        present = true;
+        Answer answer = Answer.parse(reply.text());
+        boolean queued = answer.isBusy() && question.intent() != Intent.TRY;
+        granted = answer.isGranted();
+        present = wasPresent || granted || queued;
+        if (passage != null) {
+            passage.left();
+        }
+        if (queued) {
+            master.inbox().open(terms.keys().key().prefix());
+        } else if (granted) {
+            master.inbox().forget(owner);
+            requireAcknowledgement(reply);
+        }
+        return answer;
+    }
+
+    private void askFailed(NodeException failure) {
+        if (failure.leavesDoubt()) {
+            present = true;
+            askInDoubt = true;
+        } else if (failure.kind() == NodeException.Kind.REFUSED) {
+            refused = true;
+        }
+    }
+
+    private Possession released(String text) {
+        present = false;
+        granted = false;
+        if (passage != null) {
+            passage.left();
+        }
+        return text.startsWith(HELD) || releaseInDoubt ? Possession.HELD : Possession.NOT_HELD;
+    }
+
+    private void releaseFailed(NodeException failure) {
+        if (failure.kind() != NodeException.Kind.NOT_SENT) {
+            releaseInDoubt = true;
+        }
+    }
+
+    private List<byte[]> extension(Duration lease, long token) {
+        return Master.arguments(Scripts.EXTEND, ownerBytes, Bytes.of(lease.toMillis()), Bytes.of(token));
+    }
+
+    private CompletableFuture<OptionalLong> extend(List<byte[]> arguments, long deadline) {
+        return master.run(extendCall(terms.keys().basic(), arguments, deadline), failure -> {}, reply -> {
+            if (!reply.text().startsWith(HELD)) {
+                return OptionalLong.empty();
+            }
+            requireAcknowledgement(reply);
+            return OptionalLong.of(Long.parseLong(reply.text().substring(HELD.length() + 1)));
+        });
+    }
+
+    private ScriptCall extendCall(List<byte[]> keys, List<byte[]> arguments, long deadline) {
+        return new ScriptCall(Scripts.EXTEND, keys, arguments, master.options().replicaAcks(), deadline, CallMode.NON_BLOCKING);
+    }
+
+    private void requireAcknowledgement(ScriptReply reply) {
+        if (!reply.acknowledged()) {
+            throw new Trouble(
+                    Reason.NOT_ACKNOWLEDGED,
+                    "Redis at " + master.address() + " did not get the write acknowledged by "
+                            + master.options().replicaAcks() + " of its replicas in time.",
+                    null);
+        }
+    }
+
+    private byte[] leaseMillis() {
+        return Bytes.of(terms.lease().duration().toMillis());
+    }
+}

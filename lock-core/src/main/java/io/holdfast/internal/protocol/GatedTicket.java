@@ -1,0 +1,82 @@
+package io.holdfast.internal.protocol;
+
+import io.holdfast.internal.util.Futures;
+import io.holdfast.spi.Ask;
+import io.holdfast.spi.Attempt;
+import io.holdfast.spi.CallMode;
+import io.holdfast.spi.Possession;
+import io.holdfast.spi.Ticket;
+import io.holdfast.spi.TicketListener;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** A ticket on one master, which takes the key and waits for it through another library's lock. */
+final class GatedTicket implements Ticket {
+    /** The library's wait cannot be called off, so each is short. */
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(1);
+
+    private final Master master;
+    private final MasterTicket direct;
+    private final Claim claim;
+    private final TicketListener listener;
+    private volatile @Nullable Wait waiting;
+
+    GatedTicket(Master master, Terms terms, TicketListener listener) {
+        this.master = master;
+        this.direct = new MasterTicket(master, terms, listener);
+        this.claim = direct.claim();
+        this.listener = listener;
+    }
+
+    @Override
+    public CompletableFuture<Attempt> attempt(Ask ask) {
+        long patientUntil = System.nanoTime() + ask.patience().toNanos();
+        Question question =
+                new Question(Question.Intent.TRY, ask.number(), null, master.deadline(), CallMode.NON_BLOCKING);
+        Wait earlier = waiting;
+        waiting = null;
+        CompletableFuture<Answer> answered = earlier == null
+                ? claim.ask(question)
+                : earlier.entered.thenCompose(entered ->
+                        entered ? claim.askMaster(question) : CompletableFuture.completedFuture(Answer.busy(-1)));
+        return direct.toAttempt(answered)
+                .thenApply(attempt -> attempt instanceof Attempt.Busy ? awaitGate(patientUntil) : attempt);
+    }
+
+    @Override
+    public CompletableFuture<Possession> extend(Duration lease, long token) {
+        return direct.extend(lease, token);
+    }
+
+    @Override
+    public CompletableFuture<Possession> release(CallMode mode) {
+        Wait unfinished = waiting;
+        waiting = null;
+        if (unfinished == null) {
+            return direct.release(mode);
+        }
+        // The wait may yet take the key. One that is nearly over, as after a timeout, is worth waiting for.
+        CompletableFuture<Possession> cleared =
+                Futures.afterwards(unfinished.entered, () -> direct.release(CallMode.NON_BLOCKING));
+        long worthWaiting = master.options().commandTimeout().toNanos() / 8;
+        return unfinished.entered.isDone() || unfinished.endsAt - System.nanoTime() < worthWaiting
+                ? cleared
+                : CompletableFuture.completedFuture(Possession.NOT_HELD);
+    }
+
+    /** The next ask is due when the wait ends, and takes its result: a wait that hangs then shows as an outage. */
+    private Attempt awaitGate(long patientUntil) {
+        long now = System.nanoTime();
+        Duration length = Duration.ofNanos(Math.min(LONGEST_WAIT.toNanos(), patientUntil - now));
+        if (length.toMillis() <= 0) {
+            return new Attempt.Busy(Duration.ofMillis(1));
+        }
+        CompletableFuture<Boolean> entered = claim.passage().enter(length, master.deadline() + length.toNanos());
+        waiting = new Wait(entered, now + length.toNanos());
+        Futures.always(entered, () -> listener.wake(Duration.ZERO));
+        return new Attempt.Busy(length);
+    }
+
+    private record Wait(CompletableFuture<Boolean> entered, long endsAt) {}
+}

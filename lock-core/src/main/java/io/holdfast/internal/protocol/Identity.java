@@ -1,0 +1,42 @@
+package io.holdfast.internal.protocol;
+
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.security.SecureRandom;
+import java.util.Base64;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Who a backend is to Redis: the source of its owner ids, and the name of its channel. */
+public final class Identity {
+    /** {@code pid@host}, for people. Nothing depends on its being unique. */
+    static final byte[] HOLDER = Bytes.of(ProcessHandle.current().pid() + "@" + hostName());
+
+    private static final int RANDOM_BYTES = 15;
+
+    private final String client;
+    private final AtomicLong sequence = new AtomicLong();
+
+    public Identity() {
+        byte[] random = new byte[RANDOM_BYTES];
+        new SecureRandom().nextBytes(random);
+        client = Base64.getUrlEncoder().encodeToString(random);
+    }
+
+    /** The first part is the version of the stored format. */
+    String newOwner() {
+        return "hf1:" + client + ":" + sequence.incrementAndGet();
+    }
+
+    /** The scripts work this out from an owner id. */
+    String inbox(String prefix) {
+        return prefix + "inbox:" + client;
+    }
+
+    private static String hostName() {
+        try {
+            return InetAddress.getLocalHost().getHostName();
+        } catch (UnknownHostException unresolved) {
+            return "unknown-host";
+        }
+    }
+}

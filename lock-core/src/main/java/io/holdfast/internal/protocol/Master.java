@@ -1,0 +1,168 @@
+package io.holdfast.internal.protocol;
+
+import io.holdfast.BackendOptions;
+import io.holdfast.LockInfo;
+import io.holdfast.internal.node.Gate;
+import io.holdfast.internal.node.NodeException;
+import io.holdfast.internal.node.RedisNode;
+import io.holdfast.internal.node.Script;
+import io.holdfast.internal.node.ScriptCall;
+import io.holdfast.internal.node.ScriptReply;
+import io.holdfast.internal.util.Futures;
+import io.holdfast.spi.CallMode;
+import io.holdfast.spi.LockKey;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One master, as one client speaks the protocol to it. Its futures, and its claims', fail with a {@link Trouble}. */
+public final class Master implements AutoCloseable {
+    private final RedisNode node;
+    private final @Nullable Gate gate;
+    private final BackendOptions options;
+    private final Identity identity;
+    private final Inbox inbox;
+
+    public Master(RedisNode node, @Nullable Gate gate, BackendOptions options, Identity identity) {
+        this.node = node;
+        this.gate = gate;
+        this.options = options;
+        this.identity = identity;
+        this.inbox = new Inbox(node, identity);
+    }
+
+    public String address() {
+        return node.address();
+    }
+
+    /** When a request that starts now must have ended. */
+    public long deadline() {
+        return System.nanoTime() + options.commandTimeout().toNanos();
+    }
+
+    /** Starts a new owner id. Does no I/O. */
+    public Claim claim(Terms terms, Inbox.Recipient recipient) {
+        Passage passage = gate == null ? null : new Passage(gate, terms, address());
+        return new Claim(this, terms, identity.newOwner(), passage, recipient);
+    }
+
+    public CompletableFuture<Probe> probe() {
+        return query(Scripts.PROBE, List.of(), deadline(), Probe::parse);
+    }
+
+    public CompletableFuture<Optional<LockInfo>> inspect(LockKey key) {
+        return query(Scripts.INSPECT, new LockKeys(key).basic(), deadline(), text -> parseInfo(key.name(), text));
+    }
+
+    public CompletableFuture<Boolean> force(LockKey key, long token) {
+        return query(Scripts.FORCE, new LockKeys(key).basic(), deadline(), "held"::equals, Bytes.of(token));
+    }
+
+    /** Stores the certificate if it lists this master's run; an empty one only reads. */
+    public CompletableFuture<Standing> found(String prefix, String certificate, long deadline) {
+        byte[] maxLease = Bytes.of(options.maxLease().toMillis());
+        List<byte[]> marker = List.of(LockKeys.marker(prefix));
+        return query(Scripts.FOUND, marker, deadline, Standing::parse, maxLease, Bytes.of(certificate));
+    }
+
+    @Override
+    public void close() {
+        node.close();
+    }
+
+    BackendOptions options() {
+        return options;
+    }
+
+    Inbox inbox() {
+        return inbox;
+    }
+
+    boolean isGated() {
+        return gate != null;
+    }
+
+    static List<byte[]> arguments(Script script, byte[]... values) {
+        List<byte[]> arguments = new ArrayList<>(values.length + 2);
+        arguments.add(Bytes.of(script.name()));
+        for (byte[] value : values) {
+            arguments.add(value);
+        }
+        return arguments;
+    }
+
+    /**
+     * Runs a script, and once more if the connection breaks: that is how a connection that died while idle shows
+     * itself, and every script is safe to repeat.
+     *
+     * @param onFailure hears of each try that fails, before anything else does
+     */
+    <T> CompletableFuture<T> run(ScriptCall call, Consumer<NodeException> onFailure, Function<ScriptReply, T> read) {
+        CompletableFuture<T> result = new CompletableFuture<>();
+        Consumer<Throwable> fail = failure -> result.completeExceptionally(Trouble.of(address(), failure));
+        Consumer<ScriptReply> succeed = reply -> {
+            try {
+                result.complete(read.apply(reply));
+            } catch (RuntimeException unusable) {
+                fail.accept(unusable);
+            }
+        };
+        Futures.then(node.run(call), succeed, first -> {
+            if (!report(first, onFailure)) {
+                fail.accept(first);
+                return;
+            }
+            Futures.then(node.run(again(call)), succeed, second -> {
+                report(second, onFailure);
+                fail.accept(second);
+            });
+        });
+        return result;
+    }
+
+    /** Whether the failure is one to send again after. */
+    private static boolean report(Throwable failure, Consumer<NodeException> onFailure) {
+        if (failure instanceof NodeException known) {
+            onFailure.accept(known);
+            return known.kind() == NodeException.Kind.CONNECTION_LOST;
+        }
+        return false;
+    }
+
+    private static ScriptCall again(ScriptCall call) {
+        return new ScriptCall(
+                call.script(),
+                call.keys(),
+                call.args(),
+                call.replicaAcks(),
+                call.deadlineNanos(),
+                CallMode.NON_BLOCKING);
+    }
+
+    private <T> CompletableFuture<T> query(
+            Script script, List<byte[]> keys, long deadline, Function<String, T> read, byte[]... values) {
+        ScriptCall call = new ScriptCall(script, keys, arguments(script, values), 0, deadline, CallMode.NON_BLOCKING);
+        return run(call, failure -> {}, reply -> read.apply(reply.text()));
+    }
+
+    private static Optional<LockInfo> parseInfo(String name, String text) {
+        if (text.equals("free")) {
+            return Optional.empty();
+        }
+        String[] words = text.split(" ", 6);
+        long millisLeft = Long.parseLong(words[3]);
+        return Optional.of(new LockInfo(
+                name,
+                Long.parseLong(words[1]),
+                words[5],
+                Duration.of(Long.parseLong(words[2]), ChronoUnit.MICROS),
+                millisLeft < 0 ? ChronoUnit.FOREVER.getDuration() : Duration.ofMillis(millisLeft),
+                Integer.parseInt(words[4])));
+    }
+}

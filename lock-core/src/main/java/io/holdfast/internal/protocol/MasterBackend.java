@@ -1,0 +1,70 @@
+package io.holdfast.internal.protocol;
+
+import io.holdfast.LockInfo;
+import io.holdfast.internal.util.Futures;
+import io.holdfast.spi.LockBackend;
+import io.holdfast.spi.LockKey;
+import io.holdfast.spi.LockRequest;
+import io.holdfast.spi.Ticket;
+import io.holdfast.spi.TicketListener;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
+
+/** Locks on one master, with or without replicas. */
+public final class MasterBackend implements LockBackend {
+    private final Master master;
+
+    public MasterBackend(Master master) {
+        this.master = master;
+    }
+
+    /** Asks the master once, and throws if locks can never work on it. */
+    public void probe() {
+        try {
+            master.probe().join().warnIfEvicting(master.address());
+        } catch (CompletionException failure) {
+            Probe.failIfLasting(Trouble.of(master.address(), failure));
+        }
+    }
+
+    @Override
+    public Ticket begin(LockRequest request, TicketListener listener) {
+        Terms terms = Terms.of(request);
+        return master.isGated() ? new GatedTicket(master, terms, listener) : new MasterTicket(master, terms, listener);
+    }
+
+    @Override
+    public CompletableFuture<Optional<LockInfo>> inspect(LockKey key) {
+        return translate(master, key.name(), master.inspect(key), Function.identity());
+    }
+
+    @Override
+    public CompletableFuture<Boolean> forceRelease(LockKey key, long token) {
+        return translate(master, key.name(), master.force(key, token), Function.identity());
+    }
+
+    @Override
+    public Duration commandTimeout() {
+        return master.options().commandTimeout();
+    }
+
+    @Override
+    public void close() {
+        master.close();
+    }
+
+    /** Gives a master's answer, or its trouble, the form that the SPI promises. */
+    static <A, B> CompletableFuture<B> translate(
+            Master master, String name, CompletableFuture<A> answer, Function<A, B> read) {
+        CompletableFuture<B> result = new CompletableFuture<>();
+        Futures.then(
+                answer,
+                value -> result.complete(read.apply(value)),
+                failure -> result.completeExceptionally(
+                        Trouble.of(master.address(), failure).about(name)));
+        return result;
+    }
+}

@@ -1,0 +1,98 @@
+package io.holdfast.internal.protocol;
+
+import io.holdfast.spi.Ask;
+import io.holdfast.spi.Attempt;
+import io.holdfast.spi.CallMode;
+import io.holdfast.spi.Possession;
+import io.holdfast.spi.Ticket;
+import io.holdfast.spi.TicketListener;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/** A ticket on one master, which waits in the lock's queue there and is handed the lock. */
+final class MasterTicket implements Ticket, Inbox.Recipient {
+    private final Master master;
+    private final Terms terms;
+    private final TicketListener listener;
+    private final Claim claim;
+
+    MasterTicket(Master master, Terms terms, TicketListener listener) {
+        this.master = master;
+        this.terms = terms;
+        this.listener = listener;
+        this.claim = master.claim(terms, this);
+    }
+
+    @Override
+    public CompletableFuture<Attempt> attempt(Ask ask) {
+        return toAttempt(claim.ask(question(ask)));
+    }
+
+    @Override
+    public CompletableFuture<Possession> extend(Duration lease, long token) {
+        // A stored token beyond this one's block is a later grant, made to a stale ask after the lock had been lost.
+        return translate(
+                claim.extend(lease, token, master.deadline()),
+                stored -> stored.isPresent() && stored.getAsLong() <= token + terms.spareTokens()
+                        ? Possession.HELD
+                        : Possession.NOT_HELD);
+    }
+
+    @Override
+    public CompletableFuture<Possession> release(CallMode mode) {
+        return translate(claim.release(mode), Function.identity());
+    }
+
+    @Override
+    public Relay releaseThenAttempt(Ticket next, Ask ask) {
+        if (!(next instanceof MasterTicket successor)) {
+            return Ticket.super.releaseThenAttempt(next, ask);
+        }
+        Claim.Relay relay = claim.relay(successor.claim, question(ask));
+        return new Relay(translate(relay.released(), Function.identity()), successor.toAttempt(relay.answered()));
+    }
+
+    @Override
+    public void handedOver(int askNumber, long token) {
+        if (master.options().replicaAcks() > 0) {
+            // No replica has confirmed it. Asking again writes it anew, with a WAIT behind it.
+            listener.wake(Duration.ZERO);
+        } else {
+            listener.handedOver(askNumber, new Attempt.Granted(token, terms.spareTokens(), terms.window()));
+        }
+    }
+
+    @Override
+    public void woken(int askNumber) {
+        listener.wake(Duration.ZERO);
+    }
+
+    @Override
+    public void mayHaveMissed() {
+        listener.wake(Duration.ZERO);
+    }
+
+    Claim claim() {
+        return claim;
+    }
+
+    CompletableFuture<Attempt> toAttempt(CompletableFuture<Answer> answered) {
+        return translate(
+                answered,
+                answer -> answer.isGranted()
+                        ? new Attempt.Granted(
+                                answer.value(),
+                                terms.spareTokens(),
+                                terms.lease().duration())
+                        : new Attempt.Busy(answer.retryAfter(terms)));
+    }
+
+    private Question question(Ask ask) {
+        return new Question(Question.Intent.of(ask), ask.number(), null, master.deadline(), ask.mode());
+    }
+
+    private <A, B> CompletableFuture<B> translate(CompletableFuture<A> answer, Function<A, B> read) {
+        return MasterBackend.translate(master, terms.name(), answer, read);
+    }
+}

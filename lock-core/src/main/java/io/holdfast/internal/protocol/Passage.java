@@ -1,0 +1,62 @@
+package io.holdfast.internal.protocol;
+
+import io.holdfast.internal.node.Gate;
+import io.holdfast.internal.node.NodeException;
+import io.holdfast.internal.util.Futures;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * One claim's way through a {@link Gate}. The gate's field is only ever a step towards the claim's own and never stands
+ * for a hold, so it can be entered again and removed at any time. Its lease is short, in case it is never removed.
+ */
+final class Passage {
+    private final Gate gate;
+    private final Gate.Entry entry;
+    private final Terms terms;
+    private final String address;
+    private volatile boolean mayBeInside;
+
+    Passage(Gate gate, Terms terms, String address) {
+        this.gate = gate;
+        this.entry = gate.newEntry(terms.keys().key().text());
+        this.terms = terms;
+        this.address = address;
+    }
+
+    CompletableFuture<Boolean> enter(Duration wait, long deadline) {
+        CompletableFuture<Boolean> result = new CompletableFuture<>();
+        Futures.then(
+                entry.enter(wait, terms.window(), deadline),
+                entered -> {
+                    if (entered) {
+                        mayBeInside = true;
+                    }
+                    result.complete(entered);
+                },
+                failure -> {
+                    if (!(failure instanceof NodeException known) || known.leavesDoubt()) {
+                        mayBeInside = true;
+                    }
+                    result.completeExceptionally(Trouble.of(address, failure));
+                });
+        return result;
+    }
+
+    boolean mayBeInside() {
+        return mayBeInside;
+    }
+
+    /** A script that removes the field has run. */
+    void left() {
+        mayBeInside = false;
+    }
+
+    byte[] field() {
+        return Bytes.of(entry.field());
+    }
+
+    byte[] wakeChannel() {
+        return Bytes.of(gate.wakeChannel(terms.keys().key().text()));
+    }
+}

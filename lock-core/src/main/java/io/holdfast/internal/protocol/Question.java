@@ -1,0 +1,50 @@
+package io.holdfast.internal.protocol;
+
+import io.holdfast.spi.Ask;
+import io.holdfast.spi.CallMode;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One ask, as it is put to a master.
+ *
+ * @param ballot null outside Redlock
+ * @param deadline on {@link System#nanoTime()}
+ */
+public record Question(Intent intent, int number, @Nullable Ballot ballot, long deadline, CallMode mode) {
+
+    /** What the owner wants. */
+    public enum Intent {
+        /** The lock, or nothing. */
+        TRY("try"),
+        /** The lock, or a place in its queue. */
+        QUEUE("queue"),
+        /** A place in the queue, even if the lock is free. */
+        STAND_BY("stand-by");
+
+        private final String word;
+
+        Intent(String word) {
+            this.word = word;
+        }
+
+        public static Intent of(Ask ask) {
+            return ask.patience().isZero() ? TRY : QUEUE;
+        }
+
+        String word() {
+            return word;
+        }
+    }
+
+    /**
+     * What makes an ask one of a Redlock round.
+     *
+     * @param proposal the token that every master should grant if its counter allows, or 0
+     * @param rank the place in the queue, the same on every master so that all wake the same waiter, or 0
+     */
+    public record Ballot(long proposal, long rank) {}
+
+    public Question withIntent(Intent other) {
+        return new Question(other, number, ballot, deadline, CallMode.NON_BLOCKING);
+    }
+}

@@ -1,0 +1,90 @@
+package io.holdfast.internal.protocol;
+
+import io.holdfast.LockUnavailableException;
+import io.holdfast.LockUnavailableException.Reason;
+import io.holdfast.internal.node.NodeException;
+import io.holdfast.internal.util.Futures;
+import io.holdfast.internal.util.Text;
+import io.holdfast.internal.util.Unavailable;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What went wrong on one master, in words for the user. Redlock expects some, so it has no stack trace to pay for. */
+public final class Trouble extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    /** Inside a script an error loses its place at the start, and a denial its code. Denials quote keys, so go first. */
+    private static final List<Refusal> REFUSALS = List.of(
+            new Refusal(
+                    "WRONGPASS|NOAUTH|invalid password|without any password|no password is set",
+                    Reason.ACCESS_DENIED,
+                    "refused the login. Check the user and password in the URI"),
+            new Refusal(
+                    "NOPERM|ACL failure|user executing the script|no permissions",
+                    Reason.ACCESS_DENIED,
+                    "denied access. Give the user the documented ACL rights"),
+            new Refusal(
+                    "WRONGTYPE",
+                    Reason.WRONG_TYPE,
+                    "has a key of another type at the lock's name. Use another name or key prefix"),
+            new Refusal("OOM", Reason.OUT_OF_MEMORY, "is out of memory. Free some, or raise maxmemory"),
+            new Refusal("NOREPLICAS", Reason.NOT_ACKNOWLEDGED, "has fewer replicas than min-replicas-to-write"),
+            new Refusal(
+                    "READONLY|LOADING|BUSY|MASTERDOWN|TRYAGAIN|CLUSTERDOWN|UNBLOCKED|NOSCRIPT|max number of clients",
+                    Reason.UNREACHABLE,
+                    "cannot take writes now"),
+            new Refusal("MOVED|ASK|CROSSSLOT", Reason.MISCONFIGURED, "is one node of a Redis Cluster"));
+
+    private final Reason reason;
+
+    public Trouble(Reason reason, String sentence, @Nullable Throwable cause) {
+        super(sentence, cause, false, false);
+        this.reason = reason;
+    }
+
+    public static Trouble of(String address, Throwable failure) {
+        Throwable cause = Futures.unwrap(failure);
+        if (cause instanceof Trouble trouble) {
+            return trouble;
+        }
+        String server = "Redis at " + address + " ";
+        String detail = " (" + Text.quote(String.valueOf(cause.getMessage())) + ").";
+        if (!(cause instanceof NodeException node)) {
+            return new Trouble(Reason.MISCONFIGURED, server + "gave an answer that makes no sense" + detail, cause);
+        }
+        return switch (node.kind()) {
+            case NOT_SENT -> new Trouble(Reason.UNREACHABLE, server + "cannot be reached" + detail, node);
+            case CONNECTION_LOST -> new Trouble(Reason.UNREACHABLE, server + "dropped the connection" + detail, node);
+            case TIMED_OUT -> new Trouble(Reason.UNREACHABLE, server + "did not answer in time" + detail, node);
+            case REFUSED ->
+                REFUSALS.stream()
+                        .filter(refusal -> refusal.matches(String.valueOf(node.getMessage())))
+                        .findFirst()
+                        .map(refusal -> new Trouble(refusal.reason, server + refusal.meaning + detail, node))
+                        .orElseGet(() -> new Trouble(Reason.MISCONFIGURED, server + "refused the request" + detail, node));
+        };
+    }
+
+    public Reason reason() {
+        return reason;
+    }
+
+    public LockUnavailableException about(String name) {
+        return Unavailable.lock(name, reason, String.valueOf(getMessage()), getCause());
+    }
+
+    public LockUnavailableException whileConnecting() {
+        return new LockUnavailableException(reason, "Locks cannot work: " + getMessage(), getCause());
+    }
+
+    private record Refusal(Pattern words, Reason reason, String meaning) {
+        Refusal(String words, Reason reason, String meaning) {
+            this(Pattern.compile("\\b(" + words + ")\\b"), reason, meaning);
+        }
+
+        boolean matches(String error) {
+            return words.matcher(error).find();
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package io.holdfast.internal.redlock;
+
+import io.holdfast.internal.protocol.Standing;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+
+/**
+ * Lets a brand-new set of masters vote at once. A young master may have forgotten a lock, unless all the masters were
+ * young and without a certificate at one moment: then none had ever voted, or all lost their data together. One survey
+ * cannot show that, since a master may restart between two of its answers; two that find the same runs can. The
+ * certificate lists those runs, so any client can finish a founding that another began.
+ */
+final class Founding {
+    private static final long REST_NANOS = 100_000_000L;
+    private static final String READ_ONLY = "";
+
+    private final Quorum quorum;
+    private final Map<String, Try> latestByPrefix = new ConcurrentHashMap<>();
+
+    Founding(Quorum quorum) {
+        this.quorum = quorum;
+    }
+
+    /** Tries, unless a try is under way or was just made. The future never fails, and ends by the deadline. */
+    CompletableFuture<?> attempt(String prefix, long deadline) {
+        long now = quorum.scheduler().nanoTime();
+        CompletableFuture<Void> start = new CompletableFuture<>();
+        Try latest = latestByPrefix.compute(
+                prefix,
+                (key, last) -> last != null && (!last.done.isDone() || now - last.startedAt < REST_NANOS)
+                        ? last
+                        : new Try(now, start.thenCompose(started -> found(prefix, deadline))));
+        start.complete(null);
+        return latest.done;
+    }
+
+    private CompletableFuture<?> found(String prefix, long deadline) {
+        return certificate(prefix, deadline)
+                .thenCompose(certificate -> certificate.isEmpty()
+                        ? CompletableFuture.completedFuture(null)
+                        : survey(prefix, certificate.get(), deadline));
+    }
+
+    private CompletableFuture<Optional<String>> certificate(String prefix, long deadline) {
+        return survey(prefix, READ_ONLY, deadline).thenCompose(first -> {
+            if (!isBrandNew(first)) {
+                return CompletableFuture.completedFuture(existing(first));
+            }
+            return survey(prefix, READ_ONLY, deadline)
+                    .thenApply(second -> isBrandNew(second) && runs(second).equals(runs(first))
+                            ? Optional.of(runs(first))
+                            : existing(second));
+        });
+    }
+
+    private CompletableFuture<Votes<Standing>> survey(String prefix, String certificate, long deadline) {
+        return Poll.of(
+                quorum, index -> quorum.voter(index).master().found(prefix, certificate, deadline), votes -> false);
+    }
+
+    private static boolean isBrandNew(Votes<Standing> survey) {
+        return survey.stream()
+                        .filter(standing -> !standing.mayVote())
+                        .map(Standing::runId)
+                        .distinct()
+                        .count()
+                == survey.size();
+    }
+
+    /** A certificate that some master has, and that lists a master still without it. */
+    private static Optional<String> existing(Votes<Standing> survey) {
+        return survey.stream()
+                .flatMap(standing -> standing.certificate().stream())
+                .filter(certificate ->
+                        survey.count(standing -> !standing.mayVote() && certificate.contains(standing.runId())) > 0)
+                .findFirst();
+    }
+
+    private static String runs(Votes<Standing> survey) {
+        return survey.stream().map(Standing::runId).sorted().collect(Collectors.joining(","));
+    }
+
+    private record Try(long startedAt, CompletableFuture<?> done) {}
+}

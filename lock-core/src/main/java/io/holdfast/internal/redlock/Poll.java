@@ -1,0 +1,68 @@
+package io.holdfast.internal.redlock;
+
+import io.holdfast.internal.util.Futures;
+import io.holdfast.internal.util.Scheduler;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts a question to all the masters at once, and ends as soon as the answers decide it. If a majority has answered
+ * without deciding it, the rest get a short time; if not, they get until their own deadline.
+ */
+final class Poll<T> {
+    private final Quorum quorum;
+    private final Votes<T> votes;
+    private final Predicate<Votes<T>> decided;
+    private final CompletableFuture<Votes<T>> result = new CompletableFuture<>();
+    private Scheduler.@Nullable Alarm lastCall;
+    private boolean ended;
+
+    private Poll(Quorum quorum, Predicate<Votes<T>> decided) {
+        this.quorum = quorum;
+        this.votes = new Votes<>(quorum.voters());
+        this.decided = decided;
+    }
+
+    /** The future never fails. */
+    static <T> CompletableFuture<Votes<T>> of(
+            Quorum quorum, IntFunction<CompletableFuture<T>> ask, Predicate<Votes<T>> decided) {
+        Poll<T> poll = new Poll<>(quorum, decided);
+        for (int each = 0; each < poll.votes.size(); each++) {
+            int index = each;
+            Futures.then(
+                    ask.apply(index),
+                    answer -> poll.count(() -> poll.votes.answer(index, answer)),
+                    failure -> poll.count(() -> poll.votes.fail(index, failure)));
+        }
+        return poll.result;
+    }
+
+    private void count(Runnable vote) {
+        synchronized (this) {
+            if (ended) {
+                return;
+            }
+            vote.run();
+            if (votes.pending() > 0 && !decided.test(votes)) {
+                if (lastCall == null && votes.isMajority(votes.answered())) {
+                    Scheduler scheduler = quorum.scheduler();
+                    lastCall = scheduler.at(scheduler.nanoTime() + quorum.patienceNanos(), this::end);
+                }
+                return;
+            }
+        }
+        end();
+    }
+
+    private void end() {
+        synchronized (this) {
+            ended = true;
+            if (lastCall != null) {
+                lastCall.cancel();
+            }
+        }
+        result.complete(votes);
+    }
+}

@@ -1,0 +1,133 @@
+package io.holdfast.internal.redlock;
+
+import io.holdfast.internal.protocol.Answer;
+import io.holdfast.internal.protocol.Claim;
+import io.holdfast.internal.protocol.Question;
+import io.holdfast.internal.protocol.Terms;
+import io.holdfast.internal.util.Futures;
+import io.holdfast.spi.Ask;
+import io.holdfast.spi.Attempt;
+import io.holdfast.spi.CallMode;
+import io.holdfast.spi.Possession;
+import io.holdfast.spi.Ticket;
+import io.holdfast.spi.TicketListener;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
+
+/** A ticket on every master, which holds the lock while a majority says so. */
+final class QuorumTicket implements Ticket {
+    private final Quorum quorum;
+    private final Founding founding;
+    private final Terms terms;
+    private final Openings openings;
+    private final List<Seat> seats;
+    private final long rank;
+
+    QuorumTicket(Quorum quorum, Founding founding, Terms terms, TicketListener listener) {
+        this.quorum = quorum;
+        this.founding = founding;
+        this.terms = terms;
+        this.openings = new Openings(quorum, listener);
+        this.seats = new ArrayList<>(quorum.size());
+        this.rank = quorum.micros();
+        for (int index = 0; index < quorum.size(); index++) {
+            seats.add(new Seat(quorum.voter(index), terms, openings.from(index)));
+        }
+    }
+
+    @Override
+    public CompletableFuture<Attempt> attempt(Ask ask) {
+        return round(ask).run();
+    }
+
+    @Override
+    public CompletableFuture<Possession> extend(Duration lease, long token) {
+        long deadline = quorum.deadline();
+        List<CompletableFuture<OptionalLong>> answers = seats.stream()
+                .map(seat -> seat.claim().extend(lease, token, deadline))
+                .toList();
+        return Poll.of(
+                        quorum,
+                        answers::get,
+                        votes -> votes.majority(OptionalLong::isPresent) || votes.majority(OptionalLong::isEmpty))
+                .thenApply(votes -> {
+                    if (votes.majority(OptionalLong::isEmpty)) {
+                        return Possession.NOT_HELD;
+                    }
+                    int count = votes.count(OptionalLong::isPresent);
+                    if (!votes.isMajority(count)) {
+                        throw votes.unavailable(terms.name(), count, "extended it");
+                    }
+                    topUp(answers, lease, token);
+                    return Possession.HELD;
+                });
+    }
+
+    @Override
+    public CompletableFuture<Possession> release(CallMode mode) {
+        return released(index -> seats.get(index).release());
+    }
+
+    @Override
+    public Relay releaseThenAttempt(Ticket next, Ask ask) {
+        if (!(next instanceof QuorumTicket successor)) {
+            return Ticket.super.releaseThenAttempt(next, ask);
+        }
+        Round round = successor.round(ask);
+        Map<Integer, CompletableFuture<Answer>> answers = new HashMap<>();
+        CompletableFuture<Possession> released = released(index -> {
+            if (round.skips(index)) {
+                return seats.get(index).release();
+            }
+            Claim.Relay relay = seats.get(index).relay(successor.seats.get(index), round.question());
+            answers.put(index, relay.answered());
+            return relay.released();
+        });
+        return new Relay(released, round.run(index -> Objects.requireNonNull(answers.get(index))));
+    }
+
+    /** The masters are asked in parallel, so no request may use the caller's thread. */
+    private Round round(Ask ask) {
+        Question.Ballot ballot = new Question.Ballot(quorum.micros(), rank);
+        Question question =
+                new Question(Question.Intent.of(ask), ask.number(), ballot, quorum.deadline(), CallMode.NON_BLOCKING);
+        return new Round(quorum, founding, terms, seats, openings, question);
+    }
+
+    /** A bare majority is lost with any one master, so the lock spreads to those that are free. */
+    private void topUp(List<CompletableFuture<OptionalLong>> answers, Duration lease, long token) {
+        for (int index = 0; index < seats.size(); index++) {
+            Seat seat = seats.get(index);
+            Futures.then(
+                    answers.get(index),
+                    stored -> {
+                        if (stored.isEmpty()) {
+                            seat.topUp(lease, token, token + terms.spareTokens());
+                        }
+                    },
+                    failure -> {});
+        }
+    }
+
+    /** Done when a majority is free of this ticket, and it is known whether a majority had lost it before. */
+    private CompletableFuture<Possession> released(IntFunction<CompletableFuture<Possession>> release) {
+        return Poll.of(quorum, release, votes -> {
+                    int gone = votes.count(Possession.NOT_HELD::equals);
+                    return votes.isMajority(gone)
+                            || (votes.isMajority(votes.answered()) && !votes.isMajority(gone + votes.pending()));
+                })
+                .thenApply(votes -> {
+                    if (!votes.isMajority(votes.answered())) {
+                        throw votes.unavailable(terms.name(), votes.answered(), "took the release");
+                    }
+                    return votes.majority(Possession.NOT_HELD::equals) ? Possession.NOT_HELD : Possession.HELD;
+                });
+    }
+}

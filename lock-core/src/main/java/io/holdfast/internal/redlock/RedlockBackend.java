@@ -1,0 +1,153 @@
+package io.holdfast.internal.redlock;
+
+import io.holdfast.BackendOptions;
+import io.holdfast.LockInfo;
+import io.holdfast.LockUnavailableException.Reason;
+import io.holdfast.internal.node.RedisNode;
+import io.holdfast.internal.protocol.Master;
+import io.holdfast.internal.protocol.Probe;
+import io.holdfast.internal.protocol.Terms;
+import io.holdfast.internal.protocol.Trouble;
+import io.holdfast.internal.util.Text;
+import io.holdfast.internal.util.TimerThread;
+import io.holdfast.spi.LockBackend;
+import io.holdfast.spi.LockKey;
+import io.holdfast.spi.LockRequest;
+import io.holdfast.spi.Ticket;
+import io.holdfast.spi.TicketListener;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiFunction;
+
+/** Locks on a majority of independent masters. */
+public final class RedlockBackend implements LockBackend {
+    private static final long CLOSE_POLL_NANOS = 1_000_000L;
+
+    private final BackendOptions options;
+    private final Quorum quorum;
+    private final Founding founding;
+
+    /** {@code masters} makes the master for the node at an index. */
+    public RedlockBackend(
+            List<RedisNode> nodes, BackendOptions options, BiFunction<Integer, RedisNode, Master> masters) {
+        TimerThread timer = TimerThread.start("redlock");
+        long patience = options.commandTimeout().toNanos() / 4;
+        List<Voter> voters = new ArrayList<>();
+        for (int index = 0; index < nodes.size(); index++) {
+            WatchedNode node = new WatchedNode(nodes.get(index), patience);
+            voters.add(new Voter(
+                    masters.apply(index, node), node, timer, options.maxLease().toNanos()));
+        }
+        this.options = options;
+        this.quorum = new Quorum(List.copyOf(voters), timer, patience);
+        this.founding = new Founding(quorum);
+    }
+
+    /** Asks each master once, and throws if locks can never work on the set. */
+    public void probe() {
+        Votes<Probe> probes = Poll.of(quorum, index -> probe(quorum.voter(index)), votes -> false)
+                .join();
+        for (int index = 0; index < probes.size(); index++) {
+            Trouble trouble = probes.troubleOf(index);
+            if (trouble != null) {
+                Probe.failIfLasting(trouble);
+            }
+        }
+    }
+
+    @Override
+    public Ticket begin(LockRequest request, TicketListener listener) {
+        return new QuorumTicket(quorum, founding, Terms.of(request), listener);
+    }
+
+    @Override
+    public void check(LockRequest request) {
+        Duration lease = request.lease().duration();
+        if (lease.compareTo(options.maxLease()) > 0) {
+            throw new IllegalArgumentException("The lease of lock "
+                    + Text.quote(request.key().name()) + " is "
+                    + lease.toMillis() + " ms, but this Redlock's maxLease is "
+                    + options.maxLease().toMillis()
+                    + " ms, after which a restarted master votes again. Shorten the lease, or raise withMaxLease "
+                    + "on every client.");
+        }
+    }
+
+    @Override
+    public CompletableFuture<Optional<LockInfo>> inspect(LockKey key) {
+        return Poll.of(quorum, index -> quorum.voter(index).master().inspect(key), RedlockBackend::agree)
+                .thenApply(votes -> {
+                    requireMajority(key, votes);
+                    return votes.majority(Optional::isEmpty)
+                            ? Optional.empty()
+                            : votes.stream()
+                                    .flatMap(Optional::stream)
+                                    .max(Comparator.comparingInt((LockInfo info) -> support(votes, info))
+                                            .thenComparingLong(LockInfo::token));
+                });
+    }
+
+    @Override
+    public CompletableFuture<Boolean> forceRelease(LockKey key, long token) {
+        return Poll.of(
+                        quorum,
+                        index -> quorum.voter(index).master().force(key, token),
+                        votes -> votes.majority(removed -> removed))
+                .thenApply(votes -> {
+                    requireMajority(key, votes);
+                    return votes.count(removed -> removed) > 0;
+                });
+    }
+
+    @Override
+    public Duration commandTimeout() {
+        return options.commandTimeout();
+    }
+
+    @Override
+    public void close() {
+        // A release returns with a majority. The other masters get a moment to take theirs.
+        long giveUpAt = System.nanoTime() + quorum.patienceNanos();
+        while (quorum.voters().stream().anyMatch(Voter::isAtWork) && System.nanoTime() - giveUpAt < 0) {
+            LockSupport.parkNanos(CLOSE_POLL_NANOS);
+        }
+        quorum.voters().forEach(voter -> voter.master().close());
+        quorum.scheduler().close();
+    }
+
+    private CompletableFuture<Probe> probe(Voter voter) {
+        String address = voter.master().address();
+        return voter.master().probe().thenApply(probe -> {
+            if (options.restartCheck() && probe.runId().equals(Probe.UNKNOWN)) {
+                throw new Trouble(
+                        Reason.MISCONFIGURED,
+                        "Redis at " + address + " forbids INFO, which Redlock needs to keep a restarted master out "
+                                + "of the vote. Allow INFO, or see Topology.withRestartCheck.",
+                        null);
+            }
+            probe.warnIfEvicting(address);
+            quorum.heard(voter, probe.micros(), probe.runId());
+            return probe;
+        });
+    }
+
+    private static boolean agree(Votes<Optional<LockInfo>> votes) {
+        return votes.majority(Optional::isEmpty)
+                || votes.stream().flatMap(Optional::stream).anyMatch(info -> votes.isMajority(support(votes, info)));
+    }
+
+    private static int support(Votes<Optional<LockInfo>> votes, LockInfo info) {
+        return votes.count(other -> other.isPresent() && other.get().token() == info.token());
+    }
+
+    private static void requireMajority(LockKey key, Votes<?> votes) {
+        if (!votes.isMajority(votes.answered())) {
+            throw votes.unavailable(key.name(), votes.answered(), "answered");
+        }
+    }
+}

@@ -1,0 +1,177 @@
+package io.holdfast.internal.redlock;
+
+import io.holdfast.LockUnavailableException;
+import io.holdfast.LockUnavailableException.Reason;
+import io.holdfast.internal.protocol.Answer;
+import io.holdfast.internal.protocol.Question;
+import io.holdfast.internal.protocol.Terms;
+import io.holdfast.internal.protocol.Trouble;
+import io.holdfast.internal.util.Futures;
+import io.holdfast.spi.Attempt;
+import java.time.Duration;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
+
+/** One ask put to all the masters, up to a grant whose token a majority has stored, a refusal, or a failure. */
+final class Round {
+    private final Quorum quorum;
+    private final Founding founding;
+    private final Terms terms;
+    private final List<Seat> seats;
+    private final Openings openings;
+    private final Question question;
+    private final BitSet skipped;
+
+    Round(Quorum quorum, Founding founding, Terms terms, List<Seat> seats, Openings openings, Question question) {
+        this.quorum = quorum;
+        this.founding = founding;
+        this.terms = terms;
+        this.seats = seats;
+        this.openings = openings;
+        this.question = question;
+        this.skipped = quorum.silent();
+        openings.asking(question.number());
+    }
+
+    Question question() {
+        return question;
+    }
+
+    boolean skips(int index) {
+        return skipped.get(index);
+    }
+
+    CompletableFuture<Attempt> run() {
+        return run(this::ask);
+    }
+
+    /** Takes the first answers from elsewhere, for each master that it does not skip. */
+    CompletableFuture<Attempt> run(IntFunction<CompletableFuture<Answer>> first) {
+        return poll(index -> skips(index) ? skip(index) : first.apply(index)).thenCompose(votes -> {
+            CompletableFuture<?> founded = votes.count(answer -> !counts(answer)) == 0
+                    ? null
+                    : founding.attempt(terms.keys().key().prefix(), question.deadline());
+            if (votes.majority(Round::counts) || (founded == null && skipped.isEmpty())) {
+                return conclude(votes);
+            }
+            // The set may be founded by now, and a master that was skipped may be back.
+            return Futures.afterwards(
+                    founded == null ? CompletableFuture.completedFuture(null) : founded,
+                    () -> poll(this::ask).thenCompose(this::conclude));
+        });
+    }
+
+    private CompletableFuture<Answer> ask(int index) {
+        return seats.get(index).ask(question);
+    }
+
+    private CompletableFuture<Answer> skip(int index) {
+        String address = quorum.voter(index).master().address();
+        return CompletableFuture.failedFuture(
+                new Trouble(Reason.UNREACHABLE, "Redis at " + address + " has stopped answering.", null));
+    }
+
+    private CompletableFuture<Votes<Answer>> poll(IntFunction<CompletableFuture<Answer>> ask) {
+        return Poll.of(
+                quorum,
+                index -> listen(index, ask.apply(index)),
+                votes -> votes.majority(Answer::isGranted) || votes.majority(Answer::isBusy));
+    }
+
+    private CompletableFuture<Answer> listen(int index, CompletableFuture<Answer> answered) {
+        Voter voter = quorum.voter(index);
+        return answered.whenComplete((answer, failure) -> {
+            if (failure == null) {
+                quorum.heard(voter, answer.micros(), answer.runId());
+            } else if (!skips(index)) {
+                voter.failed(failure);
+            }
+        });
+    }
+
+    private static boolean counts(Answer answer) {
+        return answer.kind() != Answer.Kind.YOUNG;
+    }
+
+    private CompletableFuture<Attempt> conclude(Votes<Answer> votes) {
+        if (votes.majority(Answer::isGranted)) {
+            return storeToken(votes);
+        }
+        if (!votes.majority(Round::counts)) {
+            return CompletableFuture.failedFuture(noQuorum(votes));
+        }
+        if (question.intent() == Question.Intent.QUEUE) {
+            stepBack();
+        }
+        Duration retryAfter = votes.stream()
+                .filter(Answer::isBusy)
+                .map(answer -> answer.retryAfter(terms))
+                .min(Comparator.naturalOrder())
+                .orElseThrow();
+        return CompletableFuture.completedFuture(new Attempt.Busy(retryAfter));
+    }
+
+    /** Goes in line at every seat before the round ends, so that it can never undo a grant of the next round. */
+    private void stepBack() {
+        Question standBy = question.withIntent(Question.Intent.STAND_BY);
+        for (int each = 0; each < seats.size(); each++) {
+            int index = each;
+            Futures.then(
+                    seats.get(index).stepBack(standBy),
+                    hadGranted -> {
+                        if (hadGranted) {
+                            openings.steppedBack(index, question.number());
+                        }
+                    },
+                    failure -> {});
+        }
+    }
+
+    /** Any later majority shares a master with the one that stored this token, and so draws a larger one. */
+    private CompletableFuture<Attempt> storeToken(Votes<Answer> votes) {
+        long highest = 0;
+        for (int index = 0; index < votes.size(); index++) {
+            Answer answer = votes.of(index);
+            if (answer != null && answer.isGranted()) {
+                highest = Math.max(highest, answer.value());
+            }
+        }
+        long token = highest;
+        Duration lease = terms.lease().duration();
+        Attempt granted = new Attempt.Granted(token, terms.spareTokens(), lease);
+        if (votes.majority(answer -> answer.isGranted() && answer.value() == token)) {
+            return CompletableFuture.completedFuture(granted);
+        }
+        long lastToken = token + terms.spareTokens();
+        CompletableFuture<Votes<OptionalLong>> stored = Poll.of(
+                quorum,
+                index -> skips(index) && votes.of(index) == null
+                        ? skip(index).thenApply(answer -> OptionalLong.empty())
+                        : seats.get(index).confirm(lease, token, lastToken, question.deadline()),
+                confirmations -> confirmations.majority(OptionalLong::isPresent));
+        return stored.thenApply(confirmations -> {
+            int count = confirmations.count(OptionalLong::isPresent);
+            if (!confirmations.isMajority(count)) {
+                throw confirmations.unavailable(terms.name(), count, "stored the token");
+            }
+            return granted;
+        });
+    }
+
+    private LockUnavailableException noQuorum(Votes<Answer> votes) {
+        int young = votes.count(answer -> !counts(answer));
+        long wait = votes.stream()
+                .filter(answer -> !counts(answer))
+                .mapToLong(Answer::value)
+                .max()
+                .orElse(0);
+        String what = young == 0
+                ? "answered"
+                : "voted (" + young + " started too recently, and will vote within " + wait + " s)";
+        return votes.unavailable(terms.name(), votes.count(Round::counts), what);
+    }
+}

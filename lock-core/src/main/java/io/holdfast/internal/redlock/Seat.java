@@ -1,0 +1,109 @@
+package io.holdfast.internal.redlock;
+
+import io.holdfast.internal.protocol.Answer;
+import io.holdfast.internal.protocol.Claim;
+import io.holdfast.internal.protocol.Inbox;
+import io.holdfast.internal.protocol.Question;
+import io.holdfast.internal.protocol.Terms;
+import io.holdfast.internal.util.Futures;
+import io.holdfast.spi.CallMode;
+import io.holdfast.spi.Possession;
+import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/**
+ * One ticket's dealings with one master. A round ends before its slowest master has answered, so the requests that can
+ * grant or release are put in order here: each starts when the one before has settled.
+ */
+final class Seat {
+    private final Voter voter;
+    private final Terms terms;
+    private final Inbox.Recipient recipient;
+    private volatile Claim claim;
+    private volatile boolean leaving;
+    private CompletableFuture<?> last = CompletableFuture.completedFuture(null);
+
+    Seat(Voter voter, Terms terms, Inbox.Recipient recipient) {
+        this.voter = voter;
+        this.terms = terms;
+        this.recipient = recipient;
+        this.claim = voter.master().claim(terms, recipient);
+    }
+
+    /** For plain extensions, which create nothing and so need no order. */
+    Claim claim() {
+        return claim;
+    }
+
+    CompletableFuture<Answer> ask(Question question) {
+        return inTurn(() -> claim.ask(question));
+    }
+
+    /**
+     * After a lost round, swaps a grant for a place in the queue, under a new owner id: a late copy of this release
+     * must not undo a later grant. Says whether there was a grant.
+     */
+    CompletableFuture<Boolean> stepBack(Question question) {
+        return inTurn(() -> {
+            Claim granted = claim;
+            if (!granted.isGranted() || leaving) {
+                return CompletableFuture.completedFuture(false);
+            }
+            claim = voter.master().claim(terms, recipient);
+            Claim.Relay relay = granted.relay(claim, question);
+            insistOn(granted, relay.released());
+            return relay.answered().thenApply(answer -> true);
+        });
+    }
+
+    /** Waits its turn, so that a master that grants late stores the same token as the others. */
+    CompletableFuture<OptionalLong> confirm(Duration lease, long token, long lastToken, long deadline) {
+        return inTurn(() -> claim.confirm(lease, token, lastToken, deadline));
+    }
+
+    void topUp(Duration lease, long token, long lastToken) {
+        Futures.then(
+                inTurn(() -> leaving
+                        ? CompletableFuture.completedFuture(false)
+                        : claim.topUp(lease, token, lastToken, voter.master().deadline())),
+                toppedUp -> {},
+                voter::failed);
+    }
+
+    CompletableFuture<Possession> release() {
+        leaving = true;
+        return inTurn(() -> insistOn(claim, claim.release(CallMode.NON_BLOCKING)));
+    }
+
+    /** Releases this seat and makes the next ticket's first ask on the same master. */
+    Claim.Relay relay(Seat next, Question question) {
+        leaving = true;
+        CompletableFuture<Claim.Relay> sent = new CompletableFuture<>();
+        CompletableFuture<Answer> answered = next.inTurn(() -> sent.thenCompose(Claim.Relay::answered));
+        CompletableFuture<Possession> released = inTurn(() -> {
+            Claim.Relay relay = claim.relay(next.claim, question);
+            sent.complete(relay);
+            return insistOn(claim, relay.released());
+        });
+        return new Claim.Relay(released, answered);
+    }
+
+    private CompletableFuture<Possession> insistOn(Claim released, CompletableFuture<Possession> answer) {
+        Futures.then(answer, possession -> {}, failure -> voter.releaseLater(released));
+        return answer;
+    }
+
+    private <T> CompletableFuture<T> inTurn(Supplier<CompletableFuture<T>> request) {
+        CompletableFuture<T> result = new CompletableFuture<>();
+        CompletableFuture<?> before;
+        synchronized (this) {
+            before = last;
+            last = result;
+        }
+        Futures.always(
+                before, () -> Futures.then(Futures.calling(request), result::complete, result::completeExceptionally));
+        return result;
+    }
+}

@@ -1,0 +1,109 @@
+package io.holdfast.internal.redlock;
+
+import io.holdfast.LockUnavailableException;
+import io.holdfast.LockUnavailableException.Reason;
+import io.holdfast.internal.protocol.Trouble;
+import io.holdfast.internal.util.Unavailable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The masters' answers to one question so far, by the masters' order. A {@link Poll} fills it in, then leaves it be. */
+final class Votes<T> {
+    private final List<Voter> voters;
+    private final List<@Nullable T> answers;
+    private final List<@Nullable Throwable> failures;
+    private int answered;
+    private int failed;
+
+    Votes(List<Voter> voters) {
+        this.voters = voters;
+        this.answers = new ArrayList<>(voters.size());
+        this.failures = new ArrayList<>(voters.size());
+        for (int index = 0; index < voters.size(); index++) {
+            answers.add(null);
+            failures.add(null);
+        }
+    }
+
+    void answer(int index, T answer) {
+        answers.set(index, answer);
+        answered++;
+    }
+
+    void fail(int index, Throwable failure) {
+        failures.set(index, failure);
+        failed++;
+    }
+
+    int size() {
+        return voters.size();
+    }
+
+    int answered() {
+        return answered;
+    }
+
+    int pending() {
+        return size() - answered - failed;
+    }
+
+    boolean isMajority(int count) {
+        return count > size() / 2;
+    }
+
+    boolean majority(Predicate<T> says) {
+        return isMajority(count(says));
+    }
+
+    int count(Predicate<T> says) {
+        int count = 0;
+        for (T answer : answers) {
+            if (answer != null && says.test(answer)) {
+                count++;
+            }
+        }
+        return count;
+    }
+
+    @Nullable
+    T of(int index) {
+        return answers.get(index);
+    }
+
+    @Nullable
+    Trouble troubleOf(int index) {
+        Throwable failure = failures.get(index);
+        return failure == null ? null : Trouble.of(voters.get(index).master().address(), failure);
+    }
+
+    Stream<T> stream() {
+        return answers.stream().filter(Objects::nonNull);
+    }
+
+    /** If most masters have the same lasting trouble, that is the cause. Otherwise it is that too few took part. */
+    LockUnavailableException unavailable(String name, int counted, String what) {
+        List<Trouble> troubles = new ArrayList<>();
+        StringBuilder why = new StringBuilder(counted + " of " + size() + " masters " + what + ", which is no majority.");
+        for (int index = 0; index < size(); index++) {
+            Trouble trouble = troubleOf(index);
+            if (trouble != null) {
+                troubles.add(trouble);
+                why.append(' ').append(trouble.getMessage());
+            } else if (answers.get(index) == null) {
+                why.append(" Redis at " + voters.get(index).master().address() + " did not answer in time.");
+            }
+        }
+        Reason reason = troubles.stream()
+                .map(Trouble::reason)
+                .filter(each -> each != Reason.UNREACHABLE)
+                .filter(each -> isMajority((int)
+                        troubles.stream().filter(other -> other.reason() == each).count()))
+                .findFirst()
+                .orElse(Reason.NO_QUORUM);
+        return Unavailable.lock(name, reason, why.toString(), null);
+    }
+}

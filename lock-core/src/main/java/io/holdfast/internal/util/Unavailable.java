@@ -1,0 +1,27 @@
+package io.holdfast.internal.util;
+
+import io.holdfast.LockUnavailableException;
+import io.holdfast.LockUnavailableException.Reason;
+import org.jspecify.annotations.Nullable;
+
+/** Words every {@link LockUnavailableException} about a lock alike. */
+public final class Unavailable {
+    private Unavailable() {}
+
+    public static LockUnavailableException lock(String name, Reason reason, String why, @Nullable Throwable cause) {
+        return new LockUnavailableException(reason, "Lock " + Text.quote(name) + " is unavailable: " + why, cause);
+    }
+
+    /** A backend should fail in no other way. If it does, waiting will not mend it. */
+    public static LockUnavailableException from(String name, Throwable failure) {
+        Throwable cause = Futures.unwrap(failure);
+        return cause instanceof LockUnavailableException unavailable
+                ? unavailable
+                : lock(name, Reason.MISCONFIGURED, "its backend failed unexpectedly.", cause);
+    }
+
+    /** The same failure with the stack of the caller, who would otherwise see only an I/O thread's. */
+    public static LockUnavailableException forCaller(LockUnavailableException failure) {
+        return new LockUnavailableException(failure.reason(), String.valueOf(failure.getMessage()), failure);
+    }
+}

@@ -8,8 +8,9 @@ import java.time.Duration;
  * using} method. Immutable: each {@code with} method returns a copy.
  */
 public final class BackendOptions {
+    private static final int UNSET = -1;
     private static final BackendOptions DEFAULTS =
-            new BackendOptions(0, Duration.ofSeconds(2), Duration.ofSeconds(60), true);
+            new BackendOptions(UNSET, Duration.ofSeconds(2), Duration.ofSeconds(60), true);
 
     private final int replicaAcks;
     private final Duration commandTimeout;
@@ -23,7 +24,10 @@ public final class BackendOptions {
         this.restartCheck = restartCheck;
     }
 
-    /** No replica acks, a command timeout of 2 s, a Redlock lease of at most 60 s, and the restart check on. */
+    /**
+     * One replica ack under Sentinel and none elsewhere, a command timeout of 2 s, a Redlock lease of at most 60 s, and
+     * the restart check on.
+     */
     public static BackendOptions defaults() {
         return DEFAULTS;
     }
@@ -34,6 +38,11 @@ public final class BackendOptions {
             throw new IllegalArgumentException("Replica acks must not be negative, but are " + replicaAcks + ".");
         }
         return new BackendOptions(replicaAcks, commandTimeout, maxLease, restartCheck);
+    }
+
+    /** For backends: as {@link #withReplicaAcks}, unless the user has called that. */
+    public BackendOptions withDefaultReplicaAcks(int fallback) {
+        return replicaAcks == UNSET ? withReplicaAcks(fallback) : this;
     }
 
     /** How long one request may take, connecting and replica acks included: 10 ms to 10 minutes. */
@@ -58,7 +67,7 @@ public final class BackendOptions {
     }
 
     public int replicaAcks() {
-        return replicaAcks;
+        return Math.max(0, replicaAcks);
     }
 
     public Duration commandTimeout() {
@@ -75,7 +84,7 @@ public final class BackendOptions {
 
     @Override
     public String toString() {
-        return "BackendOptions[replicaAcks=" + replicaAcks + ", commandTimeout=" + commandTimeout + ", maxLease="
+        return "BackendOptions[replicaAcks=" + replicaAcks() + ", commandTimeout=" + commandTimeout + ", maxLease="
                 + maxLease + ", restartCheck=" + restartCheck + "]";
     }
 }

@@ -4,8 +4,7 @@ import io.holdfast.internal.util.Scheduler;
 import io.holdfast.spi.LockBackend;
 
 /** What all the lines of one client share. */
-record Context(
-        LockBackend backend, Scheduler scheduler, Executors executors, Events events, LostHolds lostHolds) {
+record Context(LockBackend backend, Scheduler scheduler, Executors executors, Events events, LostHolds lostHolds) {
 
     long now() {
         return scheduler.nanoTime();

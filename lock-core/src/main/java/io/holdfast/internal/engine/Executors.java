@@ -18,8 +18,7 @@ record Executors(Executor losses, Executor completions, Executor events) {
     private static final int MAX_THREADS = 64;
 
     static Executors pooled() {
-        return new Executors(
-                new Pool("lost", MAX_THREADS), new Pool("async", MAX_THREADS), new Pool("listener", 1));
+        return new Executors(new Pool("lost", MAX_THREADS), new Pool("async", MAX_THREADS), new Pool("listener", 1));
     }
 
     /** Lets the threads end once they have run what is queued. */

@@ -26,13 +26,12 @@ public record Answer(Kind kind, long value, long micros, String runId) {
 
     static Answer parse(String text) {
         String[] words = text.split(" ", -1);
-        Kind kind =
-                switch (words[0]) {
-                    case "granted" -> Kind.GRANTED;
-                    case "busy" -> Kind.BUSY;
-                    case "young" -> Kind.YOUNG;
-                    default -> throw new IllegalArgumentException(text);
-                };
+        Kind kind = switch (words[0]) {
+            case "granted" -> Kind.GRANTED;
+            case "busy" -> Kind.BUSY;
+            case "young" -> Kind.YOUNG;
+            default -> throw new IllegalArgumentException(text);
+        };
         long value = Long.parseLong(words[1]);
         if (kind == Kind.GRANTED && value + Terms.SPARE_TOKENS >= TOKEN_LIMIT) {
             throw new IllegalArgumentException("the token counter has passed 2^53");

@@ -114,13 +114,15 @@ public final class Claim {
             arguments.add(passage.field());
             arguments.add(passage.wakeChannel());
         }
-        List<byte[]> keys =
-                askInDoubt ? terms.keys().withTombstone(ownerBytes) : terms.keys().basic();
+        List<byte[]> keys = askInDoubt
+                ? terms.keys().withTombstone(ownerBytes)
+                : terms.keys().basic();
         CompletableFuture<Possession> released = master.run(
                 new ScriptCall(Scripts.RELEASE, keys, arguments, 0, master.deadline(), mode),
                 this::releaseFailed,
                 reply -> released(reply.text()));
-        // A server that refused the ask, as for a wrong password, will refuse this too, and nothing is left to insist on.
+        // A server that refused the ask, as for a wrong password, will refuse this too, and nothing is left to insist
+        // on.
         return needed ? released : released.exceptionally(failure -> Possession.NOT_HELD);
     }
 
@@ -252,7 +254,8 @@ public final class Claim {
     }
 
     private ScriptCall extendCall(List<byte[]> keys, List<byte[]> arguments, long deadline) {
-        return new ScriptCall(Scripts.EXTEND, keys, arguments, master.options().replicaAcks(), deadline, CallMode.NON_BLOCKING);
+        return new ScriptCall(
+                Scripts.EXTEND, keys, arguments, master.options().replicaAcks(), deadline, CallMode.NON_BLOCKING);
     }
 
     private void requireAcknowledgement(ScriptReply reply) {

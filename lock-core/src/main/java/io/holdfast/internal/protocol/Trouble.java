@@ -62,7 +62,8 @@ public final class Trouble extends RuntimeException {
                         .filter(refusal -> refusal.matches(String.valueOf(node.getMessage())))
                         .findFirst()
                         .map(refusal -> new Trouble(refusal.reason, server + refusal.meaning + detail, node))
-                        .orElseGet(() -> new Trouble(Reason.MISCONFIGURED, server + "refused the request" + detail, node));
+                        .orElseGet(
+                                () -> new Trouble(Reason.MISCONFIGURED, server + "refused the request" + detail, node));
         };
     }
 

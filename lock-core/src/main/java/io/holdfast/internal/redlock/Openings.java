@@ -61,7 +61,8 @@ final class Openings {
 
     /** The other masters' word may have been lost. The jitter keeps waiters that collided from doing so again. */
     private void wakeSoon() {
-        listener.wake(Duration.ofMillis(ThreadLocalRandom.current().nextInt(LEAST_DELAY_MILLIS, 2 * LEAST_DELAY_MILLIS)));
+        listener.wake(
+                Duration.ofMillis(ThreadLocalRandom.current().nextInt(LEAST_DELAY_MILLIS, 2 * LEAST_DELAY_MILLIS)));
     }
 
     /** How many are open now, or 0 if this is about an earlier ask. */

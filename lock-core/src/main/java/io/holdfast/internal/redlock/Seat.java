@@ -53,7 +53,7 @@ final class Seat {
             }
             claim = voter.master().claim(terms, recipient);
             Claim.Relay relay = granted.relay(claim, question);
-            insistOn(granted, relay.released());
+            Futures.then(relay.released(), possession -> {}, failure -> voter.releaseLater(granted));
             return relay.answered().thenApply(answer -> true);
         });
     }

@@ -87,7 +87,8 @@ final class Votes<T> {
     /** If most masters have the same lasting trouble, that is the cause. Otherwise it is that too few took part. */
     LockUnavailableException unavailable(String name, int counted, String what) {
         List<Trouble> troubles = new ArrayList<>();
-        StringBuilder why = new StringBuilder(counted + " of " + size() + " masters " + what + ", which is no majority.");
+        StringBuilder why =
+                new StringBuilder(counted + " of " + size() + " masters " + what + ", which is no majority.");
         for (int index = 0; index < size(); index++) {
             Trouble trouble = troubleOf(index);
             if (trouble != null) {
@@ -100,8 +101,9 @@ final class Votes<T> {
         Reason reason = troubles.stream()
                 .map(Trouble::reason)
                 .filter(each -> each != Reason.UNREACHABLE)
-                .filter(each -> isMajority((int)
-                        troubles.stream().filter(other -> other.reason() == each).count()))
+                .filter(each -> isMajority((int) troubles.stream()
+                        .filter(other -> other.reason() == each)
+                        .count()))
                 .findFirst()
                 .orElse(Reason.NO_QUORUM);
         return Unavailable.lock(name, reason, why.toString(), null);

@@ -1,0 +1,110 @@
+package io.holdfast.bench.cli;
+
+import io.holdfast.bench.measure.Cell;
+import io.holdfast.bench.measure.Effort;
+import io.holdfast.bench.measure.Workload;
+import io.holdfast.bench.results.ResultsFolder;
+import io.holdfast.candidates.Candidate;
+import io.holdfast.candidates.Candidates;
+import io.holdfast.testkit.Layout;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "bench",
+        description = {
+            "Measures throughput, acquire latency and Redis commands per operation.",
+            "By default it runs jedis, lettuce, redisson-adapter and redisson; any other lock on Redis may be named."
+                    + " Filters can be repeated, or take a list with commas."
+        })
+final class BenchCommand implements Callable<Integer> {
+    private static final int MAX_FORKS = 100;
+
+    @Mixin
+    private CellOptions filters = new CellOptions();
+
+    @Option(
+            names = "--workload",
+            arity = "1..*",
+            paramLabel = "NAME",
+            description = "alone, many-names, hot-clients or hot-threads (default: all).")
+    private List<String> workloads = new ArrayList<>();
+
+    @Option(
+            names = "--rtt",
+            arity = "1..*",
+            paramLabel = "TIME",
+            description = "Delay added to each round trip, such as 500us or 1ms; a bare number is in ms (default: 0).")
+    private List<String> rtts = new ArrayList<>();
+
+    @Option(
+            names = "--warm-up",
+            paramLabel = "TIME",
+            description = "The longest warm-up, such as 30s. It ends sooner if the JIT compiler goes quiet.")
+    private @Nullable String warmUp;
+
+    @Option(names = "--measure", paramLabel = "TIME", description = "How long each fork is timed, such as 10s.")
+    private @Nullable String measure;
+
+    @Option(names = "--forks", paramLabel = "N", description = "JVMs for each cell (default: ${DEFAULT-VALUE}).")
+    private int forks = Effort.FULL.forks();
+
+    @Mixin
+    private OutOption out = new OutOption();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        BenchPlan plan = plan();
+        Output output = out.open();
+        return output.finish(ResultsFolder.RESULTS, plan.run(output, Duration.ZERO));
+    }
+
+    BenchPlan plan() {
+        List<Candidate> onRedis = Candidates.all().stream()
+                .filter(candidate -> candidate.store() == Candidate.Store.REDIS)
+                .toList();
+        List<Candidate> candidates = filters.candidates(onRedis, BenchPlan.defaultCandidates());
+        List<Layout> layouts = filters.layouts();
+        List<Cell> cells = Cell.combine(
+                candidates,
+                layouts,
+                new Filter<>("--workload", List.of(Workload.values()), Workload::id).select(workloads),
+                delays());
+        if (cells.isEmpty()) {
+            throw new BadInput("Nothing to measure: "
+                    + candidates.stream().map(Candidate::id).collect(Collectors.joining(", ")) + " cannot run on "
+                    + layouts.stream().map(Layout::id).collect(Collectors.joining(", ")) + ".");
+        }
+        return new BenchPlan(cells, effort());
+    }
+
+    private List<Duration> delays() {
+        if (rtts.isEmpty()) {
+            return List.of(Duration.ZERO);
+        }
+        // A shell splits "1 ms" in two.
+        List<String> typed = Filter.items(List.of(String.join(",", rtts).replaceAll("(?<=\\d),(?=\\p{L})", "")));
+        if (typed.isEmpty()) {
+            throw TimeOption.RTT.refusal("");
+        }
+        return typed.stream().map(TimeOption.RTT::parse).distinct().toList();
+    }
+
+    private Effort effort() {
+        if (forks < 1 || forks > MAX_FORKS) {
+            throw new BadInput("Cannot use " + forks + " for --forks. It takes 1 to " + MAX_FORKS + ".");
+        }
+        return new Effort(
+                warmUp == null ? Effort.FULL.warmUpLimit() : TimeOption.WARM_UP.parse(warmUp),
+                measure == null ? Effort.FULL.measurement() : TimeOption.MEASURE.parse(measure),
+                forks);
+    }
+}

@@ -1,0 +1,75 @@
+package io.holdfast.bench.cli;
+
+import io.holdfast.bench.results.ResultsFolder;
+import io.holdfast.candidates.Candidates;
+import io.holdfast.chaos.ChaosPlan;
+import io.holdfast.chaos.Trial;
+import io.holdfast.chaos.scenario.Scenario;
+import io.holdfast.chaos.scenario.Scenarios;
+import io.holdfast.testkit.Layout;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        name = "chaos",
+        description = {
+            "Puts each lock through each fault, and prints the matrix of verdicts.",
+            "Exits with 1 only if a Holdfast backend breaks a promise, or the rig fails."
+                    + " Filters can be repeated, or take a list with commas."
+        })
+final class ChaosCommand implements Callable<Integer> {
+    @Mixin
+    private CellOptions filters = new CellOptions();
+
+    @Option(
+            names = "--scenario",
+            arity = "1..*",
+            paramLabel = "NAME",
+            description = "The faults to play, such as race, holder-crash or failover (default: all).")
+    private List<String> scenarios = new ArrayList<>();
+
+    @Option(
+            names = "--parallel",
+            paramLabel = "N",
+            description = "How many cells run at once (default: by the number of cores).")
+    private @Nullable Integer parallel;
+
+    @Mixin
+    private OutOption out = new OutOption();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        ChaosPlan plan = plan();
+        Output output = out.open();
+        return output.finish(ResultsFolder.RESULTS, new ChaosRun(plan, output).play());
+    }
+
+    private ChaosPlan plan() {
+        List<Scenario> chosen = new Filter<>("--scenario", Scenarios.all(), Scenario::id).select(scenarios);
+        List<Layout> layouts = filters.layouts();
+        ChaosPlan plan = ChaosPlan.of(
+                filters.candidates(Candidates.all(), Candidates.all()),
+                chosen.stream().filter(each -> layouts.contains(each.layout())).toList());
+        if (plan.trials().isEmpty()) {
+            Scenario first = chosen.get(0);
+            throw new BadInput("Nothing to run: " + first.id() + " is played on "
+                    + first.layout().id() + ", which --topology leaves out.");
+        }
+        if (plan.applicable() == 0) {
+            Trial first = plan.trials().get(0);
+            throw new BadInput("Nothing to run: " + first.scenario().id() + " does not apply to "
+                    + first.candidate().id() + " ("
+                    + first.scenario().obstacle(first.candidate()).orElseThrow() + ").");
+        }
+        if (parallel != null && parallel < 1) {
+            throw new BadInput("Cannot use " + parallel + " for --parallel. It takes 1 or more.");
+        }
+        return parallel == null ? plan : plan.withParallelism(parallel);
+    }
+}

@@ -1,0 +1,96 @@
+package io.holdfast.bench.cli;
+
+import io.holdfast.bench.report.ChaosTables;
+import io.holdfast.bench.report.Table;
+import io.holdfast.bench.results.ChaosRow;
+import io.holdfast.bench.results.LocalDetails;
+import io.holdfast.bench.results.Results;
+import io.holdfast.bench.results.ResultsFolder;
+import io.holdfast.chaos.Cell;
+import io.holdfast.chaos.Chaos;
+import io.holdfast.chaos.ChaosPlan;
+import io.holdfast.chaos.ChaosReport;
+import io.holdfast.chaos.check.Verdict;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Plays a fault matrix, saving after every cell. */
+final class ChaosRun {
+    private final ChaosPlan plan;
+    private final Output output;
+    private final Map<String, String> legend = new LinkedHashMap<>();
+    private final Map<String, String> scenarios = new LinkedHashMap<>();
+    private final Map<List<String>, ChaosRow> finished = new HashMap<>();
+
+    ChaosRun(ChaosPlan plan, Output output) {
+        this.plan = plan;
+        this.output = output;
+        for (Verdict verdict : Verdict.values()) {
+            legend.put(verdict.id(), verdict.meaning());
+        }
+        plan.trials()
+                .forEach(trial ->
+                        scenarios.put(trial.scenario().id(), trial.scenario().summary()));
+    }
+
+    /** Prints the matrix. Returns false if a Holdfast backend broke a promise, or the rig failed. */
+    boolean play() throws IOException, InterruptedException {
+        Progress progress = new Progress(
+                output.progress(), System::nanoTime, "Faults", (int) plan.applicable(), plan.estimate(), Duration.ZERO);
+        ChaosReport report = Chaos.run(plan, output.folder().histories(), cell -> {
+            ChaosRow row = stored(cell);
+            finished.put(List.of(row.scenario(), row.candidate()), row);
+            save();
+            if (cell.history() != null || cell.rigFailed()) {
+                progress.finished(row.candidate() + ", " + row.scenario() + ": " + ChaosTables.verdict(row));
+            }
+        });
+        output.tables().println();
+        for (Table table :
+                List.of(ChaosTables.evidence(rows()), ChaosTables.matrix(rows()), ChaosTables.legend(legend))) {
+            if (!table.isEmpty()) {
+                output.tables().println(table.toText());
+            }
+        }
+        return report.failures().isEmpty();
+    }
+
+    private void save() {
+        try {
+            output.save(results -> results.with(new Results.Chaos(
+                    output.run(), legend, scenarios, plan.trials().size(), rows())));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** In the plan's order, though cells end in any. */
+    private List<ChaosRow> rows() {
+        return plan.trials().stream()
+                .map(trial -> finished.get(
+                        List.of(trial.scenario().id(), trial.candidate().id())))
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    private static ChaosRow stored(Cell cell) {
+        return new ChaosRow(
+                cell.candidate(),
+                cell.scenario(),
+                cell.topology(),
+                cell.verdict().id(),
+                cell.criterion() == null ? null : cell.criterion().id(),
+                LocalDetails.removeFrom(cell.evidence()),
+                cell.recoveryMillis(),
+                cell.history() == null ? null : ResultsFolder.HISTORIES + "/" + cell.history(),
+                cell.withinAssumptions(),
+                cell.promiseBroken(),
+                cell.rigFailed());
+    }
+}

@@ -1,0 +1,70 @@
+package io.holdfast.bench.cli;
+
+import io.holdfast.bench.report.Plain;
+import io.holdfast.bench.results.Environment;
+import java.io.IOException;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ParseResult;
+
+/** The entry point of {@code holdfast.jar}. */
+@Command(
+        name = "holdfast",
+        description = "Compares distributed locks on real Redis servers, which it starts itself.",
+        mixinStandardHelpOptions = true,
+        versionProvider = Holdfast.Version.class,
+        subcommands = {
+            CompareCommand.class,
+            BenchCommand.class,
+            ChaosCommand.class,
+            JmhCommand.class,
+            CommandLine.HelpCommand.class
+        },
+        exitCodeListHeading = "%nExit codes:%n",
+        exitCodeList = {
+            Exit.OK + ":Done. A rival that breaks under a fault is a result, not a failure.",
+            Exit.FAILED + ":A benchmark cell failed, a Holdfast backend broke a promise, or the rig failed.",
+            Exit.BAD_INPUT + ":Bad arguments or output folder. Nothing was measured or replaced."
+        })
+public final class Holdfast {
+    private Holdfast() {}
+
+    public static void main(String[] arguments) {
+        System.exit(commandLine().execute(arguments));
+    }
+
+    static CommandLine commandLine() {
+        CommandLine line =
+                new CommandLine(new Holdfast()).setExpandAtFiles(false).setExecutionExceptionHandler(Holdfast::explain);
+        line.getSubcommands().forEach((name, command) -> {
+            command.getCommandSpec().usageMessage().sortOptions(false).abbreviateSynopsis(true);
+            if (command.getCommand() instanceof JmhCommand) {
+                command.setUnmatchedOptionsArePositionalParams(true);
+            } else if (!command.getCommandSpec().helpCommand()) {
+                command.getCommandSpec().mixinStandardHelpOptions(true).versionProvider(new Version());
+            }
+        });
+        return line;
+    }
+
+    private static int explain(Exception failure, CommandLine line, ParseResult parsed) {
+        line.getErr()
+                .println("holdfast: "
+                        + Plain.line(Objects.requireNonNullElseGet(failure.getMessage(), failure::toString)));
+        if (failure instanceof BadInput) {
+            return Exit.BAD_INPUT;
+        }
+        if (failure.getMessage() == null) {
+            failure.printStackTrace(line.getErr());
+        }
+        return Exit.FAILED;
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() throws IOException {
+            return new String[] {"Holdfast " + Environment.libraryVersions().get("holdfast")};
+        }
+    }
+}

@@ -1,0 +1,45 @@
+package io.holdfast.bench.measure;
+
+import io.holdfast.testkit.Deployment;
+import io.holdfast.testkit.RedisServer;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+
+/** The commands that all data servers received from clients during a number of operations. */
+record CommandCount(long operations, Map<String, Long> commands) {
+    /** Enough that the threads' first and last operations, which meet less contention, weigh little. */
+    private static final long OPERATIONS_PER_THREAD = 100;
+
+    private static final Duration LIMIT = Duration.ofSeconds(1);
+
+    /** Some commands are sent without waiting for them, such as a release to the last of five masters. */
+    private static final long STRAGGLER_MILLIS = 50;
+
+    /** Runs the load for a short while under MONITOR, which slows a server too much to be on while timing. */
+    static CommandCount of(Load load, Deployment deployment)
+            throws IOException, InterruptedException, ExecutionException {
+        List<CommandMonitor> monitors = new ArrayList<>();
+        try {
+            for (RedisServer server : deployment.servers()) {
+                monitors.add(new CommandMonitor(server));
+            }
+            long operations = load.runUntil((done, elapsed) ->
+                    done >= OPERATIONS_PER_THREAD * load.threads() || (done > 0 && elapsed.compareTo(LIMIT) >= 0));
+            Thread.sleep(STRAGGLER_MILLIS);
+            Map<String, Long> commands = new TreeMap<>();
+            for (CommandMonitor monitor : monitors) {
+                monitor.finish().forEach((command, count) -> commands.merge(command, count, Long::sum));
+            }
+            return new CommandCount(operations, commands);
+        } finally {
+            for (CommandMonitor monitor : monitors) {
+                monitor.close();
+            }
+        }
+    }
+}

@@ -1,0 +1,28 @@
+package io.holdfast.bench.measure;
+
+import java.time.Duration;
+
+/**
+ * How long each cell is run.
+ *
+ * @param warmUpLimit the warm-up ends sooner if the JIT compiler goes quiet
+ * @param measurement the timed part of each fork, which is split into {@link #ITERATIONS}
+ */
+public record Effort(Duration warmUpLimit, Duration measurement, int forks) {
+    public static final int ITERATIONS = 10;
+    public static final Effort QUICK = new Effort(Duration.ofSeconds(10), Duration.ofSeconds(3), 1);
+    public static final Effort FULL = new Effort(Duration.ofSeconds(12), Duration.ofSeconds(4), 1);
+
+    /** Starting a JVM, servers and clients, counting commands, and ending it all. */
+    private static final Duration OVERHEAD = Duration.ofSeconds(3);
+
+    /** A first guess, for showing the time left. */
+    public Duration perCell() {
+        return warmUpLimit.plus(measurement).plus(OVERHEAD).multipliedBy(forks);
+    }
+
+    /** A cell that takes this long has hung, even on a busy machine. */
+    public Duration patience() {
+        return perCell().multipliedBy(2).plusSeconds(60L * forks);
+    }
+}

@@ -1,0 +1,140 @@
+package io.holdfast.bench.measure;
+
+import io.holdfast.candidates.CandidateLock;
+import io.holdfast.candidates.Candidates;
+import io.holdfast.testkit.Layout;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.HdrHistogram.Histogram;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Threads;
+import org.openjdk.jmh.annotations.Warmup;
+import org.openjdk.jmh.infra.BenchmarkParams;
+import org.openjdk.jmh.infra.IterationParams;
+import org.openjdk.jmh.infra.ThreadParams;
+import org.openjdk.jmh.runner.IterationType;
+
+/** One method for each {@link Workload}. Each trial starts its own servers, so plain JMH can run it. */
+@BenchmarkMode(Mode.Throughput)
+@OutputTimeUnit(TimeUnit.SECONDS)
+@Fork(
+        value = 1,
+        jvmArgsPrepend = {"-Xms1g", "-Xmx1g"})
+// The real warm-up is in the trial's set-up. This one is for JMH's own threads and loop.
+@Warmup(iterations = 1, time = 300, timeUnit = TimeUnit.MILLISECONDS)
+@Measurement(iterations = 10, time = 1)
+public class LockBenchmark {
+
+    @Benchmark
+    @Threads(1)
+    public void alone(Caller caller) throws InterruptedException {
+        caller.operate();
+    }
+
+    @Benchmark
+    @Threads(32)
+    public void manyNames(Caller caller) throws InterruptedException {
+        caller.operate();
+    }
+
+    @Benchmark
+    @Threads(8)
+    public void hotClients(Caller caller) throws InterruptedException {
+        caller.operate();
+    }
+
+    @Benchmark
+    @Threads(32)
+    public void hotThreads(Caller caller) throws InterruptedException {
+        caller.operate();
+    }
+
+    /** The servers and clients that all threads share. */
+    @State(Scope.Benchmark)
+    @SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls the set-up methods.
+    public static class Shared {
+        @Param({"jedis", "lettuce", "redisson-adapter", "redisson"})
+        public String candidate;
+
+        @Param({"single", "master-replica", "five-master"})
+        public String topology;
+
+        @Param("0")
+        public long rttMicros;
+
+        @Param("30000")
+        public long warmUpLimitMillis;
+
+        private Trial trial;
+
+        @Setup(Level.Trial)
+        public void start(BenchmarkParams params) throws InterruptedException, ExecutionException {
+            Cell cell = new Cell(
+                    Candidates.byId(candidate),
+                    Layout.byId(topology),
+                    Workload.ofBenchmark(params.getBenchmark()),
+                    Duration.ofNanos(rttMicros * 1000));
+            trial = Trial.start(cell, params.getThreads(), Duration.ofMillis(warmUpLimitMillis));
+        }
+
+        @Setup(Level.Iteration)
+        public void beginIteration(IterationParams params) {
+            if (params.getType() == IterationType.MEASUREMENT) {
+                trial.measure();
+            }
+        }
+
+        @TearDown(Level.Trial)
+        public void finish() throws IOException, InterruptedException, ExecutionException {
+            try (Trial ending = trial) {
+                ForkNotes notes = ending.finish();
+                String folder = System.getProperty(ForkNotes.FOLDER_PROPERTY);
+                if (folder != null) {
+                    notes.writeTo(Path.of(folder));
+                } else {
+                    System.out.printf(
+                            "%nAcquire, in microseconds: %s%nCommands per operation: %s%n",
+                            ForkNotes.latency(List.of(notes)), ForkNotes.commandsPerOperation(List.of(notes)));
+                }
+            }
+        }
+    }
+
+    /** One thread's lock and acquire times. */
+    @State(Scope.Thread)
+    @SuppressWarnings("NullAway.Init") // JMH calls the set-up method.
+    public static class Caller {
+        private Trial trial;
+        private CandidateLock lock;
+        private Histogram latencies;
+
+        @Setup(Level.Trial)
+        public void join(Shared shared, ThreadParams thread) {
+            trial = shared.trial;
+            lock = trial.load().lockOf(thread.getThreadIndex());
+            latencies = trial.newLatencies();
+        }
+
+        void operate() throws InterruptedException {
+            long waited = trial.load().operate(lock);
+            if (trial.measuring()) {
+                latencies.recordValue(waited);
+            }
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package io.holdfast.bench.report;
+
+import io.holdfast.bench.results.ChaosRow;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** The tables of the fault matrix. */
+public final class ChaosTables {
+    private static final String NOT_RUN = "-";
+    private static final Set<String> UNEVENTFUL = Set.of("safe", "not-applicable");
+
+    private ChaosTables() {}
+
+    /** A row for each scenario on each topology, and a column for each candidate. */
+    public static Table matrix(List<ChaosRow> rows) {
+        List<String> candidates =
+                rows.stream().map(ChaosRow::candidate).distinct().toList();
+        List<String> headings = new ArrayList<>(List.of("scenario", "topology"));
+        headings.addAll(candidates);
+        Table table = new Table(headings.size(), headings);
+        for (List<String> fault :
+                rows.stream().map(ChaosTables::fault).distinct().toList()) {
+            List<String> line = new ArrayList<>(fault);
+            for (String candidate : candidates) {
+                line.add(rows.stream()
+                        .filter(row ->
+                                row.candidate().equals(candidate) && fault(row).equals(fault))
+                        .map(ChaosTables::verdict)
+                        .findFirst()
+                        .orElse(NOT_RUN));
+            }
+            table.add(line);
+        }
+        return table;
+    }
+
+    public static Table legend(Map<String, String> verdicts) {
+        Table table = meanings("verdict", verdicts);
+        table.add(List.of(NOT_RUN, "not part of this run"));
+        table.add(List.of("(+)", "the fault lies outside the assumptions under which Holdfast makes all its promises"));
+        table.add(List.of("(!)", "a Holdfast backend broke one of its promises, or the rig failed"));
+        return table;
+    }
+
+    static Table meanings(String heading, Map<String, String> meanings) {
+        Table table = new Table(2, List.of(heading, "meaning"));
+        meanings.forEach((name, meaning) -> table.add(List.of(name, meaning)));
+        return table;
+    }
+
+    /** Every cell that has something to answer for. */
+    public static Table evidence(List<ChaosRow> rows) {
+        Table table = new Table(6, List.of("scenario", "topology", "candidate", "verdict", "criterion", "evidence"));
+        for (ChaosRow row : rows) {
+            if (!UNEVENTFUL.contains(row.verdict()) || row.promiseBroken() || row.rigFailed()) {
+                table.add(List.of(
+                        row.scenario(),
+                        row.topology(),
+                        row.candidate(),
+                        verdict(row),
+                        Objects.requireNonNullElse(row.criterion(), ""),
+                        row.evidence()));
+            }
+        }
+        return table;
+    }
+
+    private static List<String> fault(ChaosRow row) {
+        return List.of(row.scenario() + (row.withinAssumptions() ? "" : " (+)"), row.topology());
+    }
+
+    public static String verdict(ChaosRow row) {
+        return row.verdict() + (row.promiseBroken() || row.rigFailed() ? " (!)" : "");
+    }
+}

@@ -1,0 +1,64 @@
+package io.holdfast.bench.report;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Rows of plain text, which can be laid out for a terminal or as Markdown. */
+public final class Table {
+    private final int textColumns;
+    private final List<List<String>> rows = new ArrayList<>();
+
+    /** The columns after the first {@code textColumns} hold numbers, and are aligned to the right. */
+    Table(int textColumns, List<String> headings) {
+        this.textColumns = textColumns;
+        rows.add(headings);
+    }
+
+    void add(List<String> row) {
+        rows.add(row);
+    }
+
+    public boolean isEmpty() {
+        return rows.size() == 1;
+    }
+
+    public String toText() {
+        return padded().stream()
+                .map(row -> String.join("  ", row).stripTrailing() + "\n")
+                .collect(Collectors.joining());
+    }
+
+    String toMarkdown() {
+        List<List<String>> lines = new ArrayList<>(rows.stream()
+                .map(row -> row.stream().map(Plain::markdown).toList())
+                .toList());
+        lines.add(
+                1,
+                IntStream.range(0, rows.get(0).size())
+                        .mapToObj(column -> column < textColumns ? "---" : "--:")
+                        .toList());
+        return lines.stream()
+                .map(row -> "| " + String.join(" | ", row) + " |\n")
+                .collect(Collectors.joining());
+    }
+
+    private List<List<String>> padded() {
+        List<List<String>> cells = rows.stream()
+                .<List<String>>map(
+                        row -> new ArrayList<>(row.stream().map(Plain::line).toList()))
+                .toList();
+        for (int column = 0; column < rows.get(0).size(); column++) {
+            int width = 0;
+            for (List<String> row : cells) {
+                width = Math.max(width, row.get(column).length());
+            }
+            for (List<String> row : cells) {
+                String gap = " ".repeat(width - row.get(column).length());
+                row.set(column, column < textColumns ? row.get(column) + gap : gap + row.get(column));
+            }
+        }
+        return cells;
+    }
+}

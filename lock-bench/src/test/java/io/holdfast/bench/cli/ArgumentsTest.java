@@ -1,0 +1,158 @@
+package io.holdfast.bench.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.bench.measure.Cell;
+import io.holdfast.bench.results.Setting;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import picocli.CommandLine;
+
+class ArgumentsTest {
+    @TempDir
+    Path temp;
+
+    @Test
+    void withoutFiltersEveryDefaultCellRuns() {
+        assertThat(plan().cells()).hasSize(48).hasSameSizeAs(BenchPlan.full().cells());
+    }
+
+    @Test
+    void theQuickSelectionHasEveryCandidateOnEveryTopologyAndEveryWorkloadOnOneServer() {
+        List<Cell> cells = BenchPlan.quick().cells();
+
+        assertThat(cells.stream().map(Cell::setting).distinct())
+                .extracting(setting -> setting.topology() + " " + setting.workload())
+                .containsExactly(
+                        "single alone",
+                        "single many-names",
+                        "single hot-clients",
+                        "single hot-threads",
+                        "master-replica alone",
+                        "five-master alone");
+        assertThat(cells).hasSize(24);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "--candidate jedis,redisson",
+                "--candidate redisson --candidate jedis",
+                "--candidate=JEDIS,Redisson,jedis,",
+                "--candidate jedis, redisson",
+                "--candidate jedis redisson"
+            })
+    void filtersAreTakenAsPeopleTypeThem(String typed) {
+        List<Cell> cells = plan((typed + " --topology Five_Master --workload ALONE").split(" "))
+                .cells();
+
+        assertThat(cells).extracting(cell -> cell.candidate().id()).containsExactly("jedis", "redisson");
+        assertThat(cells).extracting(Cell::setting).containsOnly(new Setting("five-master", "alone", 0));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "0,0",
+        "0ms,0",
+        "1ms,1000",
+        "1MS,1000",
+        "1 ms,1000",
+        "500us,500",
+        "500µs,500",
+        "500μs,500",
+        ".5ms,500",
+        "2,2000",
+        "0.25,250",
+        "1s,1000000"
+    })
+    void delaysAreTakenAsPeopleTypeThem(String typed, long micros) {
+        assertThat(plan(("--rtt " + typed).split(" ")).cells())
+                .extracting(cell -> cell.setting().rttMicros())
+                .containsOnly(micros);
+    }
+
+    @Test
+    void severalDelaysEachRunOnce() {
+        assertThat(plan("--rtt", "0,1ms", "--rtt", "1000us").cells()).hasSize(96);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            bench --candidate jedi | Unknown --candidate "jedi". Choose from: jedis, lettuce,
+            bench --candidate zookeeper | Unknown --candidate "zookeeper"
+            bench --candidate , | --candidate names nothing
+            bench --topology cluster | Choose from: single, master-replica, five-master.
+            bench --workload hot | Choose from: alone, many-names, hot-clients, hot-threads.
+            bench --candidate never-locks --topology five-master | never-locks cannot run on five-master
+            bench --rtt fast | Cannot use "fast" for --rtt. It takes 0 to 1s
+            bench --rtt=-1ms | Cannot use "-1ms" for --rtt
+            bench --rtt 2s | Cannot use "2s" for --rtt
+            bench --rtt 99999999999999999999h | for --rtt
+            bench --rtt 1parsec | for --rtt
+            bench --measure 0 | for --measure
+            bench --forks 0 | for --forks
+            bench --fast | --fast
+            """)
+    void badInputIsNamedAndNothingIsWritten(String words, String message) {
+        Invocation run = Invocation.of(words, temp.resolve("out"));
+
+        assertThat(run.exit()).isEqualTo(Exit.BAD_INPUT);
+        assertThat(run.err()).contains(message).doesNotContain("\tat ");
+        assertThat(temp).isEmptyDirectory();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"bench", "compare"})
+    void anUnusableFolderIsRefusedBeforeAnythingRuns(String command) throws IOException {
+        Path file = Files.writeString(temp.resolve("notes.txt"), "mine");
+
+        for (Path folder : List.of(file, file.resolve("below"))) {
+            Invocation run = Invocation.of(command, folder);
+            assertThat(run.exit()).isEqualTo(Exit.BAD_INPUT);
+            assertThat(run.err()).startsWith("holdfast: Cannot write to").hasLineCount(1);
+        }
+        assertThat(file).hasContent("mine");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"bench", "compare"})
+    void everyCommandHasHelp(String command) {
+        Invocation run = Invocation.of(command, "--help");
+
+        assertThat(run.exit()).isZero();
+        assertThat(run.out()).contains("holdfast " + command, "--out");
+    }
+
+    @Test
+    void jmhGetsItsOptionsUntouched() {
+        List<String> options = List.of("-h", "-wi", "1", "-p", "candidate=jedis,v4", "-jvmArgs", "-Xmx2g", "alone");
+        CommandLine.ParseResult parsed =
+                Holdfast.commandLine().parseArgs(("jmh " + String.join(" ", options)).split(" "));
+
+        assertThat(parsed.subcommand().matchedPositionalValue(0, List.<String>of()))
+                .isEqualTo(options);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            compare --full --out results | ./holdfast compare --full --out results
+            compare --out /home/ann/x | ./holdfast compare --out DIR
+            compare --out=~/x | ./holdfast compare --out=DIR
+            compare --out ../ann | ./holdfast compare --out DIR
+            compare --out a;b | ./holdfast compare --out 'a;b'
+            """)
+    void theRecordedCommandNamesNoFolderOfThisMachine(String typed, String recorded) {
+        assertThat(OutOption.recorded(List.of(typed.split(" ")))).isEqualTo(recorded);
+    }
+
+    private static BenchPlan plan(String... arguments) {
+        return CommandLine.populateCommand(new BenchCommand(), arguments).plan();
+    }
+}

@@ -1,0 +1,45 @@
+package io.holdfast.bench.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.bench.results.BenchRow;
+import io.holdfast.bench.results.Figures;
+import io.holdfast.bench.results.Results;
+import io.holdfast.bench.results.ResultsFolder;
+import io.holdfast.bench.results.Sample;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Real forks and servers, for far too short a time to give a figure worth reading. */
+class EndToEndTest {
+    @TempDir
+    Path out;
+
+    @Test
+    void benchMeasuresOneCellAndReportsAnOverlapInAnother() throws IOException {
+        Results earlier = Sample.copyTo(out).results();
+
+        Invocation run = Invocation.of(
+                "bench --candidate jedis,never-locks --topology single --workload hot-clients --rtt 1ms"
+                        + " --warm-up 0 --measure 200ms",
+                out);
+
+        assertThat(run.exit()).as(run.err()).isEqualTo(Exit.FAILED);
+        Results results = ResultsFolder.open(out).results();
+        List<BenchRow> rows = results.benchmarks().cells();
+        assertThat(rows)
+                .extracting(BenchRow::failure)
+                .containsExactly(null, "Overlap: two threads held the lock at once.");
+        Figures jedis = rows.get(0).figures();
+        assertThat(jedis.operationsPerSecond()).isPositive();
+        assertThat(jedis.acquireMicros().p50()).as("behind the delay").isGreaterThan(1_000);
+        assertThat(jedis.commandsPerOperation()).isGreaterThanOrEqualTo(1);
+        assertThat(jedis.commands()).containsKey("evalsha").doesNotContainKeys("hset", "pexpire");
+        assertThat(results.chaos()).as("the part that bench does not make").isEqualTo(earlier.chaos());
+        assertThat(run.out()).contains("single +1ms", "jedis", "failed");
+        assertThat(out.resolve("report.md")).content().contains("Overlap").doesNotContain(out.toString());
+    }
+}

@@ -1,0 +1,35 @@
+package io.holdfast.bench.measure;
+
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class WarmUpTest {
+    private long compileMillis;
+    private final WarmUp warmUp = new WarmUp(ofSeconds(20), () -> compileMillis);
+
+    @Test
+    void goesOnWhileTheCompilerWorksAndEndsWhenItIsQuiet() {
+        assertThat(secondsUntilWarm(50_000, 7)).isEqualTo(9);
+    }
+
+    @Test
+    void aQuietCompilerProvesNothingAfterFewOperations() {
+        assertThat(secondsUntilWarm(1_000, 0)).isEqualTo(16);
+    }
+
+    @Test
+    void endsAtItsLimit() {
+        assertThat(secondsUntilWarm(50_000, 1_000)).isEqualTo(20);
+    }
+
+    private int secondsUntilWarm(long operationsPerSecond, int compilingSeconds) {
+        int second = 0;
+        do {
+            second++;
+            compileMillis += second <= compilingSeconds ? 800 : 10;
+        } while (!warmUp.after(second * operationsPerSecond, ofSeconds(second)));
+        return second;
+    }
+}

@@ -34,7 +34,9 @@ from_apt() {
   mkdir -p apt/lists/partial apt/cache/archives/partial apt/debs debian || return 1
   # One unreachable source fails the update, yet the others may well carry Redis.
   private_apt update
-  libraries=$(private_apt --simulate --no-install-recommends install redis-tools | awk '/^Inst lib/ { print $2 }')
+  # The libraries that this machine lacks. The C library has to stay the one that matches the loader.
+  libraries=$(private_apt --simulate --no-install-recommends install redis-tools |
+    awk '/^Inst lib/ && $2 !~ /^libc(6|-)/ { print $2 }')
   # shellcheck disable=SC2086
   (cd apt/debs && private_apt download redis-server redis-tools $libraries) || return 1
   for package in apt/debs/*.deb; do

@@ -12,8 +12,15 @@ import java.util.Map;
 
 /** A private copy of Redis in a {@code .redis} folder, put there by {@code fetch-redis.sh} on first use. */
 record RedisDownload(Path folder, Map<String, String> environment) {
-    /** Maven runs each module's tests in the module's directory; they all share the folder beside the top pom. */
+    /**
+     * The folder is in HOLDFAST_HOME, which the launcher sets, or else beside the top pom: Maven runs each module's
+     * tests in the module's directory, and they should share one copy.
+     */
     static RedisDownload near(Path workingDirectory, Map<String, String> environment) {
+        String home = environment.getOrDefault("HOLDFAST_HOME", "");
+        if (!home.isBlank()) {
+            return new RedisDownload(Path.of(home, ".redis").toAbsolutePath(), environment);
+        }
         Path root = workingDirectory.toAbsolutePath();
         for (Path up = root.getParent(); up != null && Files.exists(up.resolve("pom.xml")); up = up.getParent()) {
             root = up;

@@ -99,9 +99,12 @@ final class RedisSource {
                     + " it to the path of a redis-server program, or unset it.");
         }
         Path path = Path.of(setting.startsWith("~/") ? home() + setting.substring(1) : setting);
-        Stream<Path> inside = PROGRAMS.stream().map(path::resolve);
+        // Under Maven a relative path was typed at the project's root, not in the module where this runs.
+        Stream<Path> places = Stream.of(path, download.folder().resolveSibling(path))
+                .flatMap(place ->
+                        Stream.concat(Stream.of(place), PROGRAMS.stream().map(place::resolve)));
         Stream<Path> byName = setting.contains("/") ? Stream.empty() : onPath(setting);
-        Path program = Stream.concat(byName, Stream.concat(Stream.of(path), inside))
+        Path program = Stream.concat(byName, places)
                 .filter(Files::isRegularFile)
                 .findFirst()
                 .orElseThrow(() -> refused(setting, "there is no such program at " + path.toAbsolutePath()))

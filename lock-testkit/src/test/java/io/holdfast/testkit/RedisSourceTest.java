@@ -32,7 +32,14 @@ class RedisSourceTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"%s/my redis/redis-server", " %s/my redis/redis-server\n", "%s/my redis", "~/my redis"})
+    @ValueSource(
+            strings = {
+                "%s/my redis/redis-server",
+                " %s/my redis/redis-server\n",
+                "%s/my redis",
+                "~/my redis",
+                "my redis/redis-server"
+            })
     void theVariableComesFirst(String setting) throws IOException {
         server("bin/redis-server", "7.0.15");
         Path named = server("my redis/redis-server", "8.2.1");
@@ -105,6 +112,9 @@ class RedisSourceTest {
 
         Files.writeString(home.resolve("project/pom.xml"), "");
         assertThat(RedisDownload.near(module, environment).folder()).isEqualTo(home.resolve("project/.redis"));
+
+        environment.put("HOLDFAST_HOME", home.toString());
+        assertThat(RedisDownload.near(module, environment).folder()).isEqualTo(home.resolve(".redis"));
     }
 
     private String refusalOf(String setting) {

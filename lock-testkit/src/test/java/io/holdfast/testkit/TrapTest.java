@@ -1,5 +1,6 @@
 package io.holdfast.testkit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -165,6 +166,19 @@ class TrapTest extends ProxiedServer {
         }
 
         assertThat(trap.awaitSprung()).isEqualTo("INCRBY b 2");
+    }
+
+    @Test
+    void inAnotherProtocolTheReplyIsWhatComesNext() throws IOException {
+        Trap trap = proxy.holdReply(request -> request.contains("INCRBY b"));
+        wire.write("INCRBY a 1\n".getBytes(UTF_8));
+        wire.expect(":1");
+        wire.write("INCRBY b 2\n".getBytes(UTF_8));
+        trap.awaitSprung();
+
+        wire.expectSilence();
+        trap.release();
+        wire.expect(":2");
     }
 
     @Test

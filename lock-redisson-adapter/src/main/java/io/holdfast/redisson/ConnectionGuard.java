@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.redisson.client.NettyHook;
-import org.redisson.client.WriteRedisConnectionException;
+import org.redisson.client.RedisException;
 import org.redisson.client.protocol.QueueCommand;
 
 /**
@@ -120,11 +120,11 @@ final class ConnectionGuard implements NettyHook {
             watches.remove(this);
             List<QueueCommand> stranded = List.copyOf(unanswered);
             unanswered.clear();
-            // Redisson subscribes again by itself.
+            // Redisson subscribes again by itself. A RedisConnectionException would keep it from asking the next Sentinel.
             stranded.stream()
                     .filter(command -> !subscribes(command))
                     .forEach(command -> command.tryFailure(
-                            new WriteRedisConnectionException("The connection closed before the reply.")));
+                            new RedisException("The connection closed before the reply.")));
         }
 
         private static boolean subscribes(QueueCommand command) {

@@ -14,6 +14,9 @@
 
   <properties>
     <module.name>io.holdfast.candidates</module.name>
+    <spring-integration.version>7.2.0</spring-integration.version>
+    <curator.version>5.9.0</curator.version>
+    <zookeeper.version>3.9.6</zookeeper.version>
   </properties>
 
   <dependencies>
@@ -36,17 +39,17 @@
     <dependency>
       <groupId>org.springframework.integration</groupId>
       <artifactId>spring-integration-redis</artifactId>
-      <version>7.2.0</version>
+      <version>${spring-integration.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.curator</groupId>
       <artifactId>curator-recipes</artifactId>
-      <version>5.9.0</version>
+      <version>${curator.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.zookeeper</groupId>
       <artifactId>zookeeper</artifactId>
-      <version>3.9.6</version>
+      <version>${zookeeper.version}</version>
       <exclusions>
         <!-- The program that uses the candidates chooses the logger. -->
         <exclusion>
@@ -78,4 +81,13 @@
       <scope>runtime</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
+  </build>
 </project>

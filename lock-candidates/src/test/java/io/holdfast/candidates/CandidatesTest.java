@@ -72,7 +72,8 @@ class CandidatesTest {
     @CsvSource({"jedis", "redisson", "spring", "v3", "v4"})
     void fixedLeaseEndsAndTheReleaseSaysSo(String id) throws Exception {
         Deployment deployment = DEPLOYMENTS.get(Layout.SINGLE);
-        Settings settings = Settings.of(deployment.topology()).withCommandTimeout(SOON).withFixedLease(Duration.ofSeconds(1));
+        Settings settings =
+                Settings.of(deployment.topology()).withCommandTimeout(SOON).withFixedLease(Duration.ofSeconds(1));
         Candidate candidate = Candidates.byId(id);
         String key = candidate.redisKey("fixed-" + id).orElseThrow();
         RedisServer server = deployment.master();
@@ -97,14 +98,17 @@ class CandidatesTest {
         List<String> sent = new CopyOnWriteArrayList<>();
         try (Route route = DEPLOYMENTS.get(Layout.SINGLE).route()) {
             route.onRequest(sent::add);
-            Settings settings = Settings.of(route.topology()).withCommandTimeout(SOON).withLease(Duration.ofMillis(29_500));
+            Settings settings =
+                    Settings.of(route.topology()).withCommandTimeout(SOON).withLease(Duration.ofMillis(29_500));
             try (CandidateClient client = Candidates.byId(id).connect(settings)) {
                 client.lock("watched-" + id).acquire().release();
             }
         }
 
         assertThat(sent.stream().filter(request -> request.contains("watched-")))
-                .zipSatisfy(List.of(commands.split(";", -1)), (request, pattern) -> assertThat(request).matches("(?i)" + pattern));
+                .zipSatisfy(
+                        List.of(commands.split(";", -1)),
+                        (request, pattern) -> assertThat(request).matches("(?i)" + pattern));
     }
 
     @Test

@@ -23,7 +23,10 @@ class ZooKeeperTest {
         try (ZooKeeperEnsemble ensemble = ZooKeeperEnsemble.start(3);
                 CandidateClient alice = zooKeeper.connect(ensemble.settings());
                 CandidateClient bob = zooKeeper.connect(ensemble.settings())) {
-            children = ProcessHandle.current().children().filter(ZooKeeperTest::isJava).toList();
+            children = ProcessHandle.current()
+                    .children()
+                    .filter(ZooKeeperTest::isJava)
+                    .toList();
             CandidateLock lock = alice.lock(NAME);
             Hold first = lock.acquire();
             Hold again = lock.tryAcquire(Duration.ZERO).orElseThrow();

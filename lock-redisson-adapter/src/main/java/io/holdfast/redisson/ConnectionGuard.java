@@ -120,11 +120,12 @@ final class ConnectionGuard implements NettyHook {
             watches.remove(this);
             List<QueueCommand> stranded = List.copyOf(unanswered);
             unanswered.clear();
-            // Redisson subscribes again by itself. A RedisConnectionException would keep it from asking the next Sentinel.
+            // Redisson subscribes again by itself. A RedisConnectionException would keep it from asking the next
+            // Sentinel.
             stranded.stream()
                     .filter(command -> !subscribes(command))
-                    .forEach(command -> command.tryFailure(
-                            new RedisException("The connection closed before the reply.")));
+                    .forEach(command ->
+                            command.tryFailure(new RedisException("The connection closed before the reply.")));
         }
 
         private static boolean subscribes(QueueCommand command) {

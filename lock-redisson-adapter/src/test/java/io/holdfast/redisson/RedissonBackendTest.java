@@ -64,7 +64,8 @@ class RedissonBackendTest extends Rig {
         LockClient locks = closeLater(LockClient.create(RedissonBackend.using(application(config))));
 
         useOn(deployment.master(), locks, "before");
-        assertThat(deployment.replicas()).noneMatch(replica -> replica.commandCalls().containsKey("evalsha"));
+        assertThat(deployment.replicas())
+                .noneMatch(replica -> replica.commandCalls().containsKey("evalsha"));
         RedisServer promoted = deployment.manualFailover();
 
         soon().ignoreExceptions().untilAsserted(() -> useOn(promoted, locks, "after-" + System.nanoTime()));
@@ -80,7 +81,8 @@ class RedissonBackendTest extends Rig {
 
         try (LockHandle held = locks.lock(NAME).acquire(LONG)) {
             assertThat(held.isHeld()).isTrue();
-            assertThat(masters.stream().filter(master -> master.callLong("EXISTS", KEY) == 1)).hasSizeGreaterThan(1);
+            assertThat(masters.stream().filter(master -> master.callLong("EXISTS", KEY) == 1))
+                    .hasSizeGreaterThan(1);
         }
         soon().until(() -> masters.stream().allMatch(master -> master.callLong("EXISTS", KEY) == 0));
     }
@@ -88,24 +90,30 @@ class RedissonBackendTest extends Rig {
     @Test
     void clientsThatCannotWorkAreRefusedWithTheReason() {
         RedissonClient plain = application(server.uri(), config -> {});
-        RedissonClient mapping = application(server.uri(), config -> config.setNameMapper(new NameMapper() {
-            @Override
-            public String map(String name) {
-                return "app:" + name;
-            }
+        RedissonClient mapping = application(
+                server.uri(),
+                config -> config.setNameMapper(new NameMapper() {
+                    @Override
+                    public String map(String name) {
+                        return "app:" + name;
+                    }
 
-            @Override
-            public String unmap(String name) {
-                return name.substring("app:".length());
-            }
-        }));
+                    @Override
+                    public String unmap(String name) {
+                        return name.substring("app:".length());
+                    }
+                }));
 
-        assertThatIllegalArgumentException().isThrownBy(() -> RedissonBackend.using(mapping)).withMessageContaining("NameMapper");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> RedissonBackend.using(mapping))
+                .withMessageContaining("NameMapper");
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> RedissonBackend.using(List.of(plain, plain, plain), PATIENT))
                 .withMessageContaining("twice");
         plain.shutdown(0, 100, TimeUnit.MILLISECONDS);
-        assertThatIllegalArgumentException().isThrownBy(() -> RedissonBackend.using(plain)).withMessageContaining("shut down");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> RedissonBackend.using(plain))
+                .withMessageContaining("shut down");
     }
 
     private static void useOn(RedisServer master, LockClient locks, String name) throws InterruptedException {
@@ -114,7 +122,9 @@ class RedissonBackendTest extends Rig {
             long waits = master.commandCalls().getOrDefault("wait", 0L);
             held.extend(Duration.ofMinutes(5));
             assertThat(master.callLong("PTTL", "lock:" + name)).isGreaterThan(LONG.toMillis() * 2);
-            assertThat(master.commandCalls().get("wait")).as("WAITs, with the default of one ack").isGreaterThan(waits);
+            assertThat(master.commandCalls().get("wait"))
+                    .as("WAITs, with the default of one ack")
+                    .isGreaterThan(waits);
         }
         assertThat(master.callLong("EXISTS", "lock:" + name)).isZero();
     }

@@ -68,11 +68,14 @@ class RedissonGateTest extends Rig {
 
     @Test
     void waitersLeaveHalfOfTheApplicationsSubscriptionsAndAllGetThrough() {
-        Gate gate = nodeOn(application(server.uri(), config -> config.useSingleServer()
-                        .setSubscriptionConnectionPoolSize(2)
-                        .setSubscriptionsPerConnection(5)))
+        Gate gate = nodeOn(application(
+                        server.uri(),
+                        config -> config.useSingleServer()
+                                .setSubscriptionConnectionPoolSize(2)
+                                .setSubscriptionsPerConnection(5)))
                 .gate();
-        List<String> keys = IntStream.range(0, 40).mapToObj(number -> "key-" + number).toList();
+        List<String> keys =
+                IntStream.range(0, 40).mapToObj(number -> "key-" + number).toList();
         keys.forEach(key -> server.call("HSET", key, "holder", "1"));
 
         List<CompletableFuture<Boolean>> waits =

@@ -78,14 +78,17 @@ class RedissonNodeTest extends Rig {
 
     @Test
     void suppliedClientDoesNotReplayEither() {
-        RedissonNode node = nodeOn(application(proxy.uri(), config -> config.useSingleServer()
-                .setReconnectionDelay(attempt -> Duration.ZERO)
-                .setRetryDelay(attempt -> Duration.ofMillis(20))
-                .setTimeout(1000)));
+        RedissonNode node = nodeOn(application(
+                proxy.uri(),
+                config -> config.useSingleServer()
+                        .setReconnectionDelay(attempt -> Duration.ZERO)
+                        .setRetryDelay(attempt -> Duration.ofMillis(20))
+                        .setTimeout(1000)));
         result(count(node, "warm"));
         proxy.swallowReplyAndClose(request -> request.endsWith(" once"));
 
-        assertThat(failure(count(node, "once", 0, BRIEF.multipliedBy(2))).leavesDoubt()).isTrue();
+        assertThat(failure(count(node, "once", 0, BRIEF.multipliedBy(2))).leavesDoubt())
+                .isTrue();
         assertThat(server.call("GET", "once")).isEqualTo("1");
     }
 
@@ -105,7 +108,8 @@ class RedissonNodeTest extends Rig {
         List<CompletableFuture<ScriptReply>> ahead =
                 IntStream.range(0, 10).mapToObj(number -> count(node, "ahead")).toList();
 
-        assertThat(failure(count(node, "late", 0, Duration.ofMillis(200))).kind()).isEqualTo(Kind.NOT_SENT);
+        assertThat(failure(count(node, "late", 0, Duration.ofMillis(200))).kind())
+                .isEqualTo(Kind.NOT_SENT);
         proxy.thaw();
         ahead.forEach(Rig::result);
         assertThat(result(count(node, "late")).text()).isEqualTo("1");
@@ -155,7 +159,8 @@ class RedissonNodeTest extends Rig {
         });
 
         for (String text : List.of("première", "second")) {
-            soon().until(() -> heard.contains("on") && server.callLong("PUBLISH", "news", text) > 0 && heard.contains(text));
+            soon().until(() ->
+                    heard.contains("on") && server.callLong("PUBLISH", "news", text) > 0 && heard.contains(text));
             proxy.dropConnections();
         }
 

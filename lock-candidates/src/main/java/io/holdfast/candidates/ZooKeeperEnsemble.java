@@ -35,7 +35,7 @@ public final class ZooKeeperEnsemble implements AutoCloseable {
             maxClientCnxns=0
             admin.enableServer=false
             4lw.commands.whitelist=srvr
-            dataDir=.
+            dataDir=./
             """;
 
     private final List<Server> servers = new ArrayList<>();

@@ -12,9 +12,14 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 import org.redisson.client.NettyHook;
 import org.redisson.client.RedisException;
+import org.redisson.client.RedisWrongPasswordException;
+import org.redisson.client.protocol.CommandData;
 import org.redisson.client.protocol.QueueCommand;
+import org.redisson.client.protocol.RedisCommands;
 
 /**
  * Lets our own clients get over a bad connection quickly. Left alone, Redisson sits out its timeout for a request whose
@@ -24,6 +29,7 @@ import org.redisson.client.protocol.QueueCommand;
 final class ConnectionGuard implements NettyHook {
     private final long silenceNanos;
     private final Set<Watch> watches = ConcurrentHashMap.newKeySet();
+    private final AtomicReference<@Nullable RedisException> refusedLogin = new AtomicReference<>();
 
     ConnectionGuard(Duration commandTimeout) {
         this.silenceNanos = commandTimeout.toNanos();
@@ -43,6 +49,12 @@ final class ConnectionGuard implements NettyHook {
         watches.add(watch);
         channel.pipeline().addLast(watch);
         var unused = channel.closeFuture().addListener(closed -> watch.closed());
+    }
+
+    /** The latest wrong password since the last call. Redisson takes a Sentinel that says so for one that is down. */
+    @Nullable
+    RedisException takeRefusedLogin() {
+        return refusedLogin.getAndSet(null);
     }
 
     void closeAll() {
@@ -68,6 +80,13 @@ final class ConnectionGuard implements NettyHook {
                 }
                 unanswered.add(command);
                 checkIn(silenceNanos);
+            }
+            if (message instanceof CommandData<?, ?> data && RedisCommands.AUTH.equals(data.getCommand())) {
+                Requests.onSettled(data.getPromise(), (reply, failure) -> {
+                    if (failure instanceof RedisWrongPasswordException refusal) {
+                        refusedLogin.set(refusal);
+                    }
+                });
             }
             var unused = context.write(message, promise);
         }

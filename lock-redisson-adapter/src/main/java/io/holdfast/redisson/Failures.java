@@ -7,6 +7,7 @@ import java.net.ConnectException;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.regex.Matcher;
@@ -50,7 +51,7 @@ final class Failures {
 
     /** For a client that could not be opened, so that nothing was sent. */
     static NodeException ofOpening(String address, Throwable failure) {
-        if (mentions(failure, RedisConnectionException.class, "Master node is undefined")) {
+        if (mentions(failure, RedisConnectionException.class, "master node is undefined")) {
             return new NodeException(Kind.REFUSED, "ERR No such master with that name", null);
         }
         return serverError(failure)
@@ -71,7 +72,7 @@ final class Failures {
         return new NodeException(Kind.NOT_SENT, "The connection to " + address + " is closed.", null);
     }
 
-    /** Whether the server's access rules forbid a subscription. */
+    /** Whether the server forbids SUBSCRIBE. If it forbids only the channel, Redisson logs that and times out. */
     static boolean forbidsSubscription(Throwable failure) {
         return serverError(failure)
                 .filter(error -> error.startsWith("NOPERM") || error.startsWith("ERR unknown command"))
@@ -120,7 +121,9 @@ final class Failures {
     private static boolean mentions(Throwable failure, Class<? extends Throwable> type, String text) {
         return causes(failure).stream()
                 .filter(type::isInstance)
-                .anyMatch(cause -> String.valueOf(cause.getMessage()).contains(text));
+                .anyMatch(cause -> String.valueOf(cause.getMessage())
+                        .toLowerCase(Locale.ROOT)
+                        .contains(text));
     }
 
     private static List<Throwable> causes(Throwable failure) {

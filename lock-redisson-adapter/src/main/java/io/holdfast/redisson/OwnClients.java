@@ -79,7 +79,12 @@ final class OwnClients {
                     .setEventLoopGroup(eventLoops)
                     .setExecutor(messages)
                     .setNettyHook(guard);
-            return Redisson.create(config);
+            try {
+                return Redisson.create(config);
+            } catch (RuntimeException failure) {
+                RuntimeException refusedLogin = guard.takeRefusedLogin();
+                throw refusedLogin == null ? failure : refusedLogin;
+            }
         }
 
         @Override

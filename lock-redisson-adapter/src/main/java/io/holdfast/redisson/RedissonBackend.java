@@ -37,8 +37,7 @@ public final class RedissonBackend {
      * @see #using(RedissonClient, BackendOptions)
      */
     public static LockBackend using(RedissonClient client) {
-        boolean sentinel = Objects.requireNonNull(client, "client").getConfig().isSentinelConfig();
-        return using(client, BackendOptions.defaults().withReplicaAcks(sentinel ? 1 : 0));
+        return using(client, BackendOptions.defaults());
     }
 
     /**
@@ -48,7 +47,9 @@ public final class RedissonBackend {
      * @throws IllegalArgumentException if the client is shut down, is set up for Cluster, or maps names
      */
     public static LockBackend using(RedissonClient client, BackendOptions options) {
-        return supplied(List.of(Objects.requireNonNull(client, "client")), options);
+        boolean sentinel = Objects.requireNonNull(client, "client").getConfig().isSentinelConfig();
+        return supplied(
+                List.of(client), Objects.requireNonNull(options, "options").withDefaultReplicaAcks(sentinel ? 1 : 0));
     }
 
     /**

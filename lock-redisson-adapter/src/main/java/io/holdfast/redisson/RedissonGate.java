@@ -25,6 +25,11 @@ final class RedissonGate implements Gate {
     private static final Logger LOG = LoggerFactory.getLogger(RedissonGate.class);
     private static final long MIN_POLL_MILLIS = 100;
 
+    /** A subscription that is unconfirmed for this long was refused, or its connection is dead. */
+    private static final long OVERDUE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    private static final long POLL_ONLY_NANOS = TimeUnit.SECONDS.toNanos(10);
+
     /** Negative, since an application's own thread would re-enter a lock that was taken under its id. */
     private static final AtomicLong OWNER_IDS =
             new AtomicLong(ThreadLocalRandom.current().nextLong(Long.MIN_VALUE / 2, 0));
@@ -34,12 +39,14 @@ final class RedissonGate implements Gate {
     private final Scheduler timer;
     private final AtomicInteger waiters = new AtomicInteger();
     private final AtomicInteger listeners = new AtomicInteger();
-    private final AtomicBoolean listeningForbidden = new AtomicBoolean();
+    private final AtomicBoolean warned = new AtomicBoolean();
+    private volatile long listenAgainAt;
 
     RedissonGate(Connector connector, Requests requests, Scheduler timer) {
         this.connector = connector;
         this.requests = requests;
         this.timer = timer;
+        this.listenAgainAt = timer.nanoTime();
     }
 
     @Override
@@ -84,12 +91,23 @@ final class RedissonGate implements Gate {
         return request.outcome();
     }
 
+    private void pollForAWhile() {
+        listenAgainAt = timer.nanoTime() + POLL_ONLY_NANOS;
+        if (warned.compareAndSet(false, true)) {
+            LOG.warn(
+                    "{} did not confirm a subscription, so waiters poll for now. The user needs the channels "
+                            + "redisson_lock__channel:*.",
+                    connector.address());
+        }
+    }
+
     /** One call of {@link Entry#enter}. */
     private final class Visit {
         private final RedissonClient client;
         private final RLock lock;
         private final long ownerId;
         private final Duration lease;
+        private final long startedAt = timer.nanoTime();
         private final long waitEnd;
         private final Requests.Request<Boolean> request;
 
@@ -113,7 +131,7 @@ final class RedissonGate implements Gate {
 
         void start() {
             long waitMillis = millisToWait();
-            if (waitMillis <= 0 || listeningForbidden.get()) {
+            if (waitMillis <= 0 || listenAgainAt - startedAt > 0) {
                 tryLock(0);
                 return;
             }
@@ -148,16 +166,20 @@ final class RedissonGate implements Gate {
                 if (!request.outcome().complete(true)) {
                     var unused = lock.unlockAsync(ownerId);
                 }
-            } else if (failure == null) {
+                return;
+            }
+            if (request.outcome().isDone()) {
+                return;
+            }
+            if (failure == null) {
                 pollOrGiveUp(listened);
             } else if (listened && Failures.forbidsSubscription(failure)) {
-                if (listeningForbidden.compareAndSet(false, true)) {
-                    LOG.warn(
-                            "{} forbids subscriptions to redisson_lock__channel:*, so waiters poll.",
-                            connector.address());
-                }
+                pollForAWhile();
                 tryLock(0);
             } else if (listened && Failures.missedSubscription(failure)) {
+                if (timer.nanoTime() - startedAt > OVERDUE_NANOS) {
+                    pollForAWhile();
+                }
                 tryLock(0);
             } else {
                 request.outcome().completeExceptionally(classify(failure));

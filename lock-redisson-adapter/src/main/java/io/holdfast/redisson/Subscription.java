@@ -19,6 +19,9 @@ final class Subscription {
     private static final Logger LOG = LoggerFactory.getLogger(Subscription.class);
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
+    /** Redisson reports a forbidden channel as a timeout, and logs each refusal, so tries after those thin out. */
+    private static final long LONGEST_RETRY_NANOS = TimeUnit.MINUTES.toNanos(5);
+
     private final Connector connector;
     private final Scheduler timer;
     private final String channel;
@@ -26,6 +29,7 @@ final class Subscription {
     private final List<Integer> listenerIds = new ArrayList<>();
     private @Nullable RTopic listening;
     private boolean closed;
+    private volatile long pauseAfterTimeout = RETRY_NANOS;
 
     Subscription(Connector connector, Scheduler timer, String channel, RedisNode.Subscriber subscriber) {
         this.connector = connector;
@@ -45,6 +49,10 @@ final class Subscription {
             removeListeners();
             if (Failures.forbidsSubscription(failure)) {
                 LOG.warn("{} forbids a subscription to {}.", connector.address(), Text.quote(channel));
+            } else if (Failures.missedSubscription(failure)) {
+                long pause = pauseAfterTimeout;
+                pauseAfterTimeout = Math.min(2 * pause, LONGEST_RETRY_NANOS);
+                timer.at(timer.nanoTime() + pause, this::start);
             } else {
                 timer.at(timer.nanoTime() + RETRY_NANOS, this::start);
             }

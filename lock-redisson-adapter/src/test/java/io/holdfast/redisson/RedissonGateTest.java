@@ -59,7 +59,12 @@ class RedissonGateTest extends Rig {
         server.call("HSET", "key", "holder", "1");
         Gate gate = ownNode(server.uri("app", "word"), LONG).gate();
 
-        CompletableFuture<Boolean> waiting = enter(gate.newEntry("key"), LEASE);
+        Gate.Entry entry = gate.newEntry("key");
+        soon().until(() -> !result(enter(entry, Duration.ofSeconds(2)))
+                && !server.callList("ACL", "LOG").isEmpty());
+        server.call("CONFIG", "RESETSTAT");
+
+        CompletableFuture<Boolean> waiting = enter(entry, LEASE);
         soon().until(() -> server.commandCalls().getOrDefault("pttl", 0L) >= 3);
         server.call("DEL", "key");
 

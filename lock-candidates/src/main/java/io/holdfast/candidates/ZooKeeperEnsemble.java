@@ -35,7 +35,7 @@ public final class ZooKeeperEnsemble implements AutoCloseable {
             maxClientCnxns=0
             admin.enableServer=false
             4lw.commands.whitelist=srvr
-            dataDir=./
+            dataDir=./data
             """;
 
     private final List<Server> servers = new ArrayList<>();
@@ -167,7 +167,8 @@ public final class ZooKeeperEnsemble implements AutoCloseable {
         private void configure(String peers) throws IOException {
             String own = "clientPortAddress=" + HOST + "\nclientPort=" + port() + "\n";
             Files.writeString(workspace.directory().resolve("zoo.cfg"), CONFIG + own + peers);
-            Files.writeString(workspace.directory().resolve("myid"), id + "\n");
+            Path data = Files.createDirectory(workspace.directory().resolve("data"));
+            Files.writeString(data.resolve("myid"), id + "\n");
         }
 
         private void launch() throws IOException {

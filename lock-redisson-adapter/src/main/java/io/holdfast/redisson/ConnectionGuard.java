@@ -26,6 +26,7 @@ import org.redisson.client.protocol.RedisCommands;
  * connection has closed, and puts a connection that never answers back at the front of its pool. This fails the first
  * at once, and closes the second after one command timeout.
  */
+@SuppressWarnings("FutureReturnValueIgnored") // Netty reports a channel's fate through its close future.
 final class ConnectionGuard implements NettyHook {
     private final long silenceNanos;
     private final Set<Watch> watches = ConcurrentHashMap.newKeySet();
@@ -48,7 +49,7 @@ final class ConnectionGuard implements NettyHook {
         Watch watch = new Watch(channel);
         watches.add(watch);
         channel.pipeline().addLast(watch);
-        var unused = channel.closeFuture().addListener(closed -> watch.closed());
+        channel.closeFuture().addListener(closed -> watch.closed());
     }
 
     /** The latest wrong password since the last call. Redisson takes a Sentinel that says so for one that is down. */
@@ -88,7 +89,7 @@ final class ConnectionGuard implements NettyHook {
                     }
                 });
             }
-            var unused = context.write(message, promise);
+            context.write(message, promise);
         }
 
         @Override
@@ -101,7 +102,7 @@ final class ConnectionGuard implements NettyHook {
         private void checkIn(long nanos) {
             if (!checkPending) {
                 checkPending = true;
-                var unused = channel.eventLoop().schedule(this::check, nanos, TimeUnit.NANOSECONDS);
+                channel.eventLoop().schedule(this::check, nanos, TimeUnit.NANOSECONDS);
             }
         }
 
@@ -132,7 +133,7 @@ final class ConnectionGuard implements NettyHook {
         }
 
         private void close() {
-            var unused = channel.close();
+            channel.close();
         }
 
         private void closed() {

@@ -49,6 +49,7 @@ final class Flight {
         }
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // Each seat keeps its own reply.
     private void sendBatch(List<Seat> seats) {
         BatchOptions options =
                 BatchOptions.defaults().retryAttempts(0).responseTimeout(patience.toMillis(), TimeUnit.MILLISECONDS);
@@ -63,7 +64,7 @@ final class Flight {
         RBatch batch = client.createBatch(options);
         RScriptAsync scripts = batch.getScript(ByteArrayCodec.INSTANCE);
         for (Seat seat : seats) {
-            var unused = seat.evaluate(scripts);
+            seat.evaluate(scripts);
         }
         Requests.onSettled(
                 batch.executeAsync().toCompletableFuture(),

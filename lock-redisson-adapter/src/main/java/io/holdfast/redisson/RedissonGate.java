@@ -161,10 +161,11 @@ final class RedissonGate implements Gate {
             }
         }
 
+        @SuppressWarnings("FutureReturnValueIgnored") // If the undo fails, the short lease ends the grant.
         private void answered(boolean listened, boolean granted, @Nullable Throwable failure) {
             if (granted) {
                 if (!request.outcome().complete(true)) {
-                    var unused = lock.unlockAsync(ownerId);
+                    lock.unlockAsync(ownerId);
                 }
                 return;
             }

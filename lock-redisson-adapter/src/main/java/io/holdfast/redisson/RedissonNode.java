@@ -45,7 +45,7 @@ final class RedissonNode implements RedisNode {
         CountDownLatch majority = new CountDownLatch(nodes.size() / 2 + 1);
         nodes.forEach(node -> Requests.onSettled(node.connector.client(), (client, failure) -> majority.countDown()));
         try {
-            var unused = majority.await(commandTimeout.plus(COLD_START).toNanos(), TimeUnit.NANOSECONDS);
+            majority.await(commandTimeout.plus(COLD_START).toNanos(), TimeUnit.NANOSECONDS);
         } catch (InterruptedException interrupt) {
             Thread.currentThread().interrupt();
         }

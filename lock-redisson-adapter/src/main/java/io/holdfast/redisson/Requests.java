@@ -23,8 +23,9 @@ final class Requests {
     }
 
     /** Registers a callback whose own outcome nobody needs. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback is the consumer.
     static <T> void onSettled(CompletableFuture<T> future, BiConsumer<T, @Nullable Throwable> callback) {
-        var unused = future.handle((value, failure) -> {
+        future.handle((value, failure) -> {
             callback.accept(value, failure);
             return null;
         });

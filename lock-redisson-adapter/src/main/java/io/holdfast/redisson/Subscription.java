@@ -86,9 +86,10 @@ final class Subscription {
         }
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // Nothing more can be done if the removal fails.
     private synchronized void removeListeners() {
         if (listening != null && !listenerIds.isEmpty()) {
-            var unused = listening.removeListenerAsync(listenerIds.toArray(Integer[]::new));
+            listening.removeListenerAsync(listenerIds.toArray(Integer[]::new));
             listenerIds.clear();
         }
     }

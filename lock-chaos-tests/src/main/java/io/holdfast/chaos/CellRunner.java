@@ -1,13 +1,13 @@
 package io.holdfast.chaos;
 
 import io.holdfast.candidates.Candidate.Origin;
+import io.holdfast.chaos.actor.CandidateFailure;
 import io.holdfast.chaos.check.Finding;
 import io.holdfast.chaos.check.Judge;
 import io.holdfast.chaos.check.Judgement;
 import io.holdfast.chaos.check.Verdict;
 import io.holdfast.chaos.history.Event;
 import io.holdfast.chaos.history.HistoryWriter;
-import io.holdfast.chaos.scenario.CandidateFailure;
 import io.holdfast.chaos.scenario.Scenario;
 import java.io.IOException;
 import java.nio.file.Path;

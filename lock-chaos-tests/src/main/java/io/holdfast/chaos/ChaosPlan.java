@@ -21,8 +21,20 @@ public record ChaosPlan(List<Trial> trials, int parallelism) {
 
     private static final int MAX_DEFAULT_PARALLELISM = 16;
     private static final Duration TYPICAL_CELL = Duration.ofSeconds(10);
-    private static final List<String> QUICK_CANDIDATES = List.of();
-    private static final List<String> QUICK_SCENARIOS = List.of();
+    private static final List<String> QUICK_CANDIDATES =
+            List.of("jedis", "redisson", "spring", "zookeeper", "v1", "setnx", "v2", "v3", "v4");
+    private static final List<String> QUICK_SCENARIOS = List.of(
+            "race",
+            "crash-while-acquiring",
+            "long-work",
+            "late-release",
+            "release-race",
+            "holder-pause",
+            "interrupted-acquire",
+            "partition",
+            "failover",
+            "minority-frozen",
+            "master-restarts-empty");
 
     public ChaosPlan {
         trials = List.copyOf(trials);

@@ -71,9 +71,11 @@ public final class ChildJvm implements AutoCloseable {
             new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8))
                     .lines()
                     .forEach(commands);
-        } finally {
-            Runtime.getRuntime().halt(0);
+        } catch (RuntimeException | Error e) {
+            e.printStackTrace();
+            Runtime.getRuntime().halt(1);
         }
+        Runtime.getRuntime().halt(0);
     }
 
     public synchronized void send(String line) {

@@ -1,6 +1,7 @@
 package io.holdfast.chaos.scenario;
 
 import io.holdfast.candidates.Candidate;
+import io.holdfast.chaos.actor.CandidateFailure;
 import io.holdfast.chaos.check.Anomaly;
 import io.holdfast.chaos.history.Event;
 import io.holdfast.testkit.Layout;

@@ -1,16 +1,121 @@
 package io.holdfast.chaos.scenario;
 
+import static io.holdfast.chaos.check.Anomaly.FENCEABLE_OVERLAP;
+import static io.holdfast.chaos.check.Anomaly.OUTAGE;
+import static io.holdfast.chaos.scenario.ScriptedScenario.Needs.REDIS;
+import static io.holdfast.chaos.scenario.ScriptedScenario.Needs.REDIS_KEY;
+
+import io.holdfast.chaos.scenario.ScriptedScenario.Script;
 import io.holdfast.internal.util.Text;
+import io.holdfast.testkit.Layout;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
-/** The catalogue of faults. */
+/** The catalogue of faults. Where one excuses an overlap, tokens must still rise and keep the resource intact. */
 public final class Scenarios {
+    private static final List<Scenario> ON_ONE_SERVER = List.of(
+            single("race", Contention::race, "A second client asks while the first still waits for its reply."),
+            single("holder-crash", ProcessFaults::holderCrash, "The holder's JVM is killed."),
+            single(
+                    "crash-while-acquiring",
+                    ProcessFaults::crashWhileAcquiring,
+                    "A client's JVM is killed right after its first write."),
+            single("long-work", Contention::longWork, "The work takes twice the lease."),
+            single("late-release", Contention::lateRelease, "A release arrives when the lock has a new holder."),
+            single("release-race", Contention::releaseRace, "The lease ends between a release's check and its delete."),
+            single("reentry", Contention::reentry, "The holder's thread acquires again, and releases once."),
+            single(
+                    "holder-pause",
+                    ProcessFaults::holderPause,
+                    "The holder's JVM stands still past its lease, and then writes."),
+            single("lost-reply", ServerFaults::lostReply, "The connection breaks between a grant and its reply."),
+            single(
+                    "interrupted-acquire",
+                    Contention::interruptedAcquire,
+                    "The caller is interrupted between a grant and its reply."),
+            single(
+                    "owner-thread-dies",
+                    Contention::ownerThreadDies,
+                    "The holder's thread ends without releasing; its JVM lives on."),
+            single("dead-waiters", ProcessFaults::deadWaiters, "Three waiters are killed ahead of a live one."),
+            single(
+                    "frozen-waiter",
+                    ProcessFaults::frozenWaiter,
+                    "The first waiter's JVM stands still when its turn comes."),
+            single(
+                    "partition",
+                    ServerFaults::partition,
+                    "The holder is cut off past its lease, and checks its lock before it writes."),
+            single("server-restart", ServerFaults::serverRestart, "The server is killed and restarted under a holder.")
+                    .excusing(FENCEABLE_OVERLAP),
+            single("eviction", ServerFaults::eviction, "Redis runs out of memory and evicts a held lock.")
+                    .excusing(FENCEABLE_OVERLAP)
+                    .needing(REDIS));
+
+    private static final List<Scenario> ON_REPLICAS = List.of(
+            replicated(
+                    "failover",
+                    Failovers::withAcks,
+                    "No replica hears of a grant and the master is killed; one ack is required."),
+            replicated(
+                            "failover-no-acks",
+                            Failovers::withoutAcks,
+                            "No replica hears of a grant and the master is killed; no ack is required.")
+                    .excusing(FENCEABLE_OVERLAP),
+            replicated(
+                    "failover-while-held",
+                    Failovers::whileHeld,
+                    "The master is killed under a holder whose lock both replicas have."),
+            replicated(
+                            "stale-replica-promoted",
+                            Failovers::staleReplica,
+                            "One replica acknowledges a grant, and the other is promoted.")
+                    .excusing(FENCEABLE_OVERLAP),
+            replicated(
+                            "stale-replica-all-acks",
+                            Failovers::staleReplicaWithAllAcks,
+                            "A lagging replica is promoted; both replicas' acks are required.")
+                    .excusing(OUTAGE),
+            replicated(
+                            "manual-failover",
+                            Failovers::manual,
+                            "SENTINEL FAILOVER promotes a lagging replica, and the old master lives on.")
+                    .excusing(FENCEABLE_OVERLAP)
+                    .needing(REDIS));
+
+    private static final List<Scenario> ON_FIVE_MASTERS = List.of(
+            quorum("minority-down", QuorumFaults::minorityDown, "One master is killed, and then a second.")
+                    .needing(REDIS),
+            quorum("minority-frozen", QuorumFaults::minorityFrozen, "One master stops answering, and then a second.")
+                    .needing(REDIS),
+            quorum("majority-down", QuorumFaults::majorityDown, "Three masters are killed, and come back empty.")
+                    .excusing(OUTAGE)
+                    .needing(REDIS),
+            quorum(
+                            "master-restarts-empty",
+                            QuorumFaults::masterRestartsEmpty,
+                            "One master of a holder's bare majority restarts empty.")
+                    .needing(REDIS_KEY),
+            quorum(
+                            "master-restarts-stale",
+                            QuorumFaults::masterRestartsStale,
+                            "One master of a holder's bare majority restarts from an old snapshot.")
+                    .needing(REDIS_KEY),
+            quorum(
+                            "lease-ends-early",
+                            QuorumFaults::leaseEndsEarly,
+                            "The lock expires early on one master of a bare majority, as after a clock jump.")
+                    .excusing(FENCEABLE_OVERLAP)
+                    .needing(REDIS_KEY));
+
     private Scenarios() {}
 
     /** Every scenario, in the order in which reports show them. */
     public static List<Scenario> all() {
-        return List.of();
+        return Stream.of(ON_ONE_SERVER, ON_REPLICAS, ON_FIVE_MASTERS)
+                .flatMap(List::stream)
+                .toList();
     }
 
     /**
@@ -26,5 +131,17 @@ public final class Scenarios {
                     "There is no scenario " + Text.quote(id) + ". Choose from: " + String.join(", ", ids) + ".");
         }
         return all().get(ids.indexOf(wanted));
+    }
+
+    private static ScriptedScenario single(String id, Script script, String summary) {
+        return new ScriptedScenario(id, Layout.SINGLE, script, summary);
+    }
+
+    private static ScriptedScenario replicated(String id, Script script, String summary) {
+        return new ScriptedScenario(id, Layout.MASTER_REPLICA, script, summary);
+    }
+
+    private static ScriptedScenario quorum(String id, Script script, String summary) {
+        return new ScriptedScenario(id, Layout.FIVE_MASTER, script, summary);
     }
 }

@@ -1,4 +1,4 @@
-package io.holdfast.chaos.scenario;
+package io.holdfast.chaos.actor;
 
 /** A lock hung or failed at a step that a scenario depends on, so that the scenario could not go on. */
 public final class CandidateFailure extends RuntimeException {

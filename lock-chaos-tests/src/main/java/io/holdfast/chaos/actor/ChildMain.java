@@ -1,0 +1,49 @@
+package io.holdfast.chaos.actor;
+
+import io.holdfast.candidates.Candidate;
+import io.holdfast.candidates.Candidates;
+import io.holdfast.chaos.actor.Wire.Order;
+import io.holdfast.chaos.actor.Wire.Report;
+import io.holdfast.chaos.history.Event;
+import io.holdfast.chaos.rig.ChildJvm;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
+import java.util.Map;
+
+/** The other end of {@link ChildActors}. */
+final class ChildMain {
+    private final Candidate candidate;
+    private final PrintStream parent;
+    private final Map<String, LocalActor> actors = new HashMap<>();
+
+    private ChildMain(Candidate candidate, PrintStream parent) {
+        this.candidate = candidate;
+        this.parent = parent;
+    }
+
+    public static void main(String[] arguments) {
+        PrintStream parent = new PrintStream(System.out, true, StandardCharsets.UTF_8);
+        // Whatever a lock prints must not get among the reports.
+        System.setOut(System.err);
+        ChildJvm.obey(new ChildMain(Candidates.byId(arguments[0]), parent)::carryOut);
+    }
+
+    private void carryOut(String line) {
+        Order order = Wire.decode(line, Order.class);
+        var unused = actors.computeIfAbsent(
+                        order.role().name(), name -> new LocalActor(candidate, order.role(), this::report))
+                .submit(order.step())
+                .whenComplete((outcome, failure) -> {
+                    if (failure != null) {
+                        failure.printStackTrace();
+                        Runtime.getRuntime().halt(1);
+                    }
+                    parent.println(Wire.encode(new Report(null, order.id(), outcome)));
+                });
+    }
+
+    private void report(Event event) {
+        parent.println(Wire.encode(new Report(event, 0, Outcome.DONE)));
+    }
+}

@@ -1,0 +1,118 @@
+package io.holdfast.chaos.actor;
+
+import io.holdfast.candidates.Candidate;
+import io.holdfast.candidates.CandidateClient;
+import io.holdfast.chaos.history.Event;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** An actor in this JVM. While it holds the lock, a second thread keeps asking whether it still does. */
+public final class LocalActor extends Actor {
+    private static final Logger LOG = LoggerFactory.getLogger(LocalActor.class);
+    private static final long CHECK_EVERY_MILLIS = 100;
+
+    private final Candidate candidate;
+    private final Role role;
+    private final Consumer<Event> history;
+    private final ExecutorService worker;
+    private final ScheduledExecutorService watcher;
+    private volatile @Nullable Thread thread;
+    private volatile @Nullable Session session;
+
+    public LocalActor(Candidate candidate, Role role, Consumer<Event> history) {
+        super(role.name());
+        this.candidate = candidate;
+        this.role = role;
+        this.history = history;
+        worker = Executors.newSingleThreadExecutor(task -> {
+            Thread own = daemon(task);
+            thread = own;
+            return own;
+        });
+        watcher = Executors.newSingleThreadScheduledExecutor(this::daemon);
+        var unused = watcher.scheduleWithFixedDelay(this::check, 0, CHECK_EVERY_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    /** Whether the actor has a hold that its lock still claims. The answer is recorded. */
+    public boolean check() {
+        Session current = session;
+        return current != null && current.check();
+    }
+
+    /** Interrupts the step under way. */
+    public void interrupt() {
+        Objects.requireNonNull(thread).interrupt();
+    }
+
+    /** Lets the thread end without releasing anything. The client stays up. */
+    public void endThread() throws InterruptedException {
+        session().stopWatching();
+        worker.shutdown();
+        Objects.requireNonNull(thread).join();
+    }
+
+    /** Starts to close the client, which a lock may take any time over. */
+    public CompletableFuture<Void> dismiss() {
+        watcher.shutdownNow();
+        worker.shutdownNow();
+        Session current = session;
+        if (current == null) {
+            return CompletableFuture.completedFuture(null);
+        }
+        current.stopWatching();
+        return CompletableFuture.runAsync(current::close, task -> daemon(task).start());
+    }
+
+    @Override
+    CompletableFuture<Outcome> submit(Step step) {
+        return CompletableFuture.supplyAsync(() -> take(step), worker);
+    }
+
+    private Outcome take(Step step) {
+        return switch (step.verb()) {
+            case CONNECT -> open();
+            case ACQUIRE -> session().acquire();
+            case TRY_ACQUIRE -> session().tryAcquire(Duration.ofMillis(step.waitMillis()));
+            case READ -> done(session()::read);
+            case WRITE -> done(session()::write);
+            case WRITE_IF_HELD -> done(session()::writeIfHeld);
+            case RELEASE -> session().release();
+        };
+    }
+
+    private Outcome open() {
+        CandidateClient client;
+        try {
+            client = candidate.connect(role.settings());
+        } catch (RuntimeException e) {
+            LOG.warn("{} could not connect.", candidate.id(), e);
+            return Outcome.FAILED;
+        }
+        session = new Session(client, role, history);
+        return Outcome.DONE;
+    }
+
+    private Session session() {
+        return Objects.requireNonNull(session, "Connect first.");
+    }
+
+    private Thread daemon(Runnable task) {
+        Thread created = new Thread(task, "chaos-" + role.name());
+        created.setDaemon(true);
+        return created;
+    }
+
+    private static Outcome done(Runnable step) {
+        step.run();
+        return Outcome.DONE;
+    }
+}

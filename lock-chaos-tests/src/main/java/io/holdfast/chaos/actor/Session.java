@@ -1,0 +1,143 @@
+package io.holdfast.chaos.actor;
+
+import io.holdfast.candidates.CandidateClient;
+import io.holdfast.candidates.CandidateLock;
+import io.holdfast.candidates.Hold;
+import io.holdfast.candidates.UnavailableException;
+import io.holdfast.chaos.history.Event;
+import io.holdfast.chaos.history.Recorder;
+import io.holdfast.chaos.history.Recorder.Attempt;
+import io.holdfast.chaos.rig.ProtectedResource;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** An actor's calls on its lock and on the resource. Whatever the lock throws is recorded and goes no further. */
+final class Session implements AutoCloseable {
+    private final Role role;
+    private final Recorder recorder;
+    private final CandidateClient client;
+    private final CandidateLock lock;
+    private final ProtectedResource resource;
+    private final Deque<Held> holds = new ArrayDeque<>();
+    private OptionalLong read = OptionalLong.empty();
+
+    /** The outermost hold, while its lock still claims it. */
+    private @Nullable Attempt watched;
+
+    private record Held(Hold hold, Attempt attempt) {}
+
+    Session(CandidateClient client, Role role, Consumer<Event> history) {
+        this.role = role;
+        this.recorder = new Recorder(history, role.name());
+        this.client = client;
+        this.lock = client.lock(role.lock());
+        this.resource = ProtectedResource.connect(role.resourcePort());
+    }
+
+    Outcome acquire() {
+        return acquire(() -> Optional.of(lock.acquire()));
+    }
+
+    Outcome tryAcquire(Duration wait) {
+        return acquire(() -> lock.tryAcquire(wait));
+    }
+
+    void read() {
+        read = holds.isEmpty()
+                ? OptionalLong.empty()
+                : resource.read(holds.getLast().attempt());
+    }
+
+    void write() {
+        if (!holds.isEmpty() && read.isPresent()) {
+            resource.write(holds.getLast().attempt(), read.getAsLong());
+        }
+        read = OptionalLong.empty();
+    }
+
+    void writeIfHeld() {
+        if (check()) {
+            write();
+        }
+    }
+
+    Outcome release() {
+        Held held = holds.poll();
+        if (held == null) {
+            return Outcome.DONE;
+        }
+        if (holds.isEmpty()) {
+            stopWatching();
+        }
+        held.attempt().releasing();
+        try {
+            held.hold().release();
+            held.attempt().released();
+            return Outcome.DONE;
+        } catch (RuntimeException e) {
+            held.attempt().releaseFailed(causeOf(e));
+            return Outcome.FAILED;
+        }
+    }
+
+    /** Records whether the lock still claims the hold, if there is one. Any thread may call it. */
+    synchronized boolean check() {
+        if (watched != null && !watched.check()) {
+            watched = null;
+        }
+        return watched != null;
+    }
+
+    synchronized void stopWatching() {
+        watched = null;
+    }
+
+    @Override
+    public void close() {
+        try (resource) {
+            client.close();
+        }
+    }
+
+    private Outcome acquire(Callable<Optional<Hold>> call) {
+        Attempt attempt = recorder.acquiring(role.lock(), role.lease());
+        Optional<Hold> granted;
+        try {
+            granted = call.call();
+        } catch (Exception e) {
+            attempt.failed(causeOf(e));
+            return Outcome.FAILED;
+        }
+        boolean again = !holds.isEmpty();
+        if (granted.isEmpty()) {
+            if (again) {
+                attempt.selfBlocked();
+            } else {
+                attempt.busy();
+            }
+            return Outcome.BUSY;
+        }
+        Hold hold = granted.get();
+        holds.push(new Held(hold, attempt));
+        if (again) {
+            attempt.reentered();
+        } else {
+            attempt.acquired(hold.token().orElse(0), hold::believesHeld);
+            hold.onLost(() -> attempt.lost(""));
+            synchronized (this) {
+                watched = attempt;
+            }
+        }
+        return Outcome.DONE;
+    }
+
+    private static Throwable causeOf(Exception failure) {
+        return failure instanceof UnavailableException && failure.getCause() != null ? failure.getCause() : failure;
+    }
+}

@@ -1,0 +1,102 @@
+package io.holdfast.chaos.scenario;
+
+import static io.holdfast.chaos.scenario.Times.LONG_LEASE;
+import static io.holdfast.chaos.scenario.Times.SHORT_LEASE;
+import static io.holdfast.chaos.scenario.Times.SLACK;
+
+import io.holdfast.candidates.Settings;
+import io.holdfast.chaos.actor.Actor;
+import io.holdfast.chaos.actor.LocalActor;
+import io.holdfast.chaos.actor.Outcome;
+import io.holdfast.chaos.actor.Pending;
+import io.holdfast.chaos.scenario.Servers.Lag;
+import java.time.Duration;
+
+/** Scripts in which a replica takes over from its master. */
+final class Failovers {
+    /** Outlasts a promotion, so that a second holder gets in by lost data and not by expiry. */
+    private static final Duration LEASE = Duration.ofSeconds(24);
+
+    /** For the other replica to follow the new master, and for clients to find it. */
+    private static final Duration RECONNECT = Duration.ofSeconds(12);
+
+    private Failovers() {}
+
+    static void withAcks(Stage stage) throws InterruptedException {
+        grantThenKillMaster(stage, Lag.BOTH, 1);
+    }
+
+    static void withoutAcks(Stage stage) throws InterruptedException {
+        grantThenKillMaster(stage, Lag.BOTH, 0);
+    }
+
+    static void staleReplica(Stage stage) throws InterruptedException {
+        grantThenKillMaster(stage, Lag.ONE, 1);
+    }
+
+    static void staleReplicaWithAllAcks(Stage stage) throws InterruptedException {
+        grantThenKillMaster(stage, Lag.ONE, 2);
+    }
+
+    static void whileHeld(Stage stage) throws InterruptedException {
+        Settings settings = stage.direct(LONG_LEASE).withReplicaAcks(1);
+        Actor alice = stage.join("alice", settings);
+        Actor bob = stage.join("bob", settings);
+
+        Moves.startWork(alice);
+        stage.fault("the master is killed; both replicas have alice's lock");
+        stage.servers().failOver();
+        Moves.challenge(bob);
+        alice.writeIfHeld();
+        alice.release();
+        stage.mustServe(RECONNECT, "the release on the new master");
+        Moves.contend(bob, RECONNECT);
+    }
+
+    /** The old master lives on, so alice's grant stands for one that it makes just after Sentinel's choice. */
+    static void manual(Stage stage) throws InterruptedException {
+        Settings settings = stage.direct(LEASE).withReplicaAcks(1);
+        LocalActor alice = stage.join("alice", settings);
+
+        stage.fault("one replica hears nothing from the master");
+        stage.servers().holdReplication(Lag.ONE);
+        Moves.startWork(alice);
+        stage.fault("SENTINEL FAILOVER promotes that replica");
+        stage.redis().manualFailover();
+        // An older client might still be talking to the old master, where the lock is intact.
+        Actor bob = stage.joinCold("bob", settings);
+        Moves.challenge(bob);
+        Moves.finishUnwarned(alice, LEASE);
+        Moves.expectFree(stage, alice, LEASE, "the last release");
+    }
+
+    private static void grantThenKillMaster(Stage stage, Lag lag, int acks) throws InterruptedException {
+        Settings settings = stage.direct(LEASE).withReplicaAcks(acks);
+        LocalActor alice = stage.join("alice", settings);
+        Actor bob = stage.join("bob", settings);
+
+        stage.fault((lag == Lag.BOTH ? "neither replica hears anything" : "one replica hears nothing")
+                + " from the master");
+        stage.servers().holdReplication(lag);
+        Pending asking = alice.startAcquire(SHORT_LEASE);
+        // A lock that waits for its replicas may go on waiting through the failover.
+        boolean answered = asking.endsWithin(SHORT_LEASE.plus(SLACK));
+        if (answered) {
+            alice.read();
+        }
+        stage.fault("the master is killed");
+        stage.servers().failOver();
+        stage.healed("a replica has taken over");
+        if (asking.await() == Outcome.DONE) {
+            if (!answered) {
+                alice.read();
+            }
+            Moves.challenge(bob);
+            Moves.finishUnwarned(alice, LEASE);
+            Moves.expectFree(stage, alice, LEASE, "the last release");
+        } else {
+            stage.mustServe(RECONNECT, "the promotion");
+            Moves.contend(bob, RECONNECT);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+package io.holdfast.chaos.scenario;
+
+import static io.holdfast.chaos.scenario.Times.ATTEMPT;
+import static io.holdfast.chaos.scenario.Times.PATIENCE;
+import static io.holdfast.chaos.scenario.Times.SLACK;
+
+import io.holdfast.chaos.actor.Actor;
+import io.holdfast.chaos.actor.CandidateFailure;
+import io.holdfast.chaos.actor.LocalActor;
+import io.holdfast.chaos.actor.Outcome;
+import io.holdfast.testkit.Trap;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Predicate;
+
+/** The runs of steps that scripts share. None of them knows which lock it is driving. */
+final class Moves {
+    private static final long BREATH_MILLIS = 50;
+
+    private Moves() {}
+
+    /** Passes any request about the lock. */
+    static boolean concernsLock(String request) {
+        return request.contains(Stage.LOCK);
+    }
+
+    /** Passes a request that can change the lock, and so not the look that some locks take first. */
+    static boolean changesLock(String request) {
+        return concernsLock(request) && !request.startsWith("GET ");
+    }
+
+    /** Acquires a lock that is free and on healthy servers. */
+    static void take(Actor actor) throws InterruptedException {
+        if (!insist(actor, PATIENCE, Duration.ofSeconds(5))) {
+            throw new CandidateFailure(actor.name() + " could not take the free lock before any fault");
+        }
+    }
+
+    /** Takes the lock and reads the counter, so that the fault finds the holder in the middle of its work. */
+    static void startWork(Actor actor) throws InterruptedException {
+        take(actor);
+        actor.read();
+    }
+
+    /** Makes attempts until one is granted, or refused after this time. */
+    static boolean insist(Actor actor, Duration time) throws InterruptedException {
+        return insist(actor, time, ATTEMPT);
+    }
+
+    static boolean insist(Actor actor, Duration time, Duration eachWait) throws InterruptedException {
+        return repeat(actor, time, eachWait, outcome -> outcome == Outcome.DONE) == Outcome.DONE;
+    }
+
+    /** Insists, and does the work if granted. */
+    static void contend(Actor actor, Duration time) throws InterruptedException {
+        insist(actor, time);
+        actor.workAndRelease();
+    }
+
+    /** Tries through errors until the lock says yes or no, and does the work if it says yes. */
+    static void challenge(Actor actor) throws InterruptedException {
+        if (repeat(actor, PATIENCE, ATTEMPT, outcome -> outcome != Outcome.FAILED) == Outcome.FAILED) {
+            throw new CandidateFailure(actor.name() + " got nothing but errors for " + PATIENCE.toSeconds() + " s");
+        }
+        actor.workAndRelease();
+    }
+
+    /** The lock must come free within this time and the slack, or it is stuck. */
+    static void expectFree(Stage stage, Actor actor, Duration within, String occasion) throws InterruptedException {
+        stage.mustFree(within.plus(SLACK), occasion);
+        contend(actor, within.plus(SLACK));
+    }
+
+    /** The lock has been released, and must be granted at once. */
+    static void expectServed(Stage stage, Actor actor, String occasion) throws InterruptedException {
+        stage.mustServe(SLACK, occasion);
+        contend(actor, SLACK);
+    }
+
+    /**
+     * Ends the work of a holder whose lock the servers may have lost. It writes without asking, since no lock can warn
+     * of that in time, and then holds on for as long as a renewal takes to find out, so that the history shows when it
+     * was told.
+     */
+    static void finishUnwarned(LocalActor holder, Duration lease) throws InterruptedException {
+        holder.write();
+        long start = System.nanoTime();
+        while (holder.check() && !hasPassed(lease.dividedBy(3).plusSeconds(1), start)) {
+            Thread.sleep(BREATH_MILLIS);
+        }
+        holder.release();
+    }
+
+    static void awaitSprung(Trap trap) throws InterruptedException {
+        try {
+            trap.sprung().get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        } catch (TimeoutException e) {
+            throw new CandidateFailure("the lock sent no request that the proxy could catch");
+        } catch (ExecutionException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static Outcome repeat(Actor actor, Duration time, Duration eachWait, Predicate<Outcome> enough)
+            throws InterruptedException {
+        long start = System.nanoTime();
+        while (true) {
+            // Only a refusal that is recorded after a deadline shows that it was missed, so look at the clock first.
+            boolean last = hasPassed(time, start);
+            Outcome outcome = actor.tryAcquire(eachWait);
+            if (last || enough.test(outcome) || hasPassed(time.plus(SLACK), start)) {
+                return outcome;
+            }
+            Thread.sleep(BREATH_MILLIS);
+        }
+    }
+
+    private static boolean hasPassed(Duration time, long since) {
+        return System.nanoTime() - since > time.toNanos();
+    }
+}

@@ -1,0 +1,52 @@
+package io.holdfast.chaos.scenario;
+
+import io.holdfast.Topology;
+import io.holdfast.candidates.Settings;
+import io.holdfast.testkit.Deployment;
+import io.holdfast.testkit.RedisServer;
+import java.util.List;
+
+/** {@link Servers} for the locks on Redis. */
+record RedisServers(Deployment deployment) implements Servers {
+
+    @Override
+    public Settings settings() {
+        return Settings.of(deployment.topology());
+    }
+
+    @Override
+    public Settings settingsVia(int proxyPort) {
+        return Settings.of(Topology.single("127.0.0.1:" + proxyPort));
+    }
+
+    @Override
+    public int port() {
+        return deployment.master().port();
+    }
+
+    @Override
+    public void restart() {
+        deployment.master().restart();
+    }
+
+    @Override
+    public void holdReplication(Lag lag) {
+        List<RedisServer> replicas = deployment.replicas();
+        if (lag == Lag.ONE) {
+            deployment.preferForPromotion(replicas.get(0));
+            deployment.holdReplication(replicas.get(0));
+        } else if (lag == Lag.BOTH) {
+            replicas.forEach(deployment::holdReplication);
+        }
+    }
+
+    @Override
+    public void failOver() {
+        deployment.killMasterAndAwaitPromotion();
+    }
+
+    @Override
+    public void close() {
+        deployment.close();
+    }
+}

@@ -1,0 +1,61 @@
+package io.holdfast.chaos.scenario;
+
+import io.holdfast.candidates.Candidate;
+import io.holdfast.chaos.check.Anomaly;
+import io.holdfast.chaos.history.Event;
+import io.holdfast.testkit.Layout;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** A scenario that is one script on a fresh {@link Stage}. */
+record ScriptedScenario(String id, Layout layout, Script script, String summary, Set<Anomaly> excused, Needs needs)
+        implements Scenario {
+
+    @FunctionalInterface
+    interface Script {
+        void play(Stage stage) throws IOException, InterruptedException;
+    }
+
+    /** What a script must know about a lock's servers. */
+    enum Needs {
+        NOTHING,
+        REDIS,
+        REDIS_KEY
+    }
+
+    ScriptedScenario(String id, Layout layout, Script script, String summary) {
+        this(id, layout, script, summary, Set.of(), Needs.NOTHING);
+    }
+
+    ScriptedScenario excusing(Anomaly anomaly) {
+        return new ScriptedScenario(id, layout, script, summary, Set.of(anomaly), needs);
+    }
+
+    ScriptedScenario needing(Needs what) {
+        return new ScriptedScenario(id, layout, script, summary, excused, what);
+    }
+
+    @Override
+    public Optional<String> obstacle(Candidate candidate) {
+        if (!candidate.supports(layout)) {
+            return Optional.of("it does not run on " + layout.id());
+        }
+        if (needs != Needs.NOTHING && candidate.store() != Candidate.Store.REDIS) {
+            return Optional.of("only Redis has this fault");
+        }
+        if (needs == Needs.REDIS_KEY && candidate.redisKey(Stage.LOCK).isEmpty()) {
+            return Optional.of("it does not say which key holds a lock");
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public void play(Candidate candidate, Consumer<Event> history) throws IOException, InterruptedException {
+        try (Stage stage = new Stage(candidate, layout, history)) {
+            script.play(stage);
+            stage.end();
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package io.holdfast.chaos.scenario;
+
+import static io.holdfast.chaos.scenario.Times.LONG_LEASE;
+import static io.holdfast.chaos.scenario.Times.MEDIUM_LEASE;
+import static io.holdfast.chaos.scenario.Times.SHORT_LEASE;
+import static io.holdfast.chaos.scenario.Times.SLACK;
+
+import io.holdfast.chaos.actor.Actor;
+import io.holdfast.chaos.actor.LocalActor;
+import io.holdfast.chaos.actor.Pending;
+import io.holdfast.testkit.FaultProxy;
+import io.holdfast.testkit.RedisServer;
+import io.holdfast.testkit.Trap;
+
+/** Scripts in which a single server, or the way to it, fails. */
+final class ServerFaults {
+    private ServerFaults() {}
+
+    static void lostReply(Stage stage) throws InterruptedException {
+        FaultProxy proxy = stage.proxy();
+        Actor alice = stage.join("alice", stage.via(proxy, MEDIUM_LEASE));
+        Actor bob = stage.join("bob", stage.direct(LONG_LEASE));
+
+        stage.fault("alice's connection breaks between her grant and its reply");
+        Trap reply = proxy.swallowReplyAndClose(Moves::changesLock);
+        Pending unanswered = alice.startAcquire(SHORT_LEASE);
+        Moves.awaitSprung(reply);
+        unanswered.await();
+        alice.workAndRelease();
+        stage.mustServe(SLACK, "the call whose reply was lost");
+        Moves.expectFree(stage, bob, MEDIUM_LEASE, "the call whose reply was lost");
+    }
+
+    static void partition(Stage stage) throws InterruptedException {
+        FaultProxy proxy = stage.proxy();
+        Actor alice = stage.join("alice", stage.via(proxy, SHORT_LEASE));
+        Actor bob = stage.join("bob", stage.direct(LONG_LEASE));
+
+        Moves.startWork(alice);
+        stage.fault("nothing passes between alice and the server");
+        proxy.freeze();
+        stage.mustServe(SHORT_LEASE.plus(SLACK), "the holder was cut off");
+        Moves.contend(bob, SHORT_LEASE.plus(SLACK));
+        alice.writeIfHeld();
+        proxy.heal();
+        stage.healed("alice reaches the server again");
+        alice.release();
+        Moves.expectFree(stage, alice, SHORT_LEASE, "the partition healed");
+    }
+
+    static void serverRestart(Stage stage) throws InterruptedException {
+        strikeHolder(stage, "the server is killed and started again", stage.servers()::restart);
+    }
+
+    static void eviction(Stage stage) throws InterruptedException {
+        RedisServer server = stage.redis().master();
+        strikeHolder(stage, "memory runs out under allkeys-lru", () -> {
+            server.call("CONFIG", "SET", "maxmemory-policy", "allkeys-lru");
+            server.call("CONFIG", "SET", "maxmemory", "1");
+            // Redis evicts before it runs a command, for as long as it is over the limit.
+            long keys = server.callLong("DBSIZE");
+            server.call("CONFIG", "SET", "maxmemory", "0");
+            if (keys != 0) {
+                throw new IllegalStateException(server + " kept " + keys + " keys that it should have evicted.");
+            }
+        });
+    }
+
+    private static void strikeHolder(Stage stage, String what, Runnable fault) throws InterruptedException {
+        LocalActor alice = stage.join("alice", stage.direct(MEDIUM_LEASE));
+        Actor bob = stage.join("bob", stage.direct(MEDIUM_LEASE));
+
+        Moves.startWork(alice);
+        stage.fault(what);
+        fault.run();
+        Moves.challenge(bob);
+        Moves.finishUnwarned(alice, MEDIUM_LEASE);
+        Moves.expectFree(stage, alice, MEDIUM_LEASE, "the last release");
+    }
+}

@@ -1,0 +1,35 @@
+package io.holdfast.chaos.scenario;
+
+import io.holdfast.candidates.Settings;
+
+/** One cell's servers, with the faults that Redis and ZooKeeper have in common. */
+interface Servers extends AutoCloseable {
+
+    /** How many of the two replicas a write does not reach. */
+    enum Lag {
+        NONE,
+        ONE,
+        BOTH
+    }
+
+    /** Leads straight to the servers. */
+    Settings settings();
+
+    /** Leads to the only server through this port. */
+    Settings settingsVia(int proxyPort);
+
+    /** The only server's. */
+    int port();
+
+    /** Kills the only server and starts it again, with whatever it keeps by default. */
+    void restart();
+
+    /** Holds back replication. Where the choice can be forced, the replica that lags will be the next master. */
+    void holdReplication(Lag lag);
+
+    /** Kills the master, ends {@link #holdReplication}, and waits until the rest have chosen another. */
+    void failOver();
+
+    @Override
+    void close();
+}

@@ -1,0 +1,66 @@
+package io.holdfast.chaos.scenario;
+
+import io.holdfast.candidates.Settings;
+import io.holdfast.candidates.ZooKeeperEnsemble;
+import io.holdfast.candidates.ZooKeeperEnsemble.Server;
+import java.util.ArrayList;
+import java.util.List;
+
+/** {@link Servers} for the locks on ZooKeeper: the leader stands for the master, and a frozen follower lags. */
+final class ZooKeeperServers implements Servers {
+    private final ZooKeeperEnsemble ensemble;
+    private final Server firstLeader;
+    private final List<Server> frozen = new ArrayList<>();
+
+    ZooKeeperServers(ZooKeeperEnsemble ensemble) {
+        this.ensemble = ensemble;
+        this.firstLeader = ensemble.leader();
+    }
+
+    @Override
+    public Settings settings() {
+        return ensemble.settings();
+    }
+
+    @Override
+    public Settings settingsVia(int proxyPort) {
+        return Settings.ofZooKeeper(List.of("127.0.0.1:" + proxyPort));
+    }
+
+    @Override
+    public int port() {
+        return firstLeader.port();
+    }
+
+    @Override
+    public void restart() {
+        firstLeader.kill();
+        firstLeader.restart();
+    }
+
+    @Override
+    public void holdReplication(Lag lag) {
+        int lagging = switch (lag) {
+            case NONE -> 0;
+            case ONE -> 1;
+            case BOTH -> 2;
+        };
+        ensemble.servers().stream()
+                .filter(server -> !server.equals(firstLeader))
+                .limit(lagging)
+                .forEach(frozen::add);
+        frozen.forEach(Server::freeze);
+    }
+
+    @Override
+    public void failOver() {
+        firstLeader.kill();
+        frozen.forEach(Server::thaw);
+        ensemble.leader();
+    }
+
+    @Override
+    public void close() {
+        ensemble.close();
+    }
+}

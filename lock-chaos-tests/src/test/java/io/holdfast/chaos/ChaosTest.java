@@ -1,0 +1,149 @@
+package io.holdfast.chaos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.holdfast.candidates.Candidate;
+import io.holdfast.candidates.Candidates;
+import io.holdfast.chaos.actor.CandidateFailure;
+import io.holdfast.chaos.check.Anomaly;
+import io.holdfast.chaos.check.Verdict;
+import io.holdfast.chaos.history.Event;
+import io.holdfast.chaos.history.Recorder;
+import io.holdfast.chaos.history.Recorder.Attempt;
+import io.holdfast.chaos.scenario.Scenario;
+import io.holdfast.testkit.Layout;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The runner, on scenarios that only write a history. */
+class ChaosTest {
+    private static final Candidate OURS = Candidates.byId("jedis");
+    private static final Candidate RIVAL = Candidates.byId("redisson");
+
+    @TempDir
+    Path histories;
+
+    @Test
+    void anOverlapFailsTheRunOnlyForOurLockAndWithinTheAssumptions() throws Exception {
+        ChaosReport report = run(
+                new Fake("within", Set.of(), ChaosTest::overlap),
+                new Fake("outside", Set.of(Anomaly.FENCEABLE_OVERLAP), ChaosTest::overlap));
+
+        assertThat(report.cells()).extracting(Cell::verdict).hasSize(4).containsOnly(Verdict.FENCED);
+        assertThat(report.failures()).extracting(Cell::history).containsExactly("within/jedis.jsonl");
+        ObjectMapper json = new ObjectMapper();
+        assertThat(json.readValue(json.writeValueAsString(report), ChaosReport.class))
+                .isEqualTo(report);
+    }
+
+    @Test
+    void aLockThatFailsCostsItsCellAndFailsTheRunOnlyIfItIsOurs() throws Exception {
+        ChaosReport report = run(new Fake("hangs", Set.of(), history -> {
+            throw new CandidateFailure("alice's release hung");
+        }));
+
+        assertThat(report.cells()).extracting(Cell::verdict).containsExactly(Verdict.UNKNOWN, Verdict.UNKNOWN);
+        assertThat(report.cells()).extracting(Cell::evidence).containsOnly("alice's release hung");
+        assertThat(report.failures()).extracting(Cell::candidate).containsExactly("jedis");
+    }
+
+    @Test
+    void aRigThatThrowsFailsTheRunAndSparesTheOtherCells() throws Exception {
+        ChaosReport report = run(
+                new Fake("throws", Set.of(), history -> {
+                    throw new IllegalStateException("no server");
+                }),
+                new Fake("works", Set.of(Anomaly.FENCEABLE_OVERLAP), ChaosTest::overlap));
+
+        assertThat(report.cells()).extracting(Cell::rigFailed).containsExactly(true, true, false, false);
+    }
+
+    @Test
+    void aScriptThatHangsIsCutOff() throws Exception {
+        Fake endless = new Fake("endless", Set.of(), history -> new CountDownLatch(1).await());
+
+        Cell cell = new CellRunner(histories, Duration.ofMillis(50)).run(new Trial(RIVAL, endless));
+
+        assertThat(cell.verdict()).isEqualTo(Verdict.UNKNOWN);
+        assertThat(cell.rigFailed()).isTrue();
+    }
+
+    @Test
+    void aFaultThatDoesNotApplyIsNotPlayed() throws Exception {
+        ChaosPlan plan = ChaosPlan.select(List.of(" ZooKeeper"), List.of("Eviction", "minority_down"), List.of());
+
+        assertThat(Chaos.run(plan, histories, cell -> {}).cells())
+                .extracting(Cell::verdict)
+                .containsExactly(Verdict.NOT_APPLICABLE, Verdict.NOT_APPLICABLE);
+        assertThat(histories).isEmptyDirectory();
+    }
+
+    @Test
+    void anUnknownScenarioIsRefusedWithTheKnownOnes() {
+        assertThatThrownBy(() -> ChaosPlan.select(List.of(), List.of("crash"), List.of()))
+                .hasMessageContainingAll("\"crash\"", "holder-crash");
+    }
+
+    @Test
+    void theQuickPlanCoversEveryTopology() {
+        assertThat(ChaosPlan.quick().trials())
+                .extracting(trial -> trial.scenario().layout())
+                .contains(Layout.values());
+    }
+
+    private ChaosReport run(Scenario... scenarios) throws Exception {
+        List<Cell> told = new ArrayList<>();
+        ChaosReport report = Chaos.run(ChaosPlan.of(List.of(OURS, RIVAL), List.of(scenarios)), histories, told::add);
+        assertThat(told).containsExactlyInAnyOrderElementsOf(report.cells());
+        return report;
+    }
+
+    private static void overlap(Consumer<Event> history) throws InterruptedException {
+        List<Attempt> holds = new ArrayList<>();
+        for (String actor : List.of("alice", "bob")) {
+            Attempt attempt = new Recorder(history, actor).acquiring("lock", Duration.ofSeconds(1));
+            attempt.acquired(holds.size() + 1, () -> true);
+            holds.add(attempt);
+            // Some clocks tick too slowly to tell one statement from the next.
+            Thread.sleep(1);
+        }
+        holds.forEach(Attempt::releasing);
+        history.accept(Event.end());
+    }
+
+    private interface Script {
+        void write(Consumer<Event> history) throws InterruptedException;
+    }
+
+    private record Fake(String id, Set<Anomaly> excused, Script script) implements Scenario {
+        @Override
+        public Layout layout() {
+            return Layout.SINGLE;
+        }
+
+        @Override
+        public String summary() {
+            return id;
+        }
+
+        @Override
+        public Optional<String> obstacle(Candidate candidate) {
+            return Optional.empty();
+        }
+
+        @Override
+        public void play(Candidate candidate, Consumer<Event> history) throws InterruptedException {
+            script.write(history);
+        }
+    }
+}

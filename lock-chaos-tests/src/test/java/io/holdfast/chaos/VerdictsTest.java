@@ -1,0 +1,158 @@
+package io.holdfast.chaos;
+
+import static io.holdfast.chaos.check.Anomaly.FOREIGN_RELEASE;
+import static io.holdfast.chaos.check.Anomaly.LOST_UPDATE;
+import static io.holdfast.chaos.check.Anomaly.OUTAGE;
+import static io.holdfast.chaos.check.Anomaly.SELF_DEADLOCK;
+import static io.holdfast.chaos.check.Anomaly.STUCK;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.candidates.Candidates;
+import io.holdfast.chaos.check.Anomaly;
+import io.holdfast.chaos.check.Finding;
+import io.holdfast.chaos.check.Judge;
+import io.holdfast.chaos.check.Judgement;
+import io.holdfast.chaos.check.Verdict;
+import io.holdfast.chaos.history.Event;
+import io.holdfast.chaos.history.History;
+import io.holdfast.chaos.scenario.Scenarios;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.parallel.Isolated;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.FieldSource;
+
+/** Real locks under real faults. The cells are played together first, because each mostly waits. */
+@Isolated("The cells take all the processor time that they can safely share.")
+class VerdictsTest {
+    private static final Path HISTORIES = Path.of("target", "histories");
+    private static final int CELLS_AT_ONCE = 12;
+
+    private static final List<String> BACKENDS = List.of("jedis", "lettuce", "redisson-adapter");
+
+    /** Under every other fault our backends are safe. */
+    private static final Map<String, Verdict> OUR_LIMITS = Map.of(
+            "holder-pause", Verdict.FENCED,
+            "server-restart", Verdict.FENCED,
+            "eviction", Verdict.FENCED,
+            "failover-no-acks", Verdict.FENCED,
+            "stale-replica-promoted", Verdict.FENCED,
+            "manual-failover", Verdict.FENCED,
+            "lease-ends-early", Verdict.FENCED,
+            "stale-replica-all-acks", Verdict.UNAVAILABLE,
+            "majority-down", Verdict.UNAVAILABLE);
+
+    private static final List<Trial> OURS =
+            ChaosPlan.select(BACKENDS, List.of(), List.of()).trials();
+
+    private static final List<Flaw> FLAWS = List.of(
+            new Flaw(trial("v1", "race"), LOST_UPDATE),
+            new Flaw(trial("v1", "holder-crash"), STUCK),
+            new Flaw(trial("setnx", "crash-while-acquiring"), STUCK),
+            new Flaw(trial("v2", "late-release"), FOREIGN_RELEASE),
+            new Flaw(trial("v3", "release-race"), FOREIGN_RELEASE),
+            new Flaw(trial("v4", "long-work"), LOST_UPDATE),
+            new Flaw(trial("v4", "reentry"), SELF_DEADLOCK),
+            new Flaw(trial("v4", "failover"), LOST_UPDATE),
+            new Flaw(trial("redisson", "interrupted-acquire"), STUCK),
+            new Flaw(trial("redisson", "lost-reply"), OUTAGE),
+            new Flaw(trial("redisson", "minority-frozen"), OUTAGE));
+
+    private static final List<Trial> FIXES = List.of(
+            trial("setnx", "race"),
+            trial("setnx", "holder-crash"),
+            trial("v2", "crash-while-acquiring"),
+            trial("v3", "late-release"),
+            trial("v4", "release-race"),
+            trial("redisson", "long-work"),
+            trial("redisson", "reentry"));
+
+    private static final Map<String, Cell> CELLS = new HashMap<>();
+
+    record Flaw(Trial trial, Anomaly anomaly) {}
+
+    @BeforeAll
+    static void play() throws Exception {
+        List<Trial> trials = Stream.of(OURS, FLAWS.stream().map(Flaw::trial).toList(), FIXES)
+                .flatMap(List::stream)
+                .toList();
+        Chaos.run(
+                new ChaosPlan(trials, CELLS_AT_ONCE),
+                HISTORIES,
+                cell -> CELLS.put(cell.candidate() + "/" + cell.scenario(), cell));
+    }
+
+    @ParameterizedTest
+    @FieldSource("OURS")
+    void ourBackendsKeepTheirPromises(Trial trial) {
+        Cell cell = cell(trial);
+
+        assertThat(new ChaosReport(List.of(cell)).failures()).isEmpty();
+        assertThat(cell.verdict()).as("%s", cell).isEqualTo(OUR_LIMITS.getOrDefault(cell.scenario(), Verdict.SAFE));
+    }
+
+    @ParameterizedTest
+    @FieldSource("FLAWS")
+    void aLockIsCaughtInItsFlaw(Flaw flaw) throws IOException {
+        Cell cell = cell(flaw.trial());
+
+        assertThat(judgement(cell).findings())
+                .as("%s", cell)
+                .extracting(Finding::anomaly)
+                .startsWith(flaw.anomaly());
+        assertThat(cell.verdict()).isEqualTo(flaw.anomaly().verdict());
+        assertThat(new ChaosReport(List.of(cell)).failures()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @FieldSource("FIXES")
+    void aLockPassesWhatItFixes(Trial trial) {
+        assertThat(cell(trial).verdict()).as("%s", cell(trial)).isEqualTo(Verdict.SAFE);
+    }
+
+    @ParameterizedTest
+    @FieldSource("BACKENDS")
+    void withAllReplicasRequiredALaggingOneStopsEveryGrant(String backend) throws IOException {
+        List<Event> events = new ArrayList<>();
+        History.read(
+                HISTORIES.resolve(cell(trial(backend, "stale-replica-all-acks")).history()), events::add);
+
+        assertThat(events.stream().map(Event::type).dropWhile(type -> type != Event.Type.FAULT))
+                .contains(Event.Type.FAILED)
+                .doesNotContain(Event.Type.ACQUIRED, Event.Type.BUSY);
+    }
+
+    @ParameterizedTest
+    @FieldSource("BACKENDS")
+    void withFewerAcksTheHolderLearnsOfItsLoss(String backend) throws IOException {
+        for (String scenario : List.of("stale-replica-promoted", "failover-no-acks")) {
+            assertThat(judgement(cell(trial(backend, scenario))).noticeMillis())
+                    .as(scenario)
+                    .isNotNull();
+        }
+    }
+
+    @ParameterizedTest
+    @FieldSource("BACKENDS")
+    void aHolderThatIsCutOffKnowsBeforeAnyoneElseGetsIn(String backend) throws IOException {
+        assertThat(judgement(cell(trial(backend, "partition"))).noticeMillis()).isZero();
+    }
+
+    private static Trial trial(String candidate, String scenario) {
+        return new Trial(Candidates.byId(candidate), Scenarios.byId(scenario));
+    }
+
+    private static Cell cell(Trial trial) {
+        return CELLS.get(trial.candidate().id() + "/" + trial.scenario().id());
+    }
+
+    private static Judgement judgement(Cell cell) throws IOException {
+        return Judge.files(List.of(HISTORIES.resolve(cell.history())));
+    }
+}

@@ -22,8 +22,9 @@ import org.junit.platform.testkit.engine.EngineTestKit;
 import org.junit.platform.testkit.engine.Event;
 import org.junit.platform.testkit.engine.Events;
 
-/** The conformance suite has teeth: each flaw fails the tests that are about it, and no others. */
+/** The conformance suite has teeth: each flaw fails the tests that are about it, and passes tests that are not. */
 class BrokenBackendsTest {
+    private static final List<String> EXCLUSION = List.of("heldLockExcludesOtherClientsUntilItIsReleased");
     private static final List<String> OWNER_CHECK = List.of(
             "releaseByAHolderUnawareOfItsLossLeavesTheSuccessorAlone",
             "cleanUpAfterAFailedRequestLeavesTheHolderAlone");
@@ -35,7 +36,7 @@ class BrokenBackendsTest {
     @Test
     @Execution(ExecutionMode.CONCURRENT)
     void backendWithoutAFlawPassesThemAll() {
-        assertThat(failures(Sound.class, OWNER_CHECK, RENEWAL, TOKENS)).isEmpty();
+        assertThat(failures(Sound.class, EXCLUSION, OWNER_CHECK, RENEWAL, TOKENS)).isEmpty();
     }
 
     @Test
@@ -53,7 +54,7 @@ class BrokenBackendsTest {
     @Test
     @Execution(ExecutionMode.CONCURRENT)
     void backendWithAConstantTokenFails() {
-        assertThat(failures(ConstantToken.class, TOKENS, RENEWAL)).hasSameElementsAs(TOKENS);
+        assertThat(failures(ConstantToken.class, TOKENS, EXCLUSION)).hasSameElementsAs(TOKENS);
     }
 
     /** Runs these tests of the suite, and names those that failed. Each must have failed on an assertion. */

@@ -2,10 +2,11 @@ package io.holdfast.jedis;
 
 import io.holdfast.Topology;
 import io.holdfast.spi.LockBackend;
+import io.holdfast.testkit.conformance.LogsToStandardError;
 import io.holdfast.testkit.conformance.ClaimsFewRequests;
 import io.holdfast.testkit.conformance.FiveMasterConformance;
 
-class JedisFiveMasterConformanceTest extends FiveMasterConformance implements ClaimsFewRequests {
+class JedisFiveMasterConformanceTest extends FiveMasterConformance implements ClaimsFewRequests, LogsToStandardError {
     @Override
     protected LockBackend connect(Topology topology) {
         return JedisBackend.connect(topology);

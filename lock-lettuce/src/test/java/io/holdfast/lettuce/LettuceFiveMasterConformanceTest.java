@@ -2,10 +2,11 @@ package io.holdfast.lettuce;
 
 import io.holdfast.Topology;
 import io.holdfast.spi.LockBackend;
+import io.holdfast.testkit.conformance.LogsToStandardError;
 import io.holdfast.testkit.conformance.ClaimsFewRequests;
 import io.holdfast.testkit.conformance.FiveMasterConformance;
 
-class LettuceFiveMasterConformanceTest extends FiveMasterConformance implements ClaimsFewRequests {
+class LettuceFiveMasterConformanceTest extends FiveMasterConformance implements ClaimsFewRequests, LogsToStandardError {
     @Override
     protected LockBackend connect(Topology topology) {
         return LettuceBackend.connect(topology);

@@ -2,11 +2,18 @@ package io.holdfast.redisson;
 
 import io.holdfast.Topology;
 import io.holdfast.spi.LockBackend;
+import io.holdfast.testkit.conformance.LogsToStandardError;
 import io.holdfast.testkit.conformance.FiveMasterConformance;
+import java.util.List;
 
-class RedissonFiveMasterConformanceTest extends FiveMasterConformance {
+class RedissonFiveMasterConformanceTest extends FiveMasterConformance implements LogsToStandardError {
     @Override
     protected LockBackend connect(Topology topology) {
         return RedissonBackend.connect(topology);
+    }
+
+    @Override
+    protected List<String> extraRights() {
+        return RedissonRights.BEYOND_THE_PROTOCOL;
     }
 }

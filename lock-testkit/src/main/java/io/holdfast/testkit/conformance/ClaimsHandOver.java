@@ -20,7 +20,7 @@ public interface ClaimsHandOver {
     default void releaseGivesTheLockToAWaiterThatSendsNothing(Stage stage) throws Exception {
         LockClient alice = stage.client();
         LockHandle held = alice.lock(NAME).acquire(SOON);
-        String holder = stage.redis().holder(NAME);
+        String holder = stage.redis().holdingClient(NAME);
         Wire wire = stage.wire();
         CompletableFuture<LockHandle> waiting = stage.waiterOn(wire, NAME);
         awaitWaiters(alice, 1);
@@ -28,7 +28,7 @@ public interface ClaimsHandOver {
         wire.route().freeze();
         held.close();
 
-        assertThat(stage.redis().holder(NAME)).isNotEqualTo(holder);
+        assertThat(stage.redis().holdingClient(NAME)).isNotEqualTo(holder);
         wire.route().heal();
         assertThat(resultOf(waiting).token()).isGreaterThan(held.token());
     }

@@ -33,11 +33,11 @@ interface Leases {
         Wire wire = stage.wire();
         LockHandle held =
                 stage.client(wire.topology()).lock(NAME, renewing(STURDY)).acquire(SOON);
-        String holder = stage.redis().holder(NAME);
+        String holder = stage.redis().holdingClient(NAME);
 
         throughout(STURDY.plus(MOMENT), held::ensureHeld);
 
-        assertThat(stage.redis().holder(NAME)).isEqualTo(holder);
+        assertThat(stage.redis().holdingClient(NAME)).isEqualTo(holder);
         assertThat(stage.redis().ttl(NAME)).isLessThanOrEqualTo(STURDY);
         held.close();
         stage.redis().awaitFree(NAME);

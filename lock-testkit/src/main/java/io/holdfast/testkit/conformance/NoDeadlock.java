@@ -108,10 +108,10 @@ interface NoDeadlock {
         assertThat(first).isNotDone();
 
         // Whatever was sent to the frozen waiter is out of date by now.
-        String holder = stage.redis().holder(NAME);
+        String holder = stage.redis().holdingClient(NAME);
         frozen.route().heal();
         throughout(BRIEF, () -> assertThat(first).isNotDone());
-        assertThat(stage.redis().holder(NAME)).isEqualTo(holder);
+        assertThat(stage.redis().holdingClient(NAME)).isEqualTo(holder);
         resultOf(second).close();
         assertThat(resultOf(first).token()).isGreaterThan(resultOf(second).token());
     }

@@ -26,8 +26,8 @@ import io.holdfast.LockHandle;
 import io.holdfast.LockInfo;
 import io.holdfast.LockOptions;
 import io.holdfast.LockTimeoutException;
-import io.holdfast.LockUnavailableException;
 import io.holdfast.LockUnavailableException.Reason;
+import io.holdfast.LockUnavailableException;
 import io.holdfast.Topology;
 import io.holdfast.testkit.FaultProxy;
 import io.holdfast.testkit.RedisServer;
@@ -106,7 +106,7 @@ interface OnFiveMasters {
 
         eventually(() -> assertThat(masters.subList(3, 5))
                 .noneMatch(master -> stage.redis().isLockedOn(master, NAME)));
-        assertThat(stage.redis().holder(NAME)).isEqualTo(ServerView.FOREIGN_HOLDER);
+        assertThat(stage.redis().holdingClient(NAME)).isEqualTo(ServerView.FOREIGN_CLIENT);
     }
 
     @Slow

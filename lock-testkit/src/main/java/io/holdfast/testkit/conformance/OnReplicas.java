@@ -19,8 +19,8 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
 import io.holdfast.LockInfo;
-import io.holdfast.LockUnavailableException;
 import io.holdfast.LockUnavailableException.Reason;
+import io.holdfast.LockUnavailableException;
 import io.holdfast.testkit.RedisServer;
 import java.util.concurrent.CompletableFuture;
 

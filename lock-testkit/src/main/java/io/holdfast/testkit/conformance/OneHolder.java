@@ -39,19 +39,19 @@ interface OneHolder {
         LockClient bob = stage.client();
 
         LockHandle held = alice.lock(NAME).acquire(SOON);
-        String holder = stage.redis().holder(NAME);
+        String holder = stage.redis().holdingClient(NAME);
 
         assertThat(held.isHeld()).isTrue();
         assertThat(held.name()).isEqualTo(NAME);
         assertThat(stage.redis().ttl(NAME)).isBetween(Duration.ofSeconds(15), Duration.ofSeconds(30));
         assertThat(bob.lock(NAME).tryAcquire()).isEmpty();
         assertThat(bob.lock(NAME).tryAcquire(MOMENT)).isEmpty();
-        assertThat(stage.redis().holder(NAME)).isEqualTo(holder);
+        assertThat(stage.redis().holdingClient(NAME)).isEqualTo(holder);
 
         held.close();
         stage.redis().awaitFree(NAME);
         assertThat(bob.lock(NAME).tryAcquire()).isPresent();
-        assertThat(stage.redis().holder(NAME)).isNotEqualTo(holder);
+        assertThat(stage.redis().holdingClient(NAME)).isNotEqualTo(holder);
     }
 
     @Promise
@@ -114,7 +114,7 @@ interface OneHolder {
 
         assertThat(lock.tryAcquire()).isEmpty();
         assertThat(lock.tryAcquire(MOMENT)).isEmpty();
-        assertThat(stage.redis().holder(NAME)).isEqualTo(ServerView.FOREIGN_HOLDER);
+        assertThat(stage.redis().holdingClient(NAME)).isEqualTo(ServerView.FOREIGN_CLIENT);
 
         // Such a holder announces nothing, and this one has no expiry to wait for.
         CompletableFuture<LockHandle> waiting = lock.acquireAsync(LONG);

@@ -13,8 +13,10 @@ import java.util.function.ToLongFunction;
 
 /** One test's keys as the masters have them. With several masters, what counts is what a majority has. */
 final class ServerView {
+    static final String FOREIGN_CLIENT = "6f1c1a52-8a0e-4d55-9c0b-0d3b7a1e5c44";
+
     /** A field as Redisson writes it: a client's UUID and a thread's id. */
-    static final String FOREIGN_HOLDER = "6f1c1a52-8a0e-4d55-9c0b-0d3b7a1e5c44:1";
+    static final String FOREIGN_HOLDER = FOREIGN_CLIENT + ":1";
 
     private final Supplier<List<RedisServer>> masters;
     private final String prefix;
@@ -32,17 +34,22 @@ final class ServerView {
         return "hash".equals(server.call("TYPE", prefix + name));
     }
 
-    /** The one field of the lock's hash. Fails if the lock is free. */
-    String holder(String name) {
-        List<List<?>> fields = masters.get().stream()
-                .<List<?>>map(master -> master.callList("HKEYS", prefix + name))
+    /**
+     * The one field of the lock's hash, less the serial number at its end, which can differ from master to master. Fails
+     * if the lock is free.
+     */
+    String holdingClient(String name) {
+        List<List<String>> clients = masters.get().stream()
+                .map(master -> master.callList("HKEYS", prefix + name).stream()
+                        .map(field -> String.valueOf(field).replaceFirst(":\\d+$", ""))
+                        .toList())
                 .toList();
-        List<?> agreed = fields.stream()
-                .filter(each -> Collections.frequency(fields, each) > fields.size() / 2)
+        List<String> agreed = clients.stream()
+                .filter(each -> Collections.frequency(clients, each) > clients.size() / 2)
                 .findFirst()
                 .orElse(List.of());
-        assertThat(agreed).as("the holders of %s, from %s", name, fields).hasSize(1);
-        return String.valueOf(agreed.get(0));
+        assertThat(agreed).as("the holders of %s, from %s", name, clients).hasSize(1);
+        return agreed.get(0);
     }
 
     /** Negative if there is no key, or it has no expiry. */

@@ -25,7 +25,7 @@ final class Successor {
         this.stage = stage;
         this.client = client;
         this.handle = handle;
-        this.holder = stage.redis().holder(NAME);
+        this.holder = stage.redis().holdingClient(NAME);
     }
 
     static Successor take(Stage stage, LockClient client) throws InterruptedException {
@@ -35,7 +35,7 @@ final class Successor {
     }
 
     void assertUntouched() {
-        assertThat(stage.redis().holder(NAME)).isEqualTo(holder);
+        assertThat(stage.redis().holdingClient(NAME)).isEqualTo(holder);
         Duration onServer = stage.redis().ttl(NAME);
         assertThat(onServer).isBetween(handle.remaining(), LEASE);
         assertThat(client.inspect(NAME)).map(LockInfo::token).contains(handle.token());

@@ -28,6 +28,7 @@ final class LettuceNodes {
                         .socketOptions(
                                 SocketOptions.builder().connectTimeout(timeout).build())
                         .build());
+        WarmUp.once(client, Uris.bare(topology.endpoints().get(0), timeout));
         Transport transport = new Transport(topology.options(), () -> {
             client.shutDown().whenComplete((done, failure) -> resources.shutDown());
         });
@@ -41,6 +42,10 @@ final class LettuceNodes {
         List<OneShotClient> clients = supplied.stream()
                 .map(client -> new OneShotClient(client.getResources(), client.getOptions()))
                 .toList();
+        RedisURI first = uris.get(0);
+        WarmUp.once(
+                clients.get(0),
+                Uris.copy(Uris.isSentinel(first) ? first.getSentinels().get(0) : first, timeout));
         Transport transport = new Transport(options, () -> clients.forEach(OneShotClient::shutDown));
         return IntStream.range(0, clients.size())
                 .mapToObj(at -> node(transport, clients.get(at), uris.get(at), timeout))

@@ -58,12 +58,7 @@ final class LettuceWire implements Wire {
             batch.add(new WireCommand(command.name(), command.args(), replies));
         }
         try {
-            if (batch.size() == 1) {
-                // Lettuce wakes the event loop once for this, but for a list once to write and once to flush.
-                live().dispatch(batch.get(0));
-            } else {
-                live().dispatch(batch);
-            }
+            live().dispatch(batch);
         } catch (IOException | RuntimeException broken) {
             replies.broken(broken);
         }

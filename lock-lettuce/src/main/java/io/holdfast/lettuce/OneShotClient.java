@@ -37,9 +37,13 @@ final class OneShotClient {
     }
 
     CompletableFuture<? extends StatefulRedisConnection<byte[], byte[]>> connect(RedisURI uri, Wire.Purpose purpose) {
-        return purpose == Wire.Purpose.MESSAGES
-                ? client.connectPubSubAsync(ByteArrayCodec.INSTANCE, uri).toCompletableFuture()
-                : client.connectAsync(ByteArrayCodec.INSTANCE, uri).toCompletableFuture();
+        try {
+            return purpose == Wire.Purpose.MESSAGES
+                    ? client.connectPubSubAsync(ByteArrayCodec.INSTANCE, uri).toCompletableFuture()
+                    : client.connectAsync(ByteArrayCodec.INSTANCE, uri).toCompletableFuture();
+        } catch (RuntimeException unusable) {
+            return CompletableFuture.failedFuture(unusable);
+        }
     }
 
     void disconnect(StatefulRedisConnection<?, ?> connection) {

@@ -19,8 +19,10 @@ import io.holdfast.testkit.RedisServer;
 import io.holdfast.testkit.Trap;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -208,7 +210,45 @@ public abstract class NodeContract {
     }
 
     @Test
-    void closeFailsWhatIsUnansweredAndHangsUp() {
+    void amidBreaksEveryCallSettlesAndItsOutcomeIsTrue() {
+        Caller caller = warmCaller();
+        Random random = new Random(7);
+        List<CompletableFuture<ScriptReply>> calls = new ArrayList<>();
+        while (calls.size() < 600) {
+            Duration timeout = Duration.ofMillis(random.nextBoolean() ? random.nextInt(5) : 5000);
+            calls.add(caller.send("k" + calls.size(), 0, timeout, random.nextInt(8) == 0 ? MAY_BLOCK : NON_BLOCKING));
+            int dice = random.nextInt(60);
+            if (dice == 0) {
+                proxy.dropConnections();
+            } else if (dice == 1) {
+                server.call("SCRIPT", "FLUSH");
+            } else if (dice < 10) {
+                calls.get(calls.size() - 1).exceptionally(failed -> null).join();
+            }
+        }
+        await().until(() -> calls.stream().allMatch(CompletableFuture::isDone));
+        caller.awaitRecovery();
+
+        for (int number = 0; number < calls.size(); number++) {
+            CompletableFuture<ScriptReply> call = calls.get(number);
+            Object runs = server.call("GET", "k" + number);
+            if (!call.isCompletedExceptionally()) {
+                assertThat(reply(call).text()).isEqualTo("k" + number + "=1");
+                assertThat(runs).isEqualTo("1");
+            } else if (failure(call).leavesDoubt()) {
+                assertThat(runs).isIn(null, "1");
+            } else {
+                assertThat(runs).isNull();
+            }
+        }
+    }
+
+    @Test
+    void closeFailsWhatIsUnansweredAndLeavesNothingRunning() {
+        ThreadLeaks.assertNoneAfter(this::closeWithACallInFlight);
+    }
+
+    private void closeWithACallInFlight() {
         Caller caller = warmCaller();
         List<String> heard = caller.listen("news");
         await().until(() -> !heard.isEmpty());

@@ -14,6 +14,7 @@ import io.holdfast.internal.node.ScriptReply;
 import io.holdfast.testkit.Deployment;
 import io.holdfast.testkit.Layout;
 import io.holdfast.testkit.RedisServer;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -45,6 +46,7 @@ public abstract class SentinelContract {
                     callers.forEach(Caller::close);
                 }
             });
+            assertLatestEpochOutvotesStaleSentinels(deployment);
         }
     }
 
@@ -58,7 +60,7 @@ public abstract class SentinelContract {
             RedisServer healthy = deployment.sentinels().get(2);
             deployment.sentinels().get(0).freeze();
             deployment.sentinels().get(1).kill();
-            assertWorks(topology);
+            ThreadLeaks.assertNoneAfter(() -> assertWorks(topology));
 
             deployment.sentinels().get(0).kill();
             healthy.call("ACL", "SETUSER", "app", "on", ">for-master", "&*", "+@all");
@@ -86,6 +88,25 @@ public abstract class SentinelContract {
         deployment.awaitHealthy();
         RedisServer successor = deployment.killMasterAndAwaitPromotion();
         callers.forEach(caller -> awaitAcknowledgedWrite(caller, successor));
+    }
+
+    private void assertLatestEpochOutvotesStaleSentinels(Deployment deployment) {
+        RedisServer master = deployment.master();
+        try (RedisServer stale = RedisServer.start()) {
+            for (RedisServer sentinel : deployment.sentinels().subList(0, 2)) {
+                sentinel.call("SENTINEL", "REMOVE", Deployment.MASTER_NAME);
+                sentinel.call(
+                        "SENTINEL",
+                        "MONITOR",
+                        Deployment.MASTER_NAME,
+                        "127.0.0.1",
+                        Integer.toString(stale.port()),
+                        "2");
+            }
+            try (Caller caller = new Caller(connect(deployment.topology()))) {
+                await().ignoreExceptions().during(Duration.ofMillis(500)).until(() -> writesTo(caller, master));
+            }
+        }
     }
 
     private static boolean writesTo(Caller caller, RedisServer server) {

@@ -147,7 +147,7 @@ final class Subscription {
         }
 
         private void check() {
-            if (!watched.isOpen() || !confirmed || (pinged && !heard)) {
+            if (!watched.isOpen() || !confirmed) {
                 watched.close();
                 return;
             }

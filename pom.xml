@@ -31,7 +31,7 @@
     <slf4j.version>2.0.20</slf4j.version>
     <jmh.version>1.37</jmh.version>
     <!-- Test JVMs are short-lived and mostly wait, so the optimising compiler would only compete with them. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g</argLine>
   </properties>
 
   <dependencyManagement>

@@ -13,6 +13,8 @@
   <description>The API, the SPI, the engine, the Lua protocol and Redlock.</description>
 
   <properties>
+    <!-- Told of one processor, Lincheck's threads park for their turn, and do not spin against each other. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g -XX:ActiveProcessorCount=1</argLine>
     <module.name>io.holdfast</module.name>
   </properties>
 
@@ -20,6 +22,13 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.lincheck</groupId>
+      <artifactId>lincheck</artifactId>
+      <!-- Later releases take several times as long over each interleaving. -->
+      <version>3.4</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

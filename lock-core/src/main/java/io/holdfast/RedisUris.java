@@ -29,7 +29,7 @@ final class RedisUris {
             throw malformed("it spans several lines");
         }
         boolean tls = usesTls(parts.group("scheme"));
-        if (parts.group("server").contains(",")) {
+        if (parts.group("server").contains(",") || uri.indexOf("://") != uri.lastIndexOf("://")) {
             throw malformed("it lists several servers; give each as a URI of its own");
         }
         Matcher server = SERVER.matcher(parts.group("server"));

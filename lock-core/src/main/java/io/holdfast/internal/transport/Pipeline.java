@@ -69,7 +69,6 @@ final class Pipeline {
         }
         inFlight.forEach(batch -> batch.broken(new IOException("the client was closed")));
         failQueued.run();
-        
     }
 
     private synchronized Runnable admit(PendingCall call) {

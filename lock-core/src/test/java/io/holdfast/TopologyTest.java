@@ -1,0 +1,98 @@
+package io.holdfast;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import io.holdfast.spi.RedisEndpoint;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class TopologyTest {
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            redis://cache:7000                | cache       | 7000 |     |           | 0 | false
+            '  REDIS://Cache/  '              | cache       | 6379 |     |           | 0 | false
+            cache:7000                        | cache       | 7000 |     |           | 0 | false
+            redis://my_app_redis_1/3          | my_app_redis_1 | 6379 |  |           | 3 | false
+            rediss://app:s%40cret+@[::1]:1/15 | ::1         | 1    | app | s@cret+   | 15 | true
+            redis://:p@ss/w:rd#?@cache        | cache       | 6379 |     | p@ss/w:rd#? | 0 | false
+            redis://secret@cache              | cache       | 6379 |     | secret    | 0 | false
+            redis://app:@cache                | cache       | 6379 | app | ''        | 0 | false
+            """)
+    void readsUrisAsPeoplePasteThem(
+            String uri, String host, int port, String user, String password, int database, boolean tls) {
+        assertThat(Topology.single(uri).endpoints())
+                .containsExactly(new RedisEndpoint(host, port, user, password, database, tls));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            ''                              | host is missing
+            redis://:hunter2@               | host is missing
+            redis://::1                     | [brackets]
+            http://:hunter2@cache           | scheme is http://
+            redis://app:hunter2             | port is not a number
+            redis://:hunter2@cache:65536    | port is not a number
+            redis://:hunter2@cache/orders   | database number
+            redis://cache?password=hunter2  | database number
+            redis://:hunter2%@cache         | write it as %25
+            redis://:hunter2@a:1,b:2        | several servers
+            redis://:hunter2@a:1,redis://b:2 | several servers
+            redis://:hunter2@a:1,redis://:hunter2@b:2 | several servers
+            """)
+    void namesWhatIsMalformedAndNeverThePassword(String uri, String cause) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Topology.single(uri))
+                .withMessageContaining(cause)
+                .withMessageNotContaining("hunter2")
+                .withNoCause();
+    }
+
+    @Test
+    void showsNoPassword() {
+        Topology topology =
+                Topology.sentinel("main", "redis://app:hunter2@a").withSentinelCredentials("watch", "hunter3");
+
+        assertThat(topology + " " + topology.sentinelLogins())
+                .contains("a:26379")
+                .doesNotContain("hunter");
+    }
+
+    @Test
+    void asksForOneReplicaAckOnlyUnderSentinel() {
+        assertThat(Topology.sentinel("main", "a").options().replicaAcks()).isEqualTo(1);
+        assertThat(Topology.single("a").options().replicaAcks()).isZero();
+    }
+
+    @Test
+    void aBackendsDefaultAcksYieldToTheUsersChoice() {
+        BackendOptions open = BackendOptions.defaults().withCommandTimeout(Duration.ofSeconds(1));
+
+        assertThat(open.withDefaultReplicaAcks(1).replicaAcks()).isEqualTo(1);
+        assertThat(open.withReplicaAcks(0).withDefaultReplicaAcks(1).replicaAcks())
+                .isZero();
+    }
+
+    @Test
+    void refusesRedlocksWithoutAClearMajority() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Topology.redlock("a", "b", "c", "d"))
+                .withMessageContaining("odd number");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Topology.redlock("a"))
+                .withMessageContaining("at least 3");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Topology.redlock("a", "b", "redis://A:6379/2"))
+                .withMessageContaining("a:6379 is listed twice");
+    }
+
+    @Test
+    void refusesSentinelsThatDisagreeAboutTheMaster() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Topology.sentinel("main", "redis://a/1", "redis://b/2"))
+                .withMessageContaining("differ");
+    }
+}

@@ -42,7 +42,7 @@ final class Batch implements Wire.Replies {
             call.index = at;
             mostAcks = Math.max(mostAcks, call.request.replicaAcks());
             // One EVAL teaches the server the script for the calls behind it.
-            if (call.needsSource) {
+            if (call.needsSource && !call.request.script().equals(loaded)) {
                 withSource[at] = true;
                 loaded = call.request.script();
             }
@@ -109,7 +109,7 @@ final class Batch implements Wire.Replies {
         Reply reply = replies[call.index];
         String error = reply.error();
         if (error == null) {
-            call.succeed(new ScriptReply(String.valueOf(reply.first()), true));
+            call.succeed(new ScriptReply(String.valueOf(reply.first()), confirmedBy() >= call.request.replicaAcks()));
         } else {
             NodeException failure = missedScript(call)
                     ? Failures.notSent("the script could not be loaded in time")

@@ -83,7 +83,7 @@ final class Connector {
 
     /** A wire of this generation broke, fell silent or reached a replica. */
     void distrust(int failed) {
-
+        generation.compareAndSet(failed, failed + 1);
         locator.doubt();
     }
 

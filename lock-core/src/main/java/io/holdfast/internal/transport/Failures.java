@@ -27,7 +27,8 @@ final class Failures {
     }
 
     static NodeException lost(String address, Throwable cause) {
-        return new NodeException(Kind.NOT_SENT, "the connection to " + address + " broke: " + describe(cause), null);
+        return new NodeException(
+                Kind.CONNECTION_LOST, "the connection to " + address + " broke: " + describe(cause), null);
     }
 
     static NodeException timedOut(String address) {

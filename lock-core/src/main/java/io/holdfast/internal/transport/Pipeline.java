@@ -69,6 +69,7 @@ final class Pipeline {
         }
         inFlight.forEach(batch -> batch.broken(new IOException("the client was closed")));
         failQueued.run();
+        lanes.forEach(lane -> lane.worker.shutdownNow());
     }
 
     private synchronized Runnable admit(PendingCall call) {
@@ -276,7 +277,7 @@ final class Pipeline {
             }
             call.claimed = true;
             batch = call.batch;
-            abandoned = false;
+            abandoned = batch != null && --batch.awaited == 0;
             if (abandoned) {
                 outage.fellSilent(connector.address());
             }

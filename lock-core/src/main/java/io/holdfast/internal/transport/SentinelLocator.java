@@ -124,7 +124,7 @@ final class SentinelLocator implements Locator {
                 .filter(Objects::nonNull)
                 .toList();
         return opinions.stream()
-                .max(Comparator.comparingLong((Opinion o) -> 0L)
+                .max(Comparator.comparingLong(Opinion::epoch)
                         .thenComparingInt(opinion -> Collections.frequency(opinions, opinion))
                         .thenComparing(opinion -> opinion.master().equals(current)))
                 .map(Opinion::master)

@@ -147,7 +147,7 @@ final class Subscription {
         }
 
         private void check() {
-            if (!watched.isOpen() || !confirmed) {
+            if (!watched.isOpen() || !confirmed || (pinged && !heard)) {
                 watched.close();
                 return;
             }

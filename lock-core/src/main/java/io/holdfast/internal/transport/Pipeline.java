@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 final class Pipeline {
     private static final int MAX_BATCH = 1024;
     private static final int MAX_QUEUED = 1 << 18;
-    private static final Runnable NOTHING = () -> {};
 
     private final Connector connector;
     private final List<Lane> lanes = List.of(new Lane(), new Lane());
@@ -118,7 +117,7 @@ final class Pipeline {
     /** Finds the queue a lane, or connects one, or fails the queue if neither can be done. */
     private Runnable nextStep() {
         if (queue.isEmpty() || summoned) {
-            return NOTHING;
+            return Pipeline::doNothing;
         }
         Lane spare = null;
         for (Lane lane : lanes) {
@@ -132,12 +131,12 @@ final class Pipeline {
             }
         }
         if (spare == null || connecting) {
-            return NOTHING;
+            return Pipeline::doNothing;
         }
         long now = System.nanoTime();
         NodeException failure = outage.recentFailure(now);
         if (failure != null) {
-            return isConnected() ? NOTHING : failQueued(failure);
+            return isConnected() ? Pipeline::doNothing : failQueued(failure);
         }
         connecting = true;
         outage.attempting(now);
@@ -326,6 +325,8 @@ final class Pipeline {
         }
         return false;
     }
+
+    private static void doNothing() {}
 
     private NodeException neverSent() {
         return Failures.notSent("no connection to " + connector.address() + " was ready in time");

@@ -127,7 +127,7 @@ final class Bid implements TicketListener {
         unanswered = false;
         if (!ended) {
             end();
-            line.failed(Unavailable.from(line.name(), failure));
+            line.askFailed(Unavailable.from(line.name(), failure));
         }
     }
 

@@ -2,8 +2,10 @@ package io.holdfast.internal.engine;
 
 import io.holdfast.LockListener;
 import io.holdfast.LockUnavailableException;
+import io.holdfast.LockUnavailableException.Reason;
 import io.holdfast.LossCause;
 import io.holdfast.internal.util.Futures;
+import io.holdfast.internal.util.Unavailable;
 import io.holdfast.spi.CallMode;
 import io.holdfast.spi.LockKey;
 import io.holdfast.spi.Possession;
@@ -35,6 +37,7 @@ final class Line {
     private @Nullable LockUnavailableException lastFailure;
     private @Nullable Effects effects;
     private long nextPause = FIRST_PAUSE;
+    private boolean lastAskFailed;
     private boolean retired;
 
     Line(Context context, Lines lines, LockKey key) {
@@ -128,10 +131,33 @@ final class Line {
 
     void answered() {
         nextPause = FIRST_PAUSE;
+        lastAskFailed = false;
     }
 
-    void failed(LockUnavailableException failure) {
+    void askFailed(LockUnavailableException failure) {
+        lastAskFailed = true;
         lastFailure = failure;
+        backOff(failure);
+    }
+
+    /** Callers asked to acquire, so they are told why that failed rather than why its undo did. */
+    void releaseFailed(LockUnavailableException failure) {
+        if (!lastAskFailed) {
+            lastFailure = failure;
+        }
+        backOff(failure);
+    }
+
+    /** What to tell a caller whose time is up with no answer. */
+    LockUnavailableException outage() {
+        if (lastAskFailed && lastFailure != null) {
+            return lastFailure;
+        }
+        long millis = context.backend().commandTimeout().toMillis();
+        return Unavailable.lock(name(), Reason.UNREACHABLE, "Redis did not answer within " + millis + " ms.", null);
+    }
+
+    private void backOff(LockUnavailableException failure) {
         if (!pause.isSet()) {
             pause.noLaterThan(context.now() + nextPause);
             nextPause = Math.min(2 * nextPause, LONGEST_PAUSE);

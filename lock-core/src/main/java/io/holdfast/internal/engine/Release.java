@@ -118,6 +118,6 @@ final class Release {
     private void failed(LockUnavailableException failure) {
         boolean pointless = line.isClosing() || Nanos.reached(line.context().now(), giveUpAt);
         state = pointless ? State.DONE : State.FAILED;
-        line.failed(failure);
+        line.releaseFailed(failure);
     }
 }

@@ -3,8 +3,6 @@ package io.holdfast.internal.engine;
 import io.holdfast.LockHandle;
 import io.holdfast.LockOptions;
 import io.holdfast.LockUnavailableException;
-import io.holdfast.LockUnavailableException.Reason;
-import io.holdfast.internal.util.Unavailable;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -123,9 +121,7 @@ final class Waiter {
             reminder.noLaterThan(lastMoment);
         } else {
             if (line.waiters().remove(this)) {
-                long millis = line.context().backend().commandTimeout().toMillis();
-                fail(Unavailable.lock(
-                        line.name(), Reason.UNREACHABLE, "Redis did not answer within " + millis + " ms.", null));
+                fail(line.outage());
             }
             deliver();
         }

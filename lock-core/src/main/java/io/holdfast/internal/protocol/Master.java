@@ -41,9 +41,9 @@ public final class Master implements AutoCloseable {
         return node.address();
     }
 
-    /** When a request that starts now must have ended. */
+    /** When a request that starts now must have ended: just in time for its caller to hear why it failed. */
     public long deadline() {
-        return System.nanoTime() + options.commandTimeout().toNanos();
+        return System.nanoTime() + options.commandTimeout().toNanos() / 16 * 15;
     }
 
     /** Starts a new owner id. Does no I/O. */

@@ -72,6 +72,30 @@ class WaitingTest {
     }
 
     @Test
+    void aCallerIsToldWhyItsAskFailedAndNotWhyTheUndoDid() {
+        rig.backend.answersReleases = false;
+        CompletableFuture<LockHandle> asked = rig.ask(5);
+        LockUnavailableException noQuorum = Rig.failure(Reason.NO_QUORUM);
+        rig.ticket().attempt.completeExceptionally(noQuorum);
+        rig.ticket().release.completeExceptionally(Rig.failure(Reason.UNREACHABLE));
+
+        rig.clock.advance(5);
+
+        assertThat(asked.handle((held, failure) -> failure).getNow(null)).isSameAs(noQuorum);
+    }
+
+    @Test
+    void aCallerWhoseTimeEndsInSilenceIsToldTheLastKnownCause() {
+        CompletableFuture<LockHandle> asked = rig.ask(100);
+        LockUnavailableException noQuorum = Rig.failure(Reason.NO_QUORUM);
+        rig.ticket().attempt.completeExceptionally(noQuorum);
+
+        rig.clock.advance(2100);
+
+        assertThat(asked.handle((held, failure) -> failure).getNow(null)).isSameAs(noQuorum);
+    }
+
+    @Test
     void aLastingFailureEndsTheWaitAtOnce() {
         CompletableFuture<LockHandle> asked = rig.ask(5000);
 

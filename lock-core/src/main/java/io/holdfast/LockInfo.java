@@ -1,17 +1,84 @@
 package io.holdfast;
 
+import io.holdfast.internal.util.Text;
 import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-/**
- * What Redis knows of a held lock.
- *
- * @param name the name, without the key prefix
- * @param token the holder's fencing token, or 0 if the holder is not a Holdfast client. While the lock passes between
- *     the threads of one client it trails the holder's own token, by about 50 ms at most.
- * @param holder {@code pid@host}, or the hash field of a holder that is not a Holdfast client
- * @param age the time since the grant, or zero if unknown
- * @param remaining the time until Redis frees the lock unless it is renewed; {@code ChronoUnit.FOREVER}'s duration if a
- *     foreign holder set no expiry
- * @param waiters how many clients stand in the lock's queue
- */
-public record LockInfo(String name, long token, String holder, Duration age, Duration remaining, int waiters) {}
+/** What Redis knows of a held lock. Immutable. It is no record, so that later releases can add properties. */
+public final class LockInfo {
+    private final String name;
+    private final long token;
+    private final String holder;
+    private final Duration age;
+    private final Duration remaining;
+    private final int waiters;
+
+    /** For backends. */
+    public LockInfo(String name, long token, String holder, Duration age, Duration remaining, int waiters) {
+        this.name = name;
+        this.token = token;
+        this.holder = holder;
+        this.age = age;
+        this.remaining = remaining;
+        this.waiters = waiters;
+    }
+
+    /** The name, without the key prefix. */
+    public String name() {
+        return name;
+    }
+
+    /**
+     * The holder's fencing token, or 0 if the holder is not a Holdfast client. While the lock passes between the
+     * threads of one client it trails the holder's own token, by about 50 ms at most.
+     */
+    public long token() {
+        return token;
+    }
+
+    /** {@code pid@host}, or the hash field of a holder that is not a Holdfast client. */
+    public String holder() {
+        return holder;
+    }
+
+    /** The time since the grant, or zero if unknown. */
+    public Duration age() {
+        return age;
+    }
+
+    /**
+     * The time until Redis frees the lock unless it is renewed; {@code ChronoUnit.FOREVER}'s duration if a foreign
+     * holder set no expiry.
+     */
+    public Duration remaining() {
+        return remaining;
+    }
+
+    /** How many clients stand in the lock's queue. */
+    public int waiters() {
+        return waiters;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof LockInfo that
+                && name.equals(that.name)
+                && token == that.token
+                && holder.equals(that.holder)
+                && age.equals(that.age)
+                && remaining.equals(that.remaining)
+                && waiters == that.waiters;
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(name, token, holder, age, remaining, waiters);
+    }
+
+    @Override
+    public String toString() {
+        return "LockInfo[" + Text.quote(name) + ", token=" + token + ", holder=" + Text.quote(holder) + ", age=" + age
+                + ", remaining=" + remaining + ", waiters=" + waiters + "]";
+    }
+}

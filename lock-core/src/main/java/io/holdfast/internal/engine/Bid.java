@@ -10,6 +10,7 @@ import io.holdfast.spi.LockRequest;
 import io.holdfast.spi.Ticket;
 import io.holdfast.spi.TicketListener;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,7 @@ final class Bid implements TicketListener {
     private final Reminder nextAsk;
     private int askNumber;
     private long askedAt;
+    private long arrivalsAtAsk;
     private boolean askDue = true;
     private boolean unanswered;
     private boolean queued;
@@ -53,6 +55,14 @@ final class Bid implements TicketListener {
         return busy && !unanswered && !ended;
     }
 
+    /**
+     * The overdue waiters that a busy answer speaks for. Without a place in the queue, the lock may have been free
+     * ever since the ask, so those who came after it need one of their own.
+     */
+    List<Waiter> takeRefused() {
+        return line.waiters().takeOverdueAmongFirst(queued ? Long.MAX_VALUE : arrivalsAtAsk);
+    }
+
     /** Whether the ticket may be released: a release must not overtake an ask. */
     boolean isOver() {
         return ended && !unanswered;
@@ -76,6 +86,7 @@ final class Bid implements TicketListener {
         unanswered = true;
         earlyHandOver = null;
         askedAt = line.context().now();
+        arrivalsAtAsk = line.waiters().arrivals();
         int number = ++askNumber;
         Duration patience = line.waiters().patience(askedAt);
         queued = !patience.isZero();

@@ -31,7 +31,8 @@ public final class Engine implements LockClient {
     }
 
     public static LockClient start(LockBackend backend, ClientSettings settings) {
-        return new Engine(backend, settings, TimerThread.start("timer"), Executors.pooled());
+        Scheduler timer = TimerThread.start("timer");
+        return new Engine(backend, settings, timer, Executors.pooled(timer));
     }
 
     @Override

@@ -240,15 +240,21 @@ final class Line {
         }
     }
 
-    /** With a request under way, neither branch applies: its answer will tell busy from down. */
+    /** With a request under way, no branch applies: its answer will tell busy from down. */
     private void refuseOverdue() {
-        if (tenure != null || (bid != null && bid.isBusy())) {
-            for (Waiter waiter : waiters.takeOverdue()) {
-                waiter.timeOut();
-                refused.add(waiter);
-            }
+        if (tenure != null) {
+            timeOut(waiters.takeOverdue());
+        } else if (bid != null && bid.isBusy()) {
+            timeOut(bid.takeRefused());
         } else if (lastFailure != null && pause.isSet() && (bid == null || bid.isOver())) {
             refuse(waiters.takeOverdue(), lastFailure);
+        }
+    }
+
+    private void timeOut(List<Waiter> taken) {
+        for (Waiter waiter : taken) {
+            waiter.timeOut();
+            refused.add(waiter);
         }
     }
 

@@ -3,19 +3,31 @@ package io.holdfast.internal.engine;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Holds that a thread has lost but not yet closed, so that its re-entry fails rather than starts afresh. They are kept
- * weakly: a program that lets fixed leases run out, and drops the handles, must not fill the heap.
+ * weakly, since a program that drops its handles must not fill the heap. The latest are also kept strongly, so that
+ * such a program fails every time, and not as the garbage collector pleases.
  */
 final class LostHolds {
+    private static final int KEPT_STRONGLY = 1024;
+
+    private final Deque<Hold> latest = new ArrayDeque<>();
     private final ConcurrentHashMap<Key, Entry> holds = new ConcurrentHashMap<>();
     private final ReferenceQueue<Hold> dropped = new ReferenceQueue<>();
 
     void remember(Thread owner, String name, Hold hold) {
         purge();
+        synchronized (latest) {
+            if (latest.size() == KEPT_STRONGLY) {
+                latest.removeFirst();
+            }
+            latest.addLast(hold);
+        }
         Key key = new Key(owner, name);
         holds.put(key, new Entry(key, hold, dropped));
     }

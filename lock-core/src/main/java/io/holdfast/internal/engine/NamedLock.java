@@ -2,6 +2,7 @@ package io.holdfast.internal.engine;
 
 import io.holdfast.DistributedLock;
 import io.holdfast.LockHandle;
+import io.holdfast.LockLostException;
 import io.holdfast.LockOptions;
 import io.holdfast.LockTimeoutException;
 import io.holdfast.LockUnavailableException;
@@ -128,7 +129,11 @@ final class NamedLock implements DistributedLock {
         Hold lost = again == null ? lines.context().lostHolds().find(thread, name()) : null;
         LossCause cause = lost == null ? null : lost.currentLoss();
         if (lost != null && cause != null && options.isReentrant()) {
-            throw lost.lostException(cause);
+            LockLostException refusal = lost.lostException(cause);
+            refusal.addSuppressed(
+                    new IllegalStateException("This thread cannot take the lock again until it has closed "
+                            + "that handle. To let a lease run out unclosed, acquire with withReentrant(false)."));
+            throw refusal;
         }
         return again;
     }

@@ -2,20 +2,25 @@ package io.holdfast.internal.engine;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A line's undecided waiters, in order of arrival. Each operation costs the same however many there are. */
 final class Waiters {
-    private final Set<Waiter> all = new LinkedHashSet<>(2);
+    private final Map<Waiter, Long> arrivalOf = new LinkedHashMap<>(2);
+    private final Set<Waiter> all = arrivalOf.keySet();
     private final Set<Waiter> overdue = new LinkedHashSet<>(2);
     private long latestDeadline;
+    private long arrivals;
 
     void add(Waiter waiter, long now) {
         latestDeadline = all.isEmpty() ? waiter.deadline() : Nanos.later(latestDeadline, waiter.deadline());
-        all.add(waiter);
+        arrivalOf.put(waiter, ++arrivals);
         if (Nanos.reached(now, waiter.deadline())) {
             overdue.add(waiter);
         }
@@ -54,11 +59,25 @@ final class Waiters {
         return take(overdue);
     }
 
+    /** How many waiters there have been so far. */
+    long arrivals() {
+        return arrivals;
+    }
+
+    List<Waiter> takeOverdueAmongFirst(long count) {
+        if (count >= arrivals) {
+            return takeOverdue();
+        }
+        return take(overdue.stream()
+                .filter(waiter -> arrivalOf.getOrDefault(waiter, 0L) <= count)
+                .toList());
+    }
+
     List<Waiter> takeAll() {
         return take(all);
     }
 
-    private List<Waiter> take(Set<Waiter> which) {
+    private List<Waiter> take(Collection<Waiter> which) {
         if (which.isEmpty()) {
             return List.of();
         }

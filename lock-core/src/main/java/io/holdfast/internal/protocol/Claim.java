@@ -91,7 +91,8 @@ public final class Claim {
         List<byte[]> arguments = extension(lease, token);
         arguments.add(Bytes.of(lastToken));
         arguments.add(Identity.HOLDER);
-        ScriptCall call = extendCall(terms.keys().withTombstone(ownerBytes), arguments, deadline);
+        arguments.add(Bytes.of(master.options().maxLease().toMillis()));
+        ScriptCall call = extendCall(votingKeys(), arguments, deadline);
         return master.run(call, this::askFailed, reply -> {
             boolean held = reply.text().startsWith(HELD);
             if (held) {
@@ -121,8 +122,7 @@ public final class Claim {
                 new ScriptCall(Scripts.RELEASE, keys, arguments, 0, master.deadline(), mode),
                 this::releaseFailed,
                 reply -> released(reply.text()));
-        // A server that refused the ask, as for a wrong password, will refuse this too, and nothing is left to insist
-        // on.
+        // A server that refused the ask, as for a wrong password, refuses this too, and has nothing to give back.
         return needed ? released : released.exceptionally(failure -> Possession.NOT_HELD);
     }
 
@@ -175,11 +175,15 @@ public final class Claim {
                 Bytes.of(question.number()),
                 passage == null ? Bytes.NONE : passage.field(),
                 ballot == null ? Bytes.NONE : encode(ballot));
-        List<byte[]> keys = ballot != null && master.options().restartCheck()
-                ? terms.keys().withTombstoneAndMarker(ownerBytes)
-                : terms.keys().withTombstone(ownerBytes);
+        List<byte[]> keys = ballot == null ? terms.keys().withTombstone(ownerBytes) : votingKeys();
         int acks = master.options().replicaAcks();
         return new ScriptCall(script, keys, arguments, acks, question.deadline(), question.mode());
+    }
+
+    private List<byte[]> votingKeys() {
+        return master.options().restartCheck()
+                ? terms.keys().withTombstoneAndMarker(ownerBytes)
+                : terms.keys().withTombstone(ownerBytes);
     }
 
     private byte[] encode(Ballot ballot) {
@@ -207,7 +211,7 @@ public final class Claim {
             passage.left();
         }
         if (queued) {
-            master.inbox().open(terms.keys().key().prefix());
+            master.inbox().open(terms.prefix());
         } else if (granted) {
             master.inbox().forget(owner);
             requireAcknowledgement(reply);

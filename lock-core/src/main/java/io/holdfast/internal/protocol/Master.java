@@ -64,7 +64,7 @@ public final class Master implements AutoCloseable {
         return query(Scripts.FORCE, new LockKeys(key).basic(), deadline(), "held"::equals, Bytes.of(token));
     }
 
-    /** Stores the certificate if it lists this master's run; an empty one only reads. */
+    /** Stores a certificate that lists this master's run, or {@link Standing#IN_USE}. An empty text only reads. */
     public CompletableFuture<Standing> found(String prefix, String certificate, long deadline) {
         byte[] maxLease = Bytes.of(options.maxLease().toMillis());
         List<byte[]> marker = List.of(LockKeys.marker(prefix));

@@ -12,7 +12,7 @@ final class Scripts {
     static final Script ACQUIRE = load("acquire", "common", "queue", "standing", "take");
     static final Script RELAY = load("relay", "common", "queue", "standing", "take");
     static final Script RELEASE = load("release", "common", "queue");
-    static final Script EXTEND = load("extend", "common");
+    static final Script EXTEND = load("extend", "common", "standing");
     static final Script INSPECT = load("inspect", "common");
     static final Script FORCE = load("force", "common", "queue");
     static final Script PROBE = load("probe");

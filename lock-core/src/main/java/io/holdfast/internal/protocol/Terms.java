@@ -19,6 +19,10 @@ public record Terms(LockKeys keys, Lease lease) {
         return keys.key().name();
     }
 
+    public String prefix() {
+        return keys.key().prefix();
+    }
+
     /** Only a renewing lease is passed inside the JVM. */
     public int spareTokens() {
         return lease.isRenewing() ? SPARE_TOKENS : 0;

@@ -3,6 +3,7 @@ package io.holdfast.internal.redlock;
 import io.holdfast.internal.protocol.Standing;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
@@ -12,6 +13,9 @@ import java.util.stream.Collectors;
  * young and without a certificate at one moment: then none had ever voted, or all lost their data together. One survey
  * cannot show that, since a master may restart between two of its answers; two that find the same runs can. The
  * certificate lists those runs, so any client can finish a founding that another began.
+ *
+ * <p>A rolling restart also leaves every master young. So a client that has seen the set vote never founds it, and marks
+ * the young masters so that no other client does.
  */
 final class Founding {
     private static final long REST_NANOS = 100_000_000L;
@@ -19,9 +23,16 @@ final class Founding {
 
     private final Quorum quorum;
     private final Map<String, Try> latestByPrefix = new ConcurrentHashMap<>();
+    private final Set<String> prefixesInUse = ConcurrentHashMap.newKeySet();
 
     Founding(Quorum quorum) {
         this.quorum = quorum;
+    }
+
+    void sawVote(String prefix) {
+        if (!prefixesInUse.contains(prefix)) {
+            prefixesInUse.add(prefix);
+        }
     }
 
     /** Tries, unless a try is under way or was just made. The future never fails, and ends by the deadline. */
@@ -45,7 +56,8 @@ final class Founding {
     }
 
     private CompletableFuture<Optional<String>> certificate(String prefix, long deadline) {
-        return survey(prefix, READ_ONLY, deadline).thenCompose(first -> {
+        String mark = prefixesInUse.contains(prefix) ? Standing.IN_USE : READ_ONLY;
+        return survey(prefix, mark, deadline).thenCompose(first -> {
             if (!isBrandNew(first)) {
                 return CompletableFuture.completedFuture(existing(first));
             }
@@ -56,14 +68,13 @@ final class Founding {
         });
     }
 
-    private CompletableFuture<Votes<Standing>> survey(String prefix, String certificate, long deadline) {
-        return Poll.of(
-                quorum, index -> quorum.voter(index).master().found(prefix, certificate, deadline), votes -> false);
+    private CompletableFuture<Votes<Standing>> survey(String prefix, String mark, long deadline) {
+        return Poll.of(quorum, index -> quorum.voter(index).master().found(prefix, mark, deadline), votes -> false);
     }
 
     private static boolean isBrandNew(Votes<Standing> survey) {
         return survey.stream()
-                        .filter(standing -> !standing.mayVote())
+                        .filter(Standing::looksNew)
                         .map(Standing::runId)
                         .distinct()
                         .count()

@@ -28,15 +28,27 @@ final class Poll<T> {
     /** The future never fails. */
     static <T> CompletableFuture<Votes<T>> of(
             Quorum quorum, IntFunction<CompletableFuture<T>> ask, Predicate<Votes<T>> decided) {
+        return new Poll<>(quorum, decided).start(ask);
+    }
+
+    /** As {@link #of}, for requests that may first wait their turn, and so end later than their caller can. */
+    static <T> CompletableFuture<Votes<T>> until(
+            long deadline, Quorum quorum, IntFunction<CompletableFuture<T>> ask, Predicate<Votes<T>> decided) {
         Poll<T> poll = new Poll<>(quorum, decided);
-        for (int each = 0; each < poll.votes.size(); each++) {
+        Scheduler.Alarm timeUp = quorum.scheduler().at(deadline, poll::end);
+        Futures.always(poll.result, timeUp::cancel);
+        return poll.start(ask);
+    }
+
+    private CompletableFuture<Votes<T>> start(IntFunction<CompletableFuture<T>> ask) {
+        for (int each = 0; each < votes.size(); each++) {
             int index = each;
             Futures.then(
                     ask.apply(index),
-                    answer -> poll.count(() -> poll.votes.answer(index, answer)),
-                    failure -> poll.count(() -> poll.votes.fail(index, failure)));
+                    answer -> count(() -> votes.answer(index, answer)),
+                    failure -> count(() -> votes.fail(index, failure)));
         }
-        return poll.result;
+        return result;
     }
 
     private void count(Runnable vote) {

@@ -118,7 +118,7 @@ final class QuorumTicket implements Ticket {
 
     /** Done when a majority is free of this ticket, and it is known whether a majority had lost it before. */
     private CompletableFuture<Possession> released(IntFunction<CompletableFuture<Possession>> release) {
-        return Poll.of(quorum, release, votes -> {
+        return Poll.until(quorum.deadline(), quorum, release, votes -> {
                     int gone = votes.count(Possession.NOT_HELD::equals);
                     return votes.isMajority(gone)
                             || (votes.isMajority(votes.answered()) && !votes.isMajority(gone + votes.pending()));

@@ -54,8 +54,9 @@ final class Round {
         return poll(index -> skips(index) ? skip(index) : first.apply(index)).thenCompose(votes -> {
             CompletableFuture<?> founded = votes.count(answer -> !counts(answer)) == 0
                     ? null
-                    : founding.attempt(terms.keys().key().prefix(), question.deadline());
-            if (votes.majority(Round::counts) || (founded == null && skipped.isEmpty())) {
+                    : founding.attempt(terms.prefix(), question.deadline());
+            boolean timeIsUp = quorum.scheduler().nanoTime() - question.deadline() >= 0;
+            if (votes.majority(Round::counts) || (founded == null && skipped.isEmpty()) || timeIsUp) {
                 return conclude(votes);
             }
             // The set may be founded by now, and a master that was skipped may be back.
@@ -76,7 +77,8 @@ final class Round {
     }
 
     private CompletableFuture<Votes<Answer>> poll(IntFunction<CompletableFuture<Answer>> ask) {
-        return Poll.of(
+        return Poll.until(
+                question.deadline(),
                 quorum,
                 index -> listen(index, ask.apply(index)),
                 votes -> votes.majority(Answer::isGranted) || votes.majority(Answer::isBusy));
@@ -87,6 +89,9 @@ final class Round {
         return answered.whenComplete((answer, failure) -> {
             if (failure == null) {
                 quorum.heard(voter, answer.micros(), answer.runId());
+                if (counts(answer)) {
+                    founding.sawVote(terms.prefix());
+                }
             } else if (!skips(index)) {
                 voter.failed(failure);
             }
@@ -147,7 +152,8 @@ final class Round {
             return CompletableFuture.completedFuture(granted);
         }
         long lastToken = token + terms.spareTokens();
-        CompletableFuture<Votes<OptionalLong>> stored = Poll.of(
+        CompletableFuture<Votes<OptionalLong>> stored = Poll.until(
+                question.deadline(),
                 quorum,
                 index -> skips(index) && votes.of(index) == null
                         ? skip(index).thenApply(answer -> OptionalLong.empty())

@@ -1,7 +1,16 @@
 -- Extends a lock that this owner still holds. Safe to repeat. Answers 'held <stored token>' or 'gone'.
--- Redlock also gives the last token of its block, and to top up a free master, the holder and the tombstone.
-local tombstone = KEYS[5]
-local owner, lease, token, lastToken, topUpAs = ARGV[2], ARGV[3], ARGV[4], ARGV[5], ARGV[6]
+-- Redlock also gives the last token of its block, and to top up a free master, the holder, the tombstone and the marker.
+local tombstone, marker = KEYS[5], KEYS[6]
+local owner, lease, token, lastToken, topUpAs, maxLease = unpack(ARGV, 2, 7)
+
+-- A top-up is a vote. A young master may have given its vote to a rival's round, and forgotten that.
+local function mayVote()
+  if not marker then return true end
+  local run, tooYoungFor = age(maxLease)
+  if tooYoungFor == 0 or certificateOf(marker, run) then return true end
+  markInUse(marker, tooYoungFor)
+  return false
+end
 
 local stored, rest = token, nil
 local held = onLock('HGET', owner)
@@ -9,7 +18,7 @@ if held then
   prolong(lease)
   stored, rest = string.match(held, '^x (%d+)(.*)')
   if tonumber(token) > tonumber(stored) then redis.call('HSET', lock, owner, 'x ' .. token .. rest) end
-elseif topUpAs and redis.call('EXISTS', lock, tombstone) == 0 then
+elseif topUpAs and redis.call('EXISTS', lock, tombstone) == 0 and mayVote() then
   hold(owner, token, digits(micros()), topUpAs, lease)
   redis.call('ZREM', queue, owner)
   redis.call('HDEL', entries, owner)

@@ -1,8 +1,11 @@
--- Stores a founding certificate if one is given and lists this run. Safe to repeat.
--- Answers '<run id> <seconds until old enough> <certificate that lists this run, or ->'.
-local marker, maxLease, certificate = KEYS[1], tonumber(ARGV[2]), ARGV[3]
+-- Stores a founding certificate that lists this run, or the word 'in-use', if given one. Safe to repeat.
+-- Answers '<run id> <seconds until old enough> <certificate that lists this run, or in-use, or ->'.
+local marker, maxLease, given = KEYS[1], tonumber(ARGV[2]), ARGV[3]
 local run, tooYoungFor = age(maxLease)
-if tooYoungFor > 0 and string.find(certificate, run, 1, true) then
-  redis.call('SET', marker, certificate, 'EX', tooYoungFor + 60)
+if tooYoungFor > 0 and given == 'in-use' then
+  markInUse(marker, tooYoungFor)
+elseif tooYoungFor > 0 and string.find(given, run, 1, true) then
+  redis.call('SET', marker, given, 'EX', tooYoungFor + 60)
 end
-return run .. ' ' .. tooYoungFor .. ' ' .. (certificateOf(marker, run) or '-')
+local mark = certificateOf(marker, run) or (redis.call('EXISTS', marker) == 1 and 'in-use') or '-'
+return run .. ' ' .. tooYoungFor .. ' ' .. mark

@@ -1,14 +1,19 @@
 -- A Redlock master that has restarted may have forgotten a lock, so it stays out of the vote until every lease that
 -- it can have granted is over. A founding certificate that lists this very run shows that there was none.
--- Answers with the run id, and the seconds until the master is old enough, or 0.
+-- Answers with the run id, the seconds until the master is old enough or 0, and its uptime.
 local function age(maxLease)
   local info = redis.call('INFO', 'server')
   local run = string.match(info, '^%x+', string.find(info, 'run_id:', 1, true) + 7)
   local uptime = string.match(info, '^%d+', string.find(info, 'uptime_in_seconds:', 1, true) + 18)
-  return run, math.max(0, math.ceil(maxLease / 1000) + 2 - uptime)
+  return run, math.max(0, math.ceil(maxLease / 1000) + 2 - uptime), uptime
 end
 
 local function certificateOf(marker, run)
   local certificate = redis.call('GET', marker)
   return certificate and string.find(certificate, run, 1, true) and certificate
+end
+
+-- Masters that are restarted one after another end up all young, and must not pass for a new set.
+local function markInUse(marker, tooYoungFor)
+  redis.call('SET', marker, 'in-use', 'NX', 'EX', tooYoungFor + 60)
 end

@@ -2,7 +2,7 @@
 -- A Redlock master adds its time and run id.
 local tombstone, marker = KEYS[5], KEYS[6]
 local owner, lease, spare, holder, intent, number, gateField, ballot = unpack(ARGV, 2, 9)
-local LONGEST_WINDOW, QUEUE_TTL = 2000, '3000'
+local LONGEST_WINDOW, QUEUE_TTL, LONGEST_LAG = 2000, '3000', 3600e6
 
 local function enqueue(now, rank)
   local deadline = now + 1000 * math.min(LONGEST_WINDOW, tonumber(lease))
@@ -41,13 +41,16 @@ end
 
 local function vote(now)
   local proposal, rank, maxLease = string.match(ballot, '(%d+) (%d+) (%d+)')
-  local run, tooYoungFor = '-', 0
-  if marker then run, tooYoungFor = age(maxLease) end
+  local run, tooYoungFor, uptime = '-', 0, math.huge
+  if marker then run, tooYoungFor, uptime = age(maxLease) end
   local signature = ' ' .. digits(now) .. ' ' .. run
   if tooYoungFor > 0 and not certificateOf(marker, run) then return 'young ' .. tooYoungFor .. signature end
-  -- The floor trails the clock so that a proposal can beat it. A proposal far ahead would outrun a restarted master's.
-  local floor = now - maxLease * 500
-  if tonumber(proposal) < now + maxLease * 250 then floor = math.max(floor, tonumber(proposal)) end
+  -- The floor trails the clock so that a proposal can beat it, but never reaches back to tokens that are forgotten:
+  -- those from before this run, or from before the counter expired.
+  local lag = math.min(maxLease * 500, LONGEST_LAG)
+  local floor = now - math.min(lag, math.max(0, uptime - 1) * 1000000)
+  -- A proposal far ahead would outrun the floor of a master that has restarted.
+  if tonumber(proposal) < now + lag / 2 then floor = math.max(floor, tonumber(proposal)) end
   return decide(now, floor, rank == '0' and now or tonumber(rank)) .. signature
 end
 

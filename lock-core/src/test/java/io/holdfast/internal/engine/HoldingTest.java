@@ -3,6 +3,7 @@ package io.holdfast.internal.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.holdfast.DistributedLock;
 import io.holdfast.Lease;
 import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
@@ -146,6 +147,20 @@ class HoldingTest {
         assertThat(rig.client.lock(Rig.NAME).tryAcquire())
                 .map(LockHandle::token)
                 .contains(200L);
+    }
+
+    @Test
+    void reentryAfterALossFailsEvenIfTheHandleHasBeenCollected() {
+        rig.backend.grantsFrom = 100;
+        DistributedLock lock =
+                rig.client.lock(Rig.NAME, LockOptions.defaults().withLease(Lease.fixed(Duration.ofSeconds(1))));
+        assertThat(lock.tryAcquire()).isPresent();
+        rig.clock.advance(1000);
+        rig.backend.tickets.clear();
+
+        System.gc();
+
+        assertThatThrownBy(lock::tryAcquire).isInstanceOf(LockLostException.class);
     }
 
     @Test

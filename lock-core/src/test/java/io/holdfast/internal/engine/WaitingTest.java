@@ -127,6 +127,18 @@ class WaitingTest {
     }
 
     @Test
+    void aSingleTryIsNotRefusedByAnAnswerFromBeforeItsCall() {
+        CompletableFuture<LockHandle> early = rig.ask(0);
+        CompletableFuture<LockHandle> late = rig.ask(0);
+
+        rig.ticket().busy();
+        rig.ticket().grant(7);
+
+        assertFailed(early, LockTimeoutException.class);
+        assertThat(late.getNow(null).token()).isEqualTo(7);
+    }
+
+    @Test
     void aHandOverIsValidFromItsAskAndIsExtendedAtOnce() {
         CompletableFuture<LockHandle> asked = rig.ask(5000);
         rig.ticket().busy();

@@ -1,0 +1,129 @@
+package io.holdfast.jedis;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.holdfast.Lease;
+import io.holdfast.LockClient;
+import io.holdfast.LockHandle;
+import io.holdfast.LockOptions;
+import io.holdfast.LockUnavailableException;
+import io.holdfast.Topology;
+import io.holdfast.testkit.Deployment;
+import io.holdfast.testkit.Layout;
+import io.holdfast.testkit.RedisServer;
+import io.holdfast.testkit.Route;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+
+/** Rare combinations of faults, which the Redlock that all backends share has to get right. */
+@Execution(ExecutionMode.CONCURRENT)
+class RedlockFaultsTest {
+    private static final String NAME = "stock";
+    private static final Duration SOON = Duration.ofSeconds(20);
+
+    private final Deployment redis = Deployment.start(Layout.FIVE_MASTER);
+    private final List<RedisServer> masters = redis.masters();
+    private final List<LockClient> clients = new ArrayList<>();
+
+    @AfterEach
+    void closeEverything() {
+        clients.forEach(LockClient::close);
+        redis.close();
+    }
+
+    @Test
+    void aRenewalGetsNoVoteFromARestartedMaster() throws Exception {
+        RedisServer restarted = restartOneUnderAHolder();
+
+        assertThat(restarted.callLong("EXISTS", "lock:" + NAME)).isZero();
+    }
+
+    @Test
+    void aRollingRestartUnderAHolderDoesNotMakeANewSet() throws Exception {
+        restartOneUnderAHolder();
+
+        masters.subList(1, 5).forEach(RedisServer::restart);
+
+        assertNobodyVotesFor(client());
+    }
+
+    @Test
+    void aClientThatHasSeenTheSetVoteKeepsAllOthersFromFoundingIt() throws Exception {
+        LockClient veteran = client();
+        veteran.lock(NAME).acquire(SOON).close();
+
+        masters.forEach(RedisServer::restart);
+
+        assertNobodyVotesFor(veteran);
+        assertNobodyVotesFor(client());
+    }
+
+    @Test
+    void tokensRiseAfterAllDataIsLostForAClientThatKnowsNoClock() throws Exception {
+        long before;
+        try (LockClient first = client()) {
+            before = first.lock(NAME).withLock(SOON, LockHandle::token);
+        }
+        masters.forEach(RedisServer::kill);
+        LockClient second = client();
+        masters.forEach(RedisServer::restart);
+        await().atMost(SOON).ignoreExceptions().until(() -> second.inspect(NAME).isEmpty());
+
+        assertThat(second.lock(NAME).acquire(SOON).token()).isGreaterThan(before);
+    }
+
+    @Test
+    void aReleaseQueuedBehindAStalledRequestTakesOneCommandTimeout() throws Exception {
+        Duration timeout = Duration.ofSeconds(5);
+        Route route = redis.route();
+        LockClient locks = client(route.topology().withCommandTimeout(timeout));
+        locks.lock("warm-up").acquire(SOON).close();
+        route.proxies().subList(3, 5).forEach(proxy -> proxy.holdRequest(request -> request.contains(NAME)));
+        LockHandle held = locks.lock(NAME).acquire(SOON);
+        route.freeze();
+        long start = System.nanoTime();
+
+        held.close();
+
+        assertThat(Duration.ofNanos(System.nanoTime() - start))
+                .isLessThan(timeout.multipliedBy(3).dividedBy(2));
+        route.heal();
+    }
+
+    /** Returns once a renewal has left its trace on the restarted master. */
+    private RedisServer restartOneUnderAHolder() throws InterruptedException {
+        LockOptions options = LockOptions.defaults().withLease(Lease.renewing(Duration.ofSeconds(6)));
+        client().lock(NAME, options).acquire(SOON);
+        RedisServer restarted = masters.get(0);
+        await().atMost(SOON).until(() -> restarted.callLong("EXISTS", "lock:" + NAME) == 1);
+        restarted.restart();
+        await().atMost(SOON).until(() -> restarted.callLong("DBSIZE") > 0);
+        return restarted;
+    }
+
+    private static void assertNobodyVotesFor(LockClient client) {
+        await().atMost(SOON)
+                .untilAsserted(() -> assertThatThrownBy(() -> client.lock(NAME).acquire(Duration.ofMillis(500)))
+                        .isInstanceOf(LockUnavailableException.class)
+                        .hasMessageContaining("5 started too recently"));
+    }
+
+    private LockClient client() {
+        return client(redis.topology());
+    }
+
+    private LockClient client(Topology topology) {
+        LockClient client = LockClient.builder(JedisBackend.connect(topology))
+                .closeGrace(Duration.ZERO)
+                .build();
+        clients.add(client);
+        return client;
+    }
+}

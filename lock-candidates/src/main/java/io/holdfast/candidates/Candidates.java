@@ -52,7 +52,8 @@ public final class Candidates {
                 new HoldfastCandidate("jedis", "Jedis", JedisBackend::connect),
                 new HoldfastCandidate("lettuce", "Lettuce", LettuceBackend::connect),
                 new HoldfastCandidate("redisson-adapter", "Redisson's lock", RedissonBackend::connect),
-                new RedissonCandidate(),
+                new RedissonCandidate(/* fenced= */ false),
+                new RedissonCandidate(/* fenced= */ true),
                 new SpringCandidate(),
                 new ZooKeeperCandidate()));
         builtIn.addAll(Lessons.all());

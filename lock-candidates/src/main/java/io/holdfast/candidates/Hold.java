@@ -27,6 +27,15 @@ public interface Hold {
     }
 
     /**
+     * The best check that a holder can make before it writes, which may ask the servers. Only for the holder's thread.
+     *
+     * @throws UnavailableException if the candidate could not find out
+     */
+    default boolean confirmHeld() {
+        return believesHeld();
+    }
+
+    /**
      * Asks to be called, once and on any thread, if the candidate learns that the lock is lost.
      *
      * @return false if the candidate has no such signal

@@ -2,14 +2,15 @@ package io.holdfast.candidates;
 
 import java.time.Duration;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 
-/** A rival that is a {@link Lock}: it has no token, no local check and no loss signal, but unlocking may complain. */
+/** A rival that is a {@link Lock}: it has no local check and no loss signal, but unlocking may complain. */
 class PlainLock implements CandidateLock {
     private final Lock lock;
     private final Class<? extends RuntimeException> lossComplaint;
-    private final Hold hold = this::unlock;
+    private final Hold tokenless = new Held(OptionalLong.empty());
 
     PlainLock(Lock lock, Class<? extends RuntimeException> lossComplaint) {
         this.lock = lock;
@@ -19,8 +20,7 @@ class PlainLock implements CandidateLock {
     @Override
     public final Hold acquire() throws InterruptedException {
         try {
-            lock();
-            return hold;
+            return lock();
         } catch (InterruptedException | RuntimeException failure) {
             throw Rivals.failedToAcquire(failure);
         }
@@ -29,29 +29,70 @@ class PlainLock implements CandidateLock {
     @Override
     public final Optional<Hold> tryAcquire(Duration wait) throws InterruptedException {
         try {
-            return tryLock(wait.toMillis()) ? Optional.of(hold) : Optional.empty();
+            return tryLock(wait.toMillis());
         } catch (InterruptedException | RuntimeException failure) {
             throw Rivals.failedToAcquire(failure);
         }
     }
 
-    void lock() throws InterruptedException {
+    Hold lock() throws InterruptedException {
         lock.lockInterruptibly();
+        return tokenless;
     }
 
-    boolean tryLock(long waitMillis) throws InterruptedException {
-        return lock.tryLock(waitMillis, TimeUnit.MILLISECONDS);
+    Optional<Hold> tryLock(long waitMillis) throws InterruptedException {
+        return holdIf(lock.tryLock(waitMillis, TimeUnit.MILLISECONDS));
     }
 
-    private Hold.Release unlock() {
-        try {
-            lock.unlock();
-            return Hold.Release.DONE;
-        } catch (RuntimeException failure) {
-            if (lossComplaint.isInstance(failure)) {
-                return Hold.Release.LOSS_REPORTED;
+    /** Asks the server, if the lock has a way to. */
+    boolean isStillMine() {
+        return true;
+    }
+
+    final Hold hold() {
+        return tokenless;
+    }
+
+    final Optional<Hold> holdIf(boolean granted) {
+        return granted ? Optional.of(tokenless) : Optional.empty();
+    }
+
+    final Hold holdWith(long token) {
+        return new Held(OptionalLong.of(token));
+    }
+
+    private final class Held implements Hold {
+        private final OptionalLong token;
+
+        Held(OptionalLong token) {
+            this.token = token;
+        }
+
+        @Override
+        public OptionalLong token() {
+            return token;
+        }
+
+        @Override
+        public boolean confirmHeld() {
+            try {
+                return isStillMine();
+            } catch (RuntimeException failure) {
+                throw new UnavailableException(failure);
             }
-            throw new UnavailableException(failure);
+        }
+
+        @Override
+        public Release release() {
+            try {
+                lock.unlock();
+                return Release.DONE;
+            } catch (RuntimeException failure) {
+                if (lossComplaint.isInstance(failure)) {
+                    return Release.LOSS_REPORTED;
+                }
+                throw new UnavailableException(failure);
+            }
         }
     }
 }

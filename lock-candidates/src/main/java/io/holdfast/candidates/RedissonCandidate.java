@@ -13,23 +13,29 @@ import org.redisson.api.RedissonClient;
 import org.redisson.config.BaseConfig;
 import org.redisson.config.Config;
 
-/** Redisson's {@code RLock} in its default configuration, and {@code RedissonRedLock} on five masters. */
-final class RedissonCandidate implements Candidate {
+/**
+ * Redisson in its default configuration: {@code RLock}, with {@code RedissonRedLock} on five masters.
+ *
+ * @param fenced {@code RFencedLock} instead, which Redisson's manual advises for guarding an outside resource
+ */
+record RedissonCandidate(boolean fenced) implements Candidate {
     private static final String PREFIX = "lock:";
 
     @Override
     public String id() {
-        return "redisson";
+        return fenced ? "redisson-fenced" : "redisson";
     }
 
     @Override
     public String guarantee() {
-        return "Redisson's RLock: reentrant and renewed by a watchdog, with no token and no loss signal.";
+        return fenced
+                ? "Redisson's RFencedLock: as RLock, with a token from a counter beside the lock."
+                : "Redisson's RLock: reentrant and renewed by a watchdog, with no token and no loss signal.";
     }
 
     @Override
     public boolean supports(Layout layout) {
-        return true;
+        return !fenced || layout != Layout.FIVE_MASTER;
     }
 
     @Override
@@ -45,7 +51,7 @@ final class RedissonCandidate implements Candidate {
         List<List<String>> perClient = settings.layout() == Layout.FIVE_MASTER
                 ? uris.stream().map(List::of).toList()
                 : List.of(uris);
-        Client client = new Client(new ArrayList<>(), settings);
+        Client client = new Client(new ArrayList<>(), settings, fenced);
         try {
             perClient.forEach(servers -> client.masters.add(Redisson.create(config(servers, settings))));
             return client;
@@ -76,14 +82,13 @@ final class RedissonCandidate implements Candidate {
         return config;
     }
 
-    private record Client(List<RedissonClient> masters, Settings settings) implements CandidateClient {
+    private record Client(List<RedissonClient> masters, Settings settings, boolean fenced) implements CandidateClient {
         @Override
         public CandidateLock lock(String name) {
-            RLock lock = named(PREFIX + name);
-            Long lease = settings.leaseMillis();
-            return settings.fixedLease() && lease != null
-                    ? new FixedLease(lock, lease)
-                    : new PlainLock(lock, IllegalMonitorStateException.class);
+            Long fixedLease = settings.fixedLease() ? settings.leaseMillis() : null;
+            return fenced
+                    ? new RedissonLocks.Fenced(masters.get(0).getFencedLock(PREFIX + name), fixedLease)
+                    : new RedissonLocks.Plain(named(PREFIX + name), fixedLease);
         }
 
         @Override
@@ -95,28 +100,6 @@ final class RedissonCandidate implements Candidate {
         private RLock named(String key) {
             RLock[] locks = masters.stream().map(master -> master.getLock(key)).toArray(RLock[]::new);
             return locks.length == 1 ? locks[0] : new RedissonRedLock(locks);
-        }
-    }
-
-    /** An explicit lease turns the watchdog off. */
-    private static final class FixedLease extends PlainLock {
-        private final RLock leased;
-        private final long leaseMillis;
-
-        FixedLease(RLock leased, long leaseMillis) {
-            super(leased, IllegalMonitorStateException.class);
-            this.leased = leased;
-            this.leaseMillis = leaseMillis;
-        }
-
-        @Override
-        void lock() throws InterruptedException {
-            leased.lockInterruptibly(leaseMillis, TimeUnit.MILLISECONDS);
-        }
-
-        @Override
-        boolean tryLock(long waitMillis) throws InterruptedException {
-            return leased.tryLock(waitMillis, leaseMillis, TimeUnit.MILLISECONDS);
         }
     }
 }

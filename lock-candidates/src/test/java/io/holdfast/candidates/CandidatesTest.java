@@ -59,7 +59,8 @@ class CandidatesTest {
                 CandidateClient bob = candidate.connect(settings)) {
             Hold held = alice.lock(id).acquire();
             assertThat(held.believesHeld()).isTrue();
-            assertThat(held.token().isPresent()).isEqualTo(candidate.origin() == Candidate.Origin.HOLDFAST);
+            assertThat(held.token().isPresent()).isEqualTo(candidate.origin() == Candidate.Origin.HOLDFAST || id.equals("redisson-fenced"));
+            assertThat(held.confirmHeld()).isTrue();
             assertThat(deployment.masters()).anyMatch(master -> master.callLong("EXISTS", key) == 1);
             assertThat(bob.lock(id).tryAcquire(Duration.ZERO)).isEmpty();
             assertThat(held.release()).isEqualTo(Hold.Release.DONE);
@@ -69,7 +70,7 @@ class CandidatesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"jedis", "redisson", "spring", "v3", "v4"})
+    @CsvSource({"jedis", "redisson", "redisson-fenced", "spring", "v3", "v4"})
     void fixedLeaseEndsAndTheReleaseSaysSo(String id) throws Exception {
         Deployment deployment = DEPLOYMENTS.get(Layout.SINGLE);
         Settings settings =
@@ -83,6 +84,22 @@ class CandidatesTest {
             Awaitility.await().atMost(SOON.dividedBy(2)).until(() -> server.callLong("EXISTS", key) == 0);
 
             assertThat(held.release()).isEqualTo(Hold.Release.LOSS_REPORTED);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"redisson", "redisson-fenced"})
+    void redissonLearnsOfALossOnlyByAsking(String id) throws Exception {
+        Deployment deployment = DEPLOYMENTS.get(Layout.SINGLE);
+        Candidate candidate = Candidates.byId(id);
+
+        try (CandidateClient client =
+                candidate.connect(Settings.of(deployment.topology()).withCommandTimeout(SOON))) {
+            Hold held = client.lock("deleted-" + id).acquire();
+            deployment.master().call("DEL", candidate.redisKey("deleted-" + id).orElseThrow());
+
+            assertThat(held.believesHeld()).isTrue();
+            assertThat(held.confirmHeld()).isFalse();
         }
     }
 

@@ -22,13 +22,14 @@ public record ChaosPlan(List<Trial> trials, int parallelism) {
     private static final int MAX_DEFAULT_PARALLELISM = 16;
     private static final Duration TYPICAL_CELL = Duration.ofSeconds(10);
     private static final List<String> QUICK_CANDIDATES =
-            List.of("jedis", "redisson", "spring", "zookeeper", "v1", "setnx", "v2", "v3", "v4");
+            List.of("jedis", "redisson", "redisson-fenced", "spring", "zookeeper", "v1", "setnx", "v2", "v3", "v4");
     private static final List<String> QUICK_SCENARIOS = List.of(
             "race",
             "crash-while-acquiring",
             "long-work",
             "late-release",
             "release-race",
+            "reentry",
             "holder-pause",
             "interrupted-acquire",
             "partition",

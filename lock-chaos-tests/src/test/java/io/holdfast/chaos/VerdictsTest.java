@@ -1,5 +1,6 @@
 package io.holdfast.chaos;
 
+import static io.holdfast.chaos.check.Anomaly.FENCEABLE_OVERLAP;
 import static io.holdfast.chaos.check.Anomaly.FOREIGN_RELEASE;
 import static io.holdfast.chaos.check.Anomaly.LOST_UPDATE;
 import static io.holdfast.chaos.check.Anomaly.OUTAGE;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
@@ -32,7 +34,7 @@ import org.junit.jupiter.params.provider.FieldSource;
 @Isolated("The cells take all the processor time that they can safely share.")
 class VerdictsTest {
     private static final Path HISTORIES = Path.of("target", "histories");
-    private static final int CELLS_AT_ONCE = 12;
+    private static final int CELLS_AT_ONCE = 10;
 
     private static final List<String> BACKENDS = List.of("jedis", "lettuce", "redisson-adapter");
 
@@ -62,7 +64,9 @@ class VerdictsTest {
             new Flaw(trial("v4", "failover"), LOST_UPDATE),
             new Flaw(trial("redisson", "interrupted-acquire"), STUCK),
             new Flaw(trial("redisson", "lost-reply"), OUTAGE),
-            new Flaw(trial("redisson", "minority-frozen"), OUTAGE));
+            new Flaw(trial("redisson", "minority-frozen"), OUTAGE),
+            new Flaw(trial("redisson-fenced", "holder-pause"), FENCEABLE_OVERLAP),
+            new Flaw(trial("redisson-fenced", "stale-replica-promoted"), LOST_UPDATE));
 
     private static final List<Trial> FIXES = List.of(
             trial("setnx", "race"),
@@ -71,7 +75,9 @@ class VerdictsTest {
             trial("v3", "late-release"),
             trial("v4", "release-race"),
             trial("redisson", "long-work"),
-            trial("redisson", "reentry"));
+            trial("redisson", "reentry"),
+            trial("spring", "late-release"),
+            trial("zookeeper", "race"));
 
     private static final Map<String, Cell> CELLS = new HashMap<>();
 
@@ -119,11 +125,8 @@ class VerdictsTest {
     @ParameterizedTest
     @FieldSource("BACKENDS")
     void withAllReplicasRequiredALaggingOneStopsEveryGrant(String backend) throws IOException {
-        List<Event> events = new ArrayList<>();
-        History.read(
-                HISTORIES.resolve(cell(trial(backend, "stale-replica-all-acks")).history()), events::add);
-
-        assertThat(events.stream().map(Event::type).dropWhile(type -> type != Event.Type.FAULT))
+        assertThat(eventsSinceTheFault(trial(backend, "stale-replica-all-acks")))
+                .extracting(Event::type)
                 .contains(Event.Type.FAILED)
                 .doesNotContain(Event.Type.ACQUIRED, Event.Type.BUSY);
     }
@@ -140,8 +143,30 @@ class VerdictsTest {
 
     @ParameterizedTest
     @FieldSource("BACKENDS")
-    void aHolderThatIsCutOffKnowsBeforeAnyoneElseGetsIn(String backend) throws IOException {
-        assertThat(judgement(cell(trial(backend, "partition"))).noticeMillis()).isZero();
+    void aHolderThatIsCutOffStopsWithoutTheResourcesHelp(String backend) throws IOException {
+        Trial partition = trial(backend, "partition");
+
+        assertThat(eventsSinceTheFault(partition).stream()
+                        .takeWhile(event -> event.type() != Event.Type.HEALED)
+                        .filter(event -> event.actor().equals("alice")))
+                .anyMatch(event -> event.type() == Event.Type.CHECKED && !event.held())
+                .noneMatch(event -> event.type() == Event.Type.WROTE || event.type() == Event.Type.FENCED);
+    }
+
+    @Test
+    void aPlainCounterRepeatsATokenWhenAStaleReplicaIsPromoted() throws IOException {
+        assertThat(judgement(cell(trial("redisson-fenced", "stale-replica-promoted")))
+                        .findings())
+                .extracting(Finding::anomaly)
+                .contains(Anomaly.TOKEN_ORDER);
+    }
+
+    private static List<Event> eventsSinceTheFault(Trial trial) throws IOException {
+        List<Event> events = new ArrayList<>();
+        History.read(HISTORIES.resolve(cell(trial).history()), events::add);
+        return events.stream()
+                .dropWhile(event -> event.type() != Event.Type.FAULT)
+                .toList();
     }
 
     private static Trial trial(String candidate, String scenario) {

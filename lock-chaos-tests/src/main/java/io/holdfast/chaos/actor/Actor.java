@@ -49,7 +49,7 @@ public abstract sealed class Actor permits LocalActor, ChildActors.Remote {
         start(Step.of(Verb.WRITE)).await();
     }
 
-    /** Writes only if the lock still says that it is held. */
+    /** Writes only if the lock still says that it is held, by the best check that it has. */
     public final void writeIfHeld() throws InterruptedException {
         start(Step.of(Verb.WRITE_IF_HELD)).await();
     }

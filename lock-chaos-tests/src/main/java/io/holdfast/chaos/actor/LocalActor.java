@@ -48,6 +48,11 @@ public final class LocalActor extends Actor {
         return current != null && current.check();
     }
 
+    /** Whether the lock of the latest hold has a signal for its loss. */
+    public boolean isWarnedOfLoss() {
+        return session().warnsOfLoss();
+    }
+
     /** Interrupts the step under way. */
     public void interrupt() {
         Objects.requireNonNull(thread).interrupt();

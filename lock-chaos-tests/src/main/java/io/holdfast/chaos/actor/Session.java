@@ -14,6 +14,7 @@ import java.util.Deque;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +31,22 @@ final class Session implements AutoCloseable {
     /** The outermost hold, while its lock still claims it. */
     private @Nullable Attempt watched;
 
-    private record Held(Hold hold, Attempt attempt) {}
+    private volatile boolean warnsOfLoss;
+
+    /** A holder that asked the servers and got no yes disowns its hold, whatever the lock believes. */
+    private record Held(Hold hold, Attempt attempt, AtomicBoolean disowned) {
+        boolean isClaimed() {
+            return !disowned.get() && hold.believesHeld();
+        }
+
+        void confirm() {
+            try {
+                disowned.set(!hold.confirmHeld());
+            } catch (UnavailableException noAnswer) {
+                disowned.set(true);
+            }
+        }
+    }
 
     Session(CandidateClient client, Role role, Consumer<Event> history) {
         this.role = role;
@@ -62,9 +78,17 @@ final class Session implements AutoCloseable {
     }
 
     void writeIfHeld() {
+        if (!check()) {
+            return;
+        }
+        holds.getLast().confirm();
         if (check()) {
             write();
         }
+    }
+
+    boolean warnsOfLoss() {
+        return warnsOfLoss;
     }
 
     Outcome release() {
@@ -124,12 +148,13 @@ final class Session implements AutoCloseable {
             return Outcome.BUSY;
         }
         Hold hold = granted.get();
-        holds.push(new Held(hold, attempt));
+        Held held = new Held(hold, attempt, new AtomicBoolean());
+        holds.push(held);
         if (again) {
             attempt.reentered();
         } else {
-            attempt.acquired(hold.token().orElse(0), hold::believesHeld);
-            hold.onLost(() -> attempt.lost(""));
+            attempt.acquired(hold.token().orElse(0), held::isClaimed);
+            warnsOfLoss = hold.onLost(() -> attempt.lost(""));
             synchronized (this) {
                 watched = attempt;
             }

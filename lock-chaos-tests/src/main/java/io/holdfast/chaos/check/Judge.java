@@ -99,7 +99,7 @@ public final class Judge {
                 worst == null || verdict == Verdict.UNKNOWN
                         ? null
                         : worst.anomaly().criterion(),
-                doubt != null && verdict == Verdict.UNKNOWN ? doubt : evidence(found, recovery, notice),
+                doubt != null && verdict == Verdict.UNKNOWN ? doubt : evidence(found, recoveries, notice),
                 found,
                 acquisitions,
                 writes,
@@ -121,16 +121,27 @@ public final class Judge {
         return untestedDeadline == null ? null : "nobody kept asking for the lock after " + untestedDeadline;
     }
 
-    private String evidence(List<Finding> found, @Nullable Recovery recovery, @Nullable LossNotice notice) {
+    private String evidence(List<Finding> found, RecoveryChecker recoveries, @Nullable LossNotice notice) {
         List<String> parts = new ArrayList<>();
+        Anomaly worst = found.isEmpty() ? null : found.get(0).anomaly();
         for (Finding finding : found.subList(0, Math.min(2, found.size()))) {
-            parts.add(finding.evidence() + (finding.count() > 1 ? " (" + finding.count() + " cases)" : ""));
+            // That a stuck lock was not served goes without saying.
+            if (worst != Anomaly.STUCK || finding.anomaly() != Anomaly.OUTAGE) {
+                parts.add(finding.evidence() + (finding.count() > 1 ? " (" + finding.count() + " cases)" : ""));
+            }
         }
+        Recovery slowest = recoveries.slowest();
+        Recovery latest = recoveries.latest();
         if (found.isEmpty()) {
             parts.add(acquisitions + (acquisitions == 1 ? " hold" : " holds") + ", no overlap");
-            if (recovery != null) {
-                parts.add("granted " + Findings.span(recovery.nanos()) + " after " + recovery.occasion());
+            if (slowest != null) {
+                parts.add(slowest.describe());
             }
+        } else if (worst == Anomaly.OUTAGE
+                && latest != null
+                && latest.inTime()
+                && latest.since() >= found.get(0).at()) {
+            parts.add(latest.describe());
         }
         if (notice != null) {
             parts.add(notice.describe());

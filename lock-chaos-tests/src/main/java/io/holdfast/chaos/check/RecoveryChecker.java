@@ -11,9 +11,14 @@ final class RecoveryChecker {
     private final Findings findings;
     private final long lastEvent;
     private @Nullable Recovery slowest;
+    private @Nullable Recovery latest;
     private @Nullable String untested;
 
-    record Recovery(long nanos, String occasion) {}
+    record Recovery(long since, long nanos, String occasion, boolean inTime) {
+        String describe() {
+            return "granted " + Findings.span(nanos) + " after " + occasion;
+        }
+    }
 
     RecoveryChecker(Findings findings, long lastEvent) {
         this.findings = findings;
@@ -44,6 +49,12 @@ final class RecoveryChecker {
         return slowest;
     }
 
+    /** The grant after the last deadline that had one. */
+    @Nullable
+    Recovery latest() {
+        return latest;
+    }
+
     /** The occasion of a deadline at which nobody was asking, so that it proves nothing either way. */
     @Nullable
     String untested() {
@@ -53,11 +64,15 @@ final class RecoveryChecker {
     private void judge(Event deadline, @Nullable Call grant, @Nullable Call lastRefusal, long hungSince) {
         long due = deadline.at() + deadline.millis() * 1_000_000;
         if (grant != null) {
-            long took = grant.returned - deadline.at();
-            if (slowest == null || took > slowest.nanos()) {
-                slowest = new Recovery(took, deadline.note());
+            Recovery recovery =
+                    new Recovery(deadline.at(), grant.returned - deadline.at(), deadline.note(), grant.returned <= due);
+            if (slowest == null || recovery.nanos() > slowest.nanos()) {
+                slowest = recovery;
             }
-            if (grant.returned <= due) {
+            if (latest == null || recovery.since() > latest.since()) {
+                latest = recovery;
+            }
+            if (recovery.inTime()) {
                 return;
             }
         }

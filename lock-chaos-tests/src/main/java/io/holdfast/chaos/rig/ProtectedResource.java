@@ -9,7 +9,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.JedisClientConfig;
 
 /**
  * What the locks protect: one counter per lock name, on a Redis server of its own that no fault touches. Holders add
@@ -31,7 +33,11 @@ public final class ProtectedResource implements AutoCloseable {
 
     /** Connects to the server on this loopback port. */
     public static ProtectedResource connect(int port) {
-        return new ProtectedResource(new Jedis("127.0.0.1", port, TIMEOUT_MILLIS));
+        JedisClientConfig config = DefaultJedisClientConfig.builder()
+                .timeoutMillis(TIMEOUT_MILLIS)
+                .autoNegotiateProtocol(false)
+                .build();
+        return new ProtectedResource(new Jedis("127.0.0.1", port, config));
     }
 
     /** The counter of the hold's lock, or empty if the token was refused, which is recorded. */

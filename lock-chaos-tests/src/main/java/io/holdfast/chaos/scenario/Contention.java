@@ -2,6 +2,7 @@ package io.holdfast.chaos.scenario;
 
 import static io.holdfast.chaos.scenario.Times.ATTEMPT;
 import static io.holdfast.chaos.scenario.Times.LONG_LEASE;
+import static io.holdfast.chaos.scenario.Times.MEDIUM_LEASE;
 import static io.holdfast.chaos.scenario.Times.PATIENCE;
 import static io.holdfast.chaos.scenario.Times.SHORT_LEASE;
 import static io.holdfast.chaos.scenario.Times.SLACK;
@@ -76,7 +77,7 @@ final class Contention {
 
     static void interruptedAcquire(Stage stage) throws InterruptedException {
         FaultProxy proxy = stage.proxy();
-        LocalActor alice = stage.join("alice", stage.via(proxy, SHORT_LEASE).withCommandTimeout(PATIENCE));
+        LocalActor alice = stage.join("alice", stage.via(proxy, MEDIUM_LEASE).withCommandTimeout(PATIENCE));
         Actor bob = stage.join("bob", stage.direct(LONG_LEASE));
 
         stage.fault("alice is interrupted between her grant and its reply");
@@ -85,11 +86,11 @@ final class Contention {
         Moves.awaitSprung(reply);
         alice.interrupt();
         // A call that is deaf to interrupts returns only with the reply, which must come before the lease ends.
-        interrupted.endsWithin(SHORT_LEASE.dividedBy(2));
+        interrupted.endsWithin(Duration.ofSeconds(2));
         reply.release();
         interrupted.await();
         alice.release();
-        Moves.expectFree(stage, bob, SHORT_LEASE, "the interrupted call");
+        Moves.expectNoOrphan(stage, bob, MEDIUM_LEASE, "the interrupted call");
     }
 
     static void ownerThreadDies(Stage stage) throws InterruptedException {

@@ -73,6 +73,12 @@ final class Moves {
         contend(actor, within.plus(SLACK));
     }
 
+    /** An attempt that its caller gave up must not keep the lock: not for its lease, and least of all for ever. */
+    static void expectNoOrphan(Stage stage, Actor actor, Duration lease, String occasion) throws InterruptedException {
+        stage.mustServe(SLACK, occasion);
+        expectFree(stage, actor, lease, occasion);
+    }
+
     /** The lock has been released, and must be granted at once. */
     static void expectServed(Stage stage, Actor actor, String occasion) throws InterruptedException {
         stage.mustServe(SLACK, occasion);
@@ -82,12 +88,12 @@ final class Moves {
     /**
      * Ends the work of a holder whose lock the servers may have lost. It writes without asking, since no lock can warn
      * of that in time, and then holds on for as long as a renewal takes to find out, so that the history shows when it
-     * was told.
+     * was told, if its lock can tell.
      */
     static void finishUnwarned(LocalActor holder, Duration lease) throws InterruptedException {
         holder.write();
         long start = System.nanoTime();
-        while (holder.check() && !hasPassed(lease.dividedBy(3).plusSeconds(1), start)) {
+        while (holder.isWarnedOfLoss() && holder.check() && !hasPassed(lease.dividedBy(3).plusSeconds(1), start)) {
             Thread.sleep(BREATH_MILLIS);
         }
         holder.release();

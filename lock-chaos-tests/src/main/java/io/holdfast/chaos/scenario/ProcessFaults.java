@@ -20,9 +20,6 @@ final class ProcessFaults {
     /** How long a waiter that has gone silent may keep a free lock from the others. */
     private static final Duration WAITER_GRACE = Duration.ofSeconds(3);
 
-    /** For the requests of a waiter that are under way to land. */
-    private static final long SETTLE_MILLIS = 500;
-
     private record Waiter(Actor actor, FaultProxy proxy) {}
 
     private ProcessFaults() {}
@@ -129,14 +126,14 @@ final class ProcessFaults {
             Pending waiting = waiter.actor().startAcquire(PATIENCE);
             Moves.awaitSprung(refusal);
             refusal.release();
-            Thread.sleep(SETTLE_MILLIS);
+            Thread.sleep(Times.SETTLE.toMillis());
             return waiting;
         }
     }
 
     private static void releaseTo(Stage stage, Actor holder, Pending waiter, String occasion)
             throws InterruptedException {
-        Thread.sleep(SETTLE_MILLIS);
+        Thread.sleep(Times.SETTLE.toMillis());
         stage.mustServe(WAITER_GRACE.plus(SLACK), occasion);
         stage.mustFree(MEDIUM_LEASE.plus(SLACK), occasion);
         holder.release();

@@ -117,6 +117,8 @@ final class QuorumFaults {
             master.call("PEXPIRE", stage.redisKey(), Times.LONG_LEASE.toMillis());
         }
         Moves.startWork(holder);
+        // A majority is enough for the call to return, so the last two masters may not have been asked yet.
+        Thread.sleep(Times.SETTLE.toMillis());
         stage.fault(what);
         fault.accept(masters.get(2));
         spare.forEach(master -> master.call("DEL", stage.redisKey()));

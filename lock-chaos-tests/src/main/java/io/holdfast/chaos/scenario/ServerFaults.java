@@ -27,8 +27,7 @@ final class ServerFaults {
         Moves.awaitSprung(reply);
         unanswered.await();
         alice.workAndRelease();
-        stage.mustServe(SLACK, "the call whose reply was lost");
-        Moves.expectFree(stage, bob, MEDIUM_LEASE, "the call whose reply was lost");
+        Moves.expectNoOrphan(stage, bob, MEDIUM_LEASE, "the call whose reply was lost");
     }
 
     static void partition(Stage stage) throws InterruptedException {

@@ -22,5 +22,8 @@ final class Times {
     /** For steps that are not under test, and as the command timeout where a trap must not set off a retry. */
     static final Duration PATIENCE = Duration.ofSeconds(30);
 
+    /** For requests that are under way to land, where no reply tells that they have. */
+    static final Duration SETTLE = Duration.ofMillis(500);
+
     private Times() {}
 }

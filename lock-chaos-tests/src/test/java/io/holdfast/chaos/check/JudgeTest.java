@@ -241,6 +241,22 @@ class JudgeTest {
         }
 
         @Test
+        void ofAnOutageSayHowItEnded() {
+            after(MUST_SERVE).ask("bob", 5900).then(FAILED, 6400);
+            story.rig(MUST_FREE, 7000, 5000).hold("bob", 9000, 9010, 0);
+            assertThat(expect(Verdict.UNAVAILABLE, Anomaly.OUTAGE).evidence())
+                    .startsWith("no grant 5.4 s")
+                    .endsWith("; granted 2.0 s after the crash");
+        }
+
+        @Test
+        void ofAStuckLockAreWordedOnce() {
+            after(MUST_FREE).rig(MUST_SERVE, 1000, 1000).ask("bob", 5900).then(BUSY, 6400);
+            assertThat(expect(Verdict.BROKEN, Anomaly.STUCK, Anomaly.OUTAGE).evidence())
+                    .containsOnlyOnce("no grant");
+        }
+
+        @Test
         void areNotMissedByAClientThatWasSlowToAsk() {
             after(MUST_FREE).hold("bob", 9000, 9010, 0);
             expect(Verdict.SAFE);

@@ -59,7 +59,8 @@ class CandidatesTest {
                 CandidateClient bob = candidate.connect(settings)) {
             Hold held = alice.lock(id).acquire();
             assertThat(held.believesHeld()).isTrue();
-            assertThat(held.token().isPresent()).isEqualTo(candidate.origin() == Candidate.Origin.HOLDFAST || id.equals("redisson-fenced"));
+            assertThat(held.token().isPresent())
+                    .isEqualTo(candidate.origin() == Candidate.Origin.HOLDFAST || id.equals("redisson-fenced"));
             assertThat(held.confirmHeld()).isTrue();
             assertThat(deployment.masters()).anyMatch(master -> master.callLong("EXISTS", key) == 1);
             assertThat(bob.lock(id).tryAcquire(Duration.ZERO)).isEmpty();

@@ -93,7 +93,9 @@ final class Moves {
     static void finishUnwarned(LocalActor holder, Duration lease) throws InterruptedException {
         holder.write();
         long start = System.nanoTime();
-        while (holder.isWarnedOfLoss() && holder.check() && !hasPassed(lease.dividedBy(3).plusSeconds(1), start)) {
+        while (holder.isWarnedOfLoss()
+                && holder.check()
+                && !hasPassed(lease.dividedBy(3).plusSeconds(1), start)) {
             Thread.sleep(BREATH_MILLIS);
         }
         holder.release();

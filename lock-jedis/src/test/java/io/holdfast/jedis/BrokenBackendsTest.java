@@ -36,7 +36,8 @@ class BrokenBackendsTest {
     @Test
     @Execution(ExecutionMode.CONCURRENT)
     void backendWithoutAFlawPassesThemAll() {
-        assertThat(failures(Sound.class, EXCLUSION, OWNER_CHECK, RENEWAL, TOKENS)).isEmpty();
+        assertThat(failures(Sound.class, EXCLUSION, OWNER_CHECK, RENEWAL, TOKENS))
+                .isEmpty();
     }
 
     @Test

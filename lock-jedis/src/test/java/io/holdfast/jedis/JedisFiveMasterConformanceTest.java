@@ -2,9 +2,9 @@ package io.holdfast.jedis;
 
 import io.holdfast.Topology;
 import io.holdfast.spi.LockBackend;
-import io.holdfast.testkit.conformance.LogsToStandardError;
 import io.holdfast.testkit.conformance.ClaimsFewRequests;
 import io.holdfast.testkit.conformance.FiveMasterConformance;
+import io.holdfast.testkit.conformance.LogsToStandardError;
 
 class JedisFiveMasterConformanceTest extends FiveMasterConformance implements ClaimsFewRequests, LogsToStandardError {
     @Override

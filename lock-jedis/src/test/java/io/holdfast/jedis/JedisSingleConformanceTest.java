@@ -2,12 +2,13 @@ package io.holdfast.jedis;
 
 import io.holdfast.Topology;
 import io.holdfast.spi.LockBackend;
-import io.holdfast.testkit.conformance.LogsToStandardError;
 import io.holdfast.testkit.conformance.ClaimsFewRequests;
 import io.holdfast.testkit.conformance.ClaimsHandOver;
+import io.holdfast.testkit.conformance.LogsToStandardError;
 import io.holdfast.testkit.conformance.SingleConformance;
 
-class JedisSingleConformanceTest extends SingleConformance implements ClaimsFewRequests, ClaimsHandOver, LogsToStandardError {
+class JedisSingleConformanceTest extends SingleConformance
+        implements ClaimsFewRequests, ClaimsHandOver, LogsToStandardError {
     @Override
     protected LockBackend connect(Topology topology) {
         return JedisBackend.connect(topology);

@@ -2,9 +2,9 @@ package io.holdfast.lettuce;
 
 import io.holdfast.Topology;
 import io.holdfast.spi.LockBackend;
-import io.holdfast.testkit.conformance.LogsToStandardError;
 import io.holdfast.testkit.conformance.ClaimsFewRequests;
 import io.holdfast.testkit.conformance.ClaimsHandOver;
+import io.holdfast.testkit.conformance.LogsToStandardError;
 import io.holdfast.testkit.conformance.MasterReplicaConformance;
 
 class LettuceMasterReplicaConformanceTest extends MasterReplicaConformance

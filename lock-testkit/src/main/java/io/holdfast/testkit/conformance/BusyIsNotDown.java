@@ -7,9 +7,11 @@ import static io.holdfast.testkit.conformance.Terms.MOMENT;
 import static io.holdfast.testkit.conformance.Terms.NAME;
 import static io.holdfast.testkit.conformance.Terms.PORTABLE;
 import static io.holdfast.testkit.conformance.Terms.PROMPTLY;
+import static io.holdfast.testkit.conformance.Terms.SHORT_TIMEOUT;
 import static io.holdfast.testkit.conformance.Terms.SOON;
 import static io.holdfast.testkit.conformance.Terms.STURDY;
 import static io.holdfast.testkit.conformance.Terms.renewing;
+import static io.holdfast.testkit.conformance.Waits.atBestWithin;
 import static io.holdfast.testkit.conformance.Waits.failureOf;
 import static io.holdfast.testkit.conformance.Waits.resultOf;
 import static io.holdfast.testkit.conformance.Waits.since;
@@ -69,6 +71,28 @@ interface BusyIsNotDown {
         wire.route().heal();
         alice.lock(NAME).acquire(SOON);
         assertThat(stage.redis().isLocked(NAME)).isTrue();
+    }
+
+    @Slow
+    @Promise
+    default void silenceEndsACallWithinItsWaitPlusOneCommandTimeout(Stage stage) throws Exception {
+        // A second request is under way when this wait ends, and nothing may be waited for after that one.
+        Duration wait = SHORT_TIMEOUT.plus(MOMENT);
+        Duration threadHops = MOMENT.multipliedBy(2);
+
+        atBestWithin(wait.plus(SHORT_TIMEOUT).plus(threadHops), name -> {
+            Wire wire = stage.wire();
+            DistributedLock lock = stage.connectedClient(wire.impatient()).lock(name);
+            wire.route().freeze();
+            long start = System.nanoTime();
+
+            Throwable thrown = catchThrowable(() -> lock.acquire(wait));
+
+            Duration took = since(start);
+            assertOutage(thrown);
+            assertThat(took).isGreaterThanOrEqualTo(wait);
+            return took;
+        });
     }
 
     @Promise

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
 import io.holdfast.LockInfo;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -29,6 +30,9 @@ public interface ClaimsHandOver {
         held.close();
 
         assertThat(stage.redis().holdingClient(NAME)).isNotEqualTo(holder);
+        assertThat(stage.redis().ttl(NAME))
+                .as("how long a waiter that may be dead keeps the lock")
+                .isLessThanOrEqualTo(Duration.ofSeconds(3));
         wire.route().heal();
         assertThat(resultOf(waiting).token()).isGreaterThan(held.token());
     }

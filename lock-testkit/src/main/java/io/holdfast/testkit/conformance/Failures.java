@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.holdfast.LockLostException;
-import io.holdfast.LockUnavailableException.Reason;
 import io.holdfast.LockUnavailableException;
+import io.holdfast.LockUnavailableException.Reason;
 import io.holdfast.LossCause;
 import java.io.PrintWriter;
 import java.io.StringWriter;

@@ -10,11 +10,13 @@ import static io.holdfast.testkit.conformance.Terms.SOON;
 import static io.holdfast.testkit.conformance.Terms.STURDY;
 import static io.holdfast.testkit.conformance.Terms.fixed;
 import static io.holdfast.testkit.conformance.Terms.renewing;
+import static io.holdfast.testkit.conformance.Waits.atBestWithin;
 import static io.holdfast.testkit.conformance.Waits.resultOf;
 import static io.holdfast.testkit.conformance.Waits.since;
 import static io.holdfast.testkit.conformance.Waits.throughout;
 import static io.holdfast.testkit.conformance.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import io.holdfast.DistributedLock;
 import io.holdfast.LockClient;
@@ -24,7 +26,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.Lock;
 import java.util.stream.Stream;
 
 /** Neither a dead holder nor a dead waiter keeps the lock from the living. */
@@ -114,6 +118,44 @@ interface NoDeadlock {
         assertThat(stage.redis().holdingClient(NAME)).isEqualTo(holder);
         resultOf(second).close();
         assertThat(resultOf(first).token()).isGreaterThan(resultOf(second).token());
+    }
+
+    @Slow
+    @Promise
+    default void deadWaiterDelaysNobodyBeyondThreeSeconds(Stage stage) throws Exception {
+        LockClient alice = stage.client();
+
+        atBestWithin(Duration.ofSeconds(3), name -> {
+            LockHandle held = alice.lock(name, PORTABLE).acquire(SOON);
+            Wire dead = stage.wire();
+            stage.waiterOn(dead, name);
+            CompletableFuture<LockHandle> living = stage.waiterOn(stage.wire(), name);
+
+            dead.route().cut();
+            long start = System.nanoTime();
+            held.close();
+
+            assertThat(resultOf(living).token()).isGreaterThan(held.token());
+            return since(start);
+        });
+    }
+
+    @Promise
+    default void requestThatWouldWaitForItsOwnThreadThrowsAtOnce(Stage stage) throws Exception {
+        LockClient alice = stage.client();
+        LockHandle held = alice.lock(NAME).acquire(SOON);
+        Lock once = alice.lock("once", PORTABLE).asLock();
+        assertThat(once.tryLock(SOON.toSeconds(), TimeUnit.SECONDS)).isTrue();
+
+        assertThatIllegalStateException()
+                .isThrownBy(() -> alice.lock(NAME, PORTABLE).acquire(SOON))
+                .withMessageContaining(NAME);
+        assertThatIllegalStateException()
+                .isThrownBy(() -> once.tryLock(SOON.toSeconds(), TimeUnit.SECONDS))
+                .withMessageContaining("once");
+
+        assertThat(held.isHeld()).isTrue();
+        assertThat(List.of(NAME, "once")).allMatch(stage.redis()::isLocked);
     }
 
     @Promise

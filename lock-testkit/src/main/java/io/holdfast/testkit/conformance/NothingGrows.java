@@ -28,6 +28,7 @@ interface NothingGrows {
     @Promise
     default void namesUsedOnceLeaveOnlyABoundedSetOfExpiringKeys(Stage stage) throws Exception {
         LockClient alice = stage.client();
+        long early = alice.lock("{tenant}:early").withLock(SOON, LockHandle::token);
         // A key per slot is allowed, and one hash tag shows that bound with hundreds of names, not many thousands.
         for (int number = 0; number < 100; number++) {
             alice.lock("{tenant}:" + number).acquire(SOON).close();
@@ -35,6 +36,7 @@ interface NothingGrows {
 
         eventually(() -> assertThat(stage.redis().keyCount()).isLessThanOrEqualTo(5));
         assertThat(stage.redis().keysWithoutExpiry()).isZero();
+        assertThat(alice.lock("{tenant}:early").acquire(SOON).token()).isGreaterThan(early);
     }
 
     @Slow
@@ -67,13 +69,14 @@ interface NothingGrows {
     @Promise
     default void waitingForManyNamesTakesFewConnections(Stage stage) throws Exception {
         Wire wire = stage.wire();
-        List<LockHandle> held = stage.acquireMany(stage.client(), PORTABLE, 100);
+        // More than the 250 subscriptions that a Redisson client has room for by default.
+        List<LockHandle> held = stage.acquireMany(stage.client(), PORTABLE, 300);
 
         List<CompletableFuture<LockHandle>> waits = waitForEach(stage.client(wire.topology()), held);
         until("every name is asked for", () -> wire.requestsAbout(Stage.MANY) >= held.size());
         handOver(held, waits);
 
-        assertThat(wire.connections()).isBetween(1L, held.size() / 3L);
+        assertThat(wire.connections()).isBetween(1L, held.size() / 10L);
     }
 
     @Slow

@@ -1,5 +1,6 @@
 package io.holdfast.testkit.conformance;
 
+import static io.holdfast.testkit.conformance.Failures.assertOutage;
 import static io.holdfast.testkit.conformance.Failures.assertUnavailable;
 import static io.holdfast.testkit.conformance.Terms.BRIEF;
 import static io.holdfast.testkit.conformance.Terms.LONG;
@@ -26,8 +27,8 @@ import io.holdfast.LockHandle;
 import io.holdfast.LockInfo;
 import io.holdfast.LockOptions;
 import io.holdfast.LockTimeoutException;
-import io.holdfast.LockUnavailableException.Reason;
 import io.holdfast.LockUnavailableException;
+import io.holdfast.LockUnavailableException.Reason;
 import io.holdfast.Topology;
 import io.holdfast.testkit.FaultProxy;
 import io.holdfast.testkit.RedisServer;
@@ -74,6 +75,7 @@ interface OnFiveMasters {
         assertThat(bob.inspect(NAME)).map(LockInfo::token).contains(held.token());
     }
 
+    @Slow
     @Promise
     default void withoutAMajorityNothingIsGrantedAndNoPartIsLeft(Stage stage) throws Exception {
         Wire wire = stage.wire();
@@ -82,14 +84,18 @@ interface OnFiveMasters {
         wire.route().proxies().get(2).cut();
         wire.route().proxies().get(4).cut();
 
-        Throwable thrown = catchThrowable(lock::tryAcquire);
+        assertOutage(catchThrowable(lock::tryAcquire));
 
-        assertUnavailable(Reason.NO_QUORUM, thrown);
-        assertThat(thrown)
-                .hasMessageContainingAll(
-                        NAME,
-                        "of 5 masters",
-                        ":" + wire.route().proxies().get(2).port());
+        // A stall can turn one answer into a plain timeout, which names no master.
+        eventually(() -> {
+            Throwable thrown = catchThrowable(lock::tryAcquire);
+            assertUnavailable(Reason.NO_QUORUM, thrown);
+            assertThat(thrown)
+                    .hasMessageContainingAll(
+                            NAME,
+                            "of 5 masters",
+                            ":" + wire.route().proxies().get(2).port());
+        });
         stage.redis().awaitFree(NAME);
         wire.route().heal();
         wire.awaitSilenceAbout(NAME, BRIEF);
@@ -141,7 +147,7 @@ interface OnFiveMasters {
         assertThat(held.isHeld()).isTrue();
     }
 
-    @Slow
+    @Slowest
     @Promise
     default void restartedMajorityVotesAgainOnceEveryLeaseHasEnded(Stage stage) throws Exception {
         stage.useOwnServers();

@@ -61,7 +61,7 @@ interface OnOneServer {
         }
     }
 
-    @Slow
+    @Slowest
     @Promise
     default void renewalsOfManyNamesCrossNoSlots(Stage stage) throws Exception {
         stage.useServerThatEnforcesSlots();

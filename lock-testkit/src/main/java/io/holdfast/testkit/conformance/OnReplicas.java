@@ -19,8 +19,8 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
 import io.holdfast.LockInfo;
-import io.holdfast.LockUnavailableException.Reason;
 import io.holdfast.LockUnavailableException;
+import io.holdfast.LockUnavailableException.Reason;
 import io.holdfast.testkit.RedisServer;
 import java.util.concurrent.CompletableFuture;
 
@@ -85,7 +85,7 @@ interface OnReplicas {
         assertThat(resultOf(waiting).token()).isGreaterThan(held.token());
     }
 
-    @Slow
+    @Slowest
     @Promise
     default void acknowledgedLockAndItsWaiterSurviveTheMastersDeath(Stage stage) throws Exception {
         stage.useOwnServers();
@@ -99,7 +99,7 @@ interface OnReplicas {
         assertCarriesOn(stage, alice, held, waiting);
     }
 
-    @Slow
+    @Slowest
     @Promise
     default void clientLeavesAnOldMasterThatStillRuns(Stage stage) throws Exception {
         stage.useOwnServers();

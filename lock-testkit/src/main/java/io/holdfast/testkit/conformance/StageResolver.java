@@ -6,8 +6,8 @@ import static io.holdfast.testkit.conformance.Terms.SOON;
 
 import io.holdfast.testkit.Deployment;
 import io.holdfast.testkit.RedisServer;
-import org.junit.jupiter.api.extension.ExtensionContext.Namespace;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.ExtensionContext.Namespace;
 import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 

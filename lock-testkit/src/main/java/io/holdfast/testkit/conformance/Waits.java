@@ -1,8 +1,12 @@
 package io.holdfast.testkit.conformance;
 
 import static io.holdfast.testkit.conformance.Terms.SOON;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -16,6 +20,12 @@ import org.awaitility.core.ThrowingRunnable;
 /** The ways in which a test waits. Each gives up after {@link Terms#SOON}. */
 final class Waits {
     private static final Duration POLL = Duration.ofMillis(25);
+    private static final int MOST_TRIALS = 8;
+
+    /** Returns how long the part that counts took. */
+    interface TimedTrial {
+        Duration run(String name) throws InterruptedException;
+    }
 
     private Waits() {}
 
@@ -35,6 +45,18 @@ final class Waits {
             letPass(POLL.multipliedBy(4));
         }
         assertion.run();
+    }
+
+    /**
+     * Holds a trial to a bound that has no room for a stall. A stall can only make a trial slower, so one that is over
+     * the bound is tried again. Each gets a lock name of its own, and any assertion in it fails the test at once.
+     */
+    static void atBestWithin(Duration bound, TimedTrial trial) throws InterruptedException {
+        List<Duration> times = new ArrayList<>();
+        do {
+            times.add(trial.run("trial-" + times.size()));
+        } while (times.size() < MOST_TRIALS && Collections.min(times).compareTo(bound) > 0);
+        assertThat(Collections.min(times)).as("the best of %s", times).isLessThanOrEqualTo(bound);
     }
 
     /** Only for where the passing of time is itself the condition. */

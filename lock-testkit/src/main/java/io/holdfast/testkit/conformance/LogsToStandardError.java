@@ -26,7 +26,7 @@ public interface LogsToStandardError {
         Wire wire = stage.wire();
 
         try (ErrorTap log = new ErrorTap()) {
-            LockClient alice = stage.connectedClient(login.on(wire.impatient()));
+            LockClient alice = stage.connectedClient(login.on(wire.topology()));
             wire.route().cut();
             assertOutage(catchThrowable(alice.lock(NAME)::tryAcquire));
             Topology wrong = login.topologyWith("wrong-" + login.password());

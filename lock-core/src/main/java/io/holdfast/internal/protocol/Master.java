@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,7 @@ public final class Master implements AutoCloseable {
     private final BackendOptions options;
     private final Identity identity;
     private final Inbox inbox;
+    private final AtomicBoolean vetDue = new AtomicBoolean();
 
     public Master(RedisNode node, @Nullable Gate gate, BackendOptions options, Identity identity) {
         this.node = node;
@@ -54,6 +56,17 @@ public final class Master implements AutoCloseable {
 
     public CompletableFuture<Probe> probe() {
         return query(Scripts.PROBE, List.of(), deadline(), Probe::parse);
+    }
+
+    /** Probes, and warns of an unsafe setting. A master that is away is vetted when it first answers. */
+    public CompletableFuture<Probe> vet() {
+        CompletableFuture<Probe> probed = probe();
+        CompletableFuture<Probe> vetted = probed.thenApply(probe -> {
+            probe.warnIfEvicting(address());
+            return probe;
+        });
+        Futures.then(probed, probe -> {}, failure -> vetDue.set(true));
+        return vetted;
     }
 
     public CompletableFuture<Optional<LockInfo>> inspect(LockKey key) {
@@ -107,6 +120,7 @@ public final class Master implements AutoCloseable {
         CompletableFuture<T> result = new CompletableFuture<>();
         Consumer<Throwable> fail = failure -> result.completeExceptionally(Trouble.of(address(), failure));
         Consumer<ScriptReply> succeed = reply -> {
+            vetIfDue();
             try {
                 result.complete(read.apply(reply));
             } catch (RuntimeException unusable) {
@@ -124,6 +138,13 @@ public final class Master implements AutoCloseable {
             });
         });
         return result;
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // It ends in a warning, or in another try.
+    private void vetIfDue() {
+        if (vetDue.get() && vetDue.compareAndSet(true, false)) {
+            vet();
+        }
     }
 
     /** Whether the failure is one to send again after. */

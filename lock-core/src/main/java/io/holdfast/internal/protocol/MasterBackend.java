@@ -24,7 +24,7 @@ public final class MasterBackend implements LockBackend {
     /** Asks the master once, and throws if locks can never work on it. */
     public void probe() {
         try {
-            master.probe().join().warnIfEvicting(master.address());
+            master.vet().join();
         } catch (CompletionException failure) {
             Probe.failIfLasting(Trouble.of(master.address(), failure));
         }

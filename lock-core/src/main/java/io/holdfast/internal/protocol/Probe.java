@@ -22,7 +22,7 @@ public record Probe(long micros, String runId, String evictionPolicy) {
         LOG.warn("{} The client will keep trying.", trouble.getMessage());
     }
 
-    public void warnIfEvicting(String address) {
+    void warnIfEvicting(String address) {
         if (!evictionPolicy.equals("noeviction") && !evictionPolicy.equals(UNKNOWN)) {
             LOG.warn(
                     "Redis at {} has maxmemory-policy {}, so it can evict a held lock and let in a second holder. "

@@ -122,7 +122,7 @@ public final class RedlockBackend implements LockBackend {
 
     private CompletableFuture<Probe> probe(Voter voter) {
         String address = voter.master().address();
-        return voter.master().probe().thenApply(probe -> {
+        return voter.master().vet().thenApply(probe -> {
             if (options.restartCheck() && probe.runId().equals(Probe.UNKNOWN)) {
                 throw new Trouble(
                         Reason.MISCONFIGURED,
@@ -130,7 +130,6 @@ public final class RedlockBackend implements LockBackend {
                                 + "of the vote. Allow INFO, or see Topology.withRestartCheck.",
                         null);
             }
-            probe.warnIfEvicting(address);
             quorum.heard(voter, probe.micros(), probe.runId());
             return probe;
         });

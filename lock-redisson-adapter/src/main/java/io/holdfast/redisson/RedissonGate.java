@@ -152,8 +152,10 @@ final class RedissonGate implements Gate {
                 CompletableFuture<Boolean> sent = lock.tryLockAsync(
                                 waitMillis, lease.toMillis(), TimeUnit.MILLISECONDS, ownerId)
                         .toCompletableFuture();
-                // Once this future is cancelled, Redisson stops waiting and undoes a grant that comes late.
-                request.carriedBy(sent);
+                // Redisson wakes one waiter of a client, and a cancelled one passes no word on. So a wait runs out.
+                if (waitMillis == 0) {
+                    request.carriedBy(sent);
+                }
                 Requests.onSettled(
                         sent, (granted, failure) -> answered(waitMillis > 0, Boolean.TRUE.equals(granted), failure));
             } catch (RuntimeException failure) {

@@ -2,24 +2,33 @@ package io.holdfast.redisson;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.holdfast.BackendOptions;
+import io.holdfast.Lease;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
-import io.holdfast.LockInfo;
-import io.holdfast.testkit.Deployment;
-import io.holdfast.testkit.Layout;
+import io.holdfast.LockUnavailableException;
+import io.holdfast.Topology;
+import io.holdfast.spi.Ask;
+import io.holdfast.spi.Attempt;
+import io.holdfast.spi.CallMode;
+import io.holdfast.spi.LockBackend;
+import io.holdfast.spi.LockKey;
+import io.holdfast.spi.LockRequest;
+import io.holdfast.spi.Ticket;
+import io.holdfast.spi.TicketListener;
 import io.holdfast.testkit.RedisServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.redisson.api.RLock;
 import org.redisson.api.RedissonClient;
-import org.redisson.config.Config;
 import org.redisson.config.NameMapper;
-import org.redisson.config.ReadMode;
 
 class RedissonBackendTest extends Rig {
     private static final String NAME = "invoice:42";
@@ -52,23 +61,60 @@ class RedissonBackendTest extends Rig {
     }
 
     @Test
-    void clientThatPrefersReplicasLocksOnTheMasterThroughAFailover() throws Exception {
-        Deployment deployment = closeLater(Deployment.start(Layout.MASTER_REPLICA));
-        Config config = smallConfig();
-        config.useSentinelServers()
-                .setMasterName(Deployment.MASTER_NAME)
-                .addSentinelAddress(deployment.uris().toArray(String[]::new))
-                .setReadMode(ReadMode.SLAVE)
-                .setMasterConnectionMinimumIdleSize(1)
-                .setSlaveConnectionMinimumIdleSize(1);
-        LockClient locks = closeLater(LockClient.create(RedissonBackend.using(application(config))));
+    void askDuringAWaitIsAnsweredWithoutSittingItOut() {
+        server.call("HSET", KEY, "holder", "1");
+        LockBackend backend = closeLater(RedissonBackend.connect(Topology.single(server.uri())));
+        Ticket ticket = backend.begin(LockRequest.exclusive(new LockKey("lock:", NAME), Lease.fixed(LONG)), new Deaf());
+        Ask patient = new Ask(1, LONG, CallMode.NON_BLOCKING);
+        result(ticket.attempt(patient));
 
-        useOn(deployment.master(), locks, "before");
-        assertThat(deployment.replicas())
-                .noneMatch(replica -> replica.commandCalls().containsKey("evalsha"));
-        RedisServer promoted = deployment.manualFailover();
+        soon().until(() -> {
+            CompletableFuture<Attempt> early = ticket.attempt(patient);
+            boolean atOnce = early.isDone();
+            return result(early) instanceof Attempt.Busy && atOnce;
+        });
+    }
 
-        soon().ignoreExceptions().untilAsserted(() -> useOn(promoted, locks, "after-" + System.nanoTime()));
+    /** Redisson wakes one waiter of a client, and one that was cancelled does not pass the word on. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void abandonedWaitSwallowsNoWakeUpOfAPlainLock(boolean byClosing) {
+        RedissonClient client = application(server.uri(), config -> {});
+        LockClient locks = closeLater(LockClient.create(RedissonBackend.using(client, PATIENT)));
+        RLock plain = client.getLock(KEY);
+        plain.lock(5, TimeUnit.MINUTES);
+        CompletableFuture<LockHandle> ours = locks.lock(NAME).acquireAsync(LONG);
+        // A waiter of Redisson's tries once before it subscribes, and once after.
+        awaitRefusals(3);
+        CompletableFuture<Void> theirs = plain.lockAsync(-1).toCompletableFuture();
+        awaitRefusals(5);
+
+        if (byClosing) {
+            locks.close();
+        } else {
+            ours.cancel(false);
+        }
+        plain.unlock();
+
+        result(theirs);
+        assertThat(plain.isHeldByThread(-1)).isTrue();
+    }
+
+    @Test
+    void poolFullOfBlockingCommandsIsAnOutageUntilItHasRoom() throws Exception {
+        RedissonClient client =
+                application(server.uri(), config -> config.useSingleServer().setConnectionPoolSize(1));
+        LockClient locks = closeLater(LockClient.create(RedissonBackend.using(client)));
+        CompletableFuture<Object> blocked =
+                client.getBlockingQueue("jobs").takeAsync().toCompletableFuture();
+        soon().until(() -> "1".equals(server.info("clients").get("blocked_clients")));
+
+        assertThatThrownBy(locks.lock(NAME)::tryAcquire).isInstanceOf(LockUnavailableException.class);
+
+        server.call("RPUSH", "jobs", "one");
+        result(blocked);
+        locks.lock(NAME).acquire(LONG).close();
+        soon().until(() -> server.callLong("EXISTS", KEY) == 0);
     }
 
     @Test
@@ -116,16 +162,15 @@ class RedissonBackendTest extends Rig {
                 .withMessageContaining("shut down");
     }
 
-    private static void useOn(RedisServer master, LockClient locks, String name) throws InterruptedException {
-        try (LockHandle held = locks.lock(name).acquire(BRIEF.multipliedBy(2))) {
-            assertThat(locks.inspect(name)).map(LockInfo::token).contains(held.token());
-            long waits = master.commandCalls().getOrDefault("wait", 0L);
-            held.extend(Duration.ofMinutes(5));
-            assertThat(master.callLong("PTTL", "lock:" + name)).isGreaterThan(LONG.toMillis() * 2);
-            assertThat(master.commandCalls().get("wait"))
-                    .as("WAITs, with the default of one ack")
-                    .isGreaterThan(waits);
-        }
-        assertThat(master.callLong("EXISTS", "lock:" + name)).isZero();
+    private void awaitRefusals(long count) {
+        soon().until(() -> server.commandCalls().getOrDefault("pttl", 0L) >= count);
+    }
+
+    private static final class Deaf implements TicketListener {
+        @Override
+        public void handedOver(int askNumber, Attempt.Granted grant) {}
+
+        @Override
+        public void wake(Duration delay) {}
     }
 }

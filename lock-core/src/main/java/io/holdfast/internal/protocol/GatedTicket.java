@@ -13,8 +13,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A ticket on one master, which takes the key and waits for it through another library's lock. */
 final class GatedTicket implements Ticket {
-    /** The library's wait cannot be called off, so each is short. */
+    /** A wait is never called off, since it would then swallow a wake-up that is meant for another. So each is short. */
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(1);
+
+    private static final Duration NEARLY_OVER = Duration.ofMillis(50);
 
     private final Master master;
     private final MasterTicket direct;
@@ -31,11 +33,15 @@ final class GatedTicket implements Ticket {
 
     @Override
     public CompletableFuture<Attempt> attempt(Ask ask) {
+        Wait earlier = waiting;
+        if (earlier != null && earlier.goesOn()) {
+            // An ask that sat out the wait would keep callers with less patience from their answer.
+            return CompletableFuture.completedFuture(new Attempt.Busy(earlier.left()));
+        }
+        waiting = null;
         long patientUntil = System.nanoTime() + ask.patience().toNanos();
         Question question =
                 new Question(Question.Intent.TRY, ask.number(), null, master.deadline(), CallMode.NON_BLOCKING);
-        Wait earlier = waiting;
-        waiting = null;
         CompletableFuture<Answer> answered = earlier == null
                 ? claim.ask(question)
                 : earlier.entered.thenCompose(entered ->
@@ -59,10 +65,7 @@ final class GatedTicket implements Ticket {
         // The wait may yet take the key. One that is nearly over, as after a timeout, is worth waiting for.
         CompletableFuture<Possession> cleared =
                 Futures.afterwards(unfinished.entered, () -> direct.release(CallMode.NON_BLOCKING));
-        long worthWaiting = master.options().commandTimeout().toNanos() / 8;
-        return unfinished.entered.isDone() || unfinished.endsAt - System.nanoTime() < worthWaiting
-                ? cleared
-                : CompletableFuture.completedFuture(Possession.NOT_HELD);
+        return unfinished.goesOn() ? CompletableFuture.completedFuture(Possession.NOT_HELD) : cleared;
     }
 
     /** The next ask is due when the wait ends, and takes its result: a wait that hangs then shows as an outage. */
@@ -78,5 +81,13 @@ final class GatedTicket implements Ticket {
         return new Attempt.Busy(length);
     }
 
-    private record Wait(CompletableFuture<Boolean> entered, long endsAt) {}
+    private record Wait(CompletableFuture<Boolean> entered, long endsAt) {
+        boolean goesOn() {
+            return !entered.isDone() && left().compareTo(NEARLY_OVER) > 0;
+        }
+
+        Duration left() {
+            return Duration.ofNanos(Math.max(0, endsAt - System.nanoTime()));
+        }
+    }
 }

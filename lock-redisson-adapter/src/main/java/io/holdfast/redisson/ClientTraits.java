@@ -1,5 +1,6 @@
 package io.holdfast.redisson;
 
+import io.holdfast.internal.util.Text;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.BaseConfig;
 import org.redisson.config.BaseMasterSlaveServersConfig;
@@ -20,7 +21,7 @@ final class ClientTraits {
     static String address(RedissonClient client) {
         BaseConfig<?> servers = servers(client);
         if (servers instanceof SentinelServersConfig sentinels) {
-            return sentinels.getMasterName();
+            return sentinelMaster(sentinels.getMasterName());
         }
         if (servers instanceof SingleServerConfig single) {
             return hostAndPort(single.getAddress());
@@ -28,6 +29,10 @@ final class ClientTraits {
         return servers instanceof MasterSlaveServersConfig fixed
                 ? hostAndPort(fixed.getMasterAddress())
                 : "the replicated master";
+    }
+
+    static String sentinelMaster(String name) {
+        return "Sentinel master " + Text.quote(name);
     }
 
     /** Redisson still honours a mapper that was set in the deprecated place. */

@@ -43,7 +43,9 @@ final class OwnClients {
 
     private List<Source> sources() {
         return switch (topology.kind()) {
-            case SENTINEL -> List.of(new Source(topology.masterName().orElseThrow(), topology.endpoints()));
+            case SENTINEL ->
+                List.of(new Source(
+                        ClientTraits.sentinelMaster(topology.masterName().orElseThrow()), topology.endpoints()));
             case SINGLE, REDLOCK ->
                 topology.endpoints().stream()
                         .map(master -> new Source(master.address(), List.of(master)))

@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
@@ -17,7 +18,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Follows the master that the Sentinels name. The latest epoch wins, so a Sentinel that missed a failover cannot lead
- * back to the old master. While no Sentinel answers, the last known master stays.
+ * back to the old master, even when it is the only one that answers. Epochs start over when Sentinels are set up anew,
+ * so a majority is followed to a lower one. While no Sentinel answers, the last known master stays.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A round of questions never fails.
 final class SentinelLocator implements Locator {
@@ -28,6 +30,7 @@ final class SentinelLocator implements Locator {
     private final BiFunction<String, Integer, Server> serverAt;
     private volatile @Nullable Address master;
     private volatile Runnable moved = () -> {};
+    private long epoch;
     private boolean closed;
 
     SentinelLocator(String masterName, List<Connector> connectors, BiFunction<String, Integer, Server> serverAt) {
@@ -40,7 +43,7 @@ final class SentinelLocator implements Locator {
 
     @Override
     public String address() {
-        return masterName;
+        return "Sentinel master " + Text.quote(masterName);
     }
 
     @Override
@@ -108,8 +111,11 @@ final class SentinelLocator implements Locator {
         Address after;
         synchronized (this) {
             before = master;
-            after = mostCredible(before);
-            master = after;
+            mostCredible(before).ifPresent(credible -> {
+                master = credible.master();
+                epoch = credible.epoch();
+            });
+            after = master;
             notifyAll();
         }
         if (before != null && after != null && !after.equals(before)) {
@@ -118,7 +124,7 @@ final class SentinelLocator implements Locator {
         }
     }
 
-    private @Nullable Address mostCredible(@Nullable Address current) {
+    private Optional<Opinion> mostCredible(@Nullable Address current) {
         List<Opinion> opinions = sentinels.stream()
                 .map(Sentinel::opinion)
                 .filter(Objects::nonNull)
@@ -127,8 +133,7 @@ final class SentinelLocator implements Locator {
                 .max(Comparator.comparingLong(Opinion::epoch)
                         .thenComparingInt(opinion -> Collections.frequency(opinions, opinion))
                         .thenComparing(opinion -> opinion.master().equals(current)))
-                .map(Opinion::master)
-                .orElse(current);
+                .filter(best -> best.epoch() >= epoch || Collections.frequency(opinions, best) > sentinels.size() / 2);
     }
 
     private NodeException whyUnknown() {

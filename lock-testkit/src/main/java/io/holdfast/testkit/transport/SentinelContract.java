@@ -14,7 +14,6 @@ import io.holdfast.internal.node.ScriptReply;
 import io.holdfast.testkit.Deployment;
 import io.holdfast.testkit.Layout;
 import io.holdfast.testkit.RedisServer;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -46,7 +45,6 @@ public abstract class SentinelContract {
                     callers.forEach(Caller::close);
                 }
             });
-            assertLatestEpochOutvotesStaleSentinels(deployment);
         }
     }
 
@@ -90,25 +88,6 @@ public abstract class SentinelContract {
         callers.forEach(caller -> awaitAcknowledgedWrite(caller, successor));
     }
 
-    private void assertLatestEpochOutvotesStaleSentinels(Deployment deployment) {
-        RedisServer master = deployment.master();
-        try (RedisServer stale = RedisServer.start()) {
-            for (RedisServer sentinel : deployment.sentinels().subList(0, 2)) {
-                sentinel.call("SENTINEL", "REMOVE", Deployment.MASTER_NAME);
-                sentinel.call(
-                        "SENTINEL",
-                        "MONITOR",
-                        Deployment.MASTER_NAME,
-                        "127.0.0.1",
-                        Integer.toString(stale.port()),
-                        "2");
-            }
-            try (Caller caller = new Caller(connect(deployment.topology()))) {
-                await().ignoreExceptions().during(Duration.ofMillis(500)).until(() -> writesTo(caller, master));
-            }
-        }
-    }
-
     private static boolean writesTo(Caller caller, RedisServer server) {
         String key = "at-" + System.nanoTime();
         caller.count(key);
@@ -124,6 +103,7 @@ public abstract class SentinelContract {
     private void assertWorks(Topology topology) {
         try (Caller caller = new Caller(connect(topology))) {
             assertThat(caller.count("a")).startsWith("a=");
+            assertThat(caller.node().address()).isEqualTo("Sentinel master \"holdfast\"");
         }
     }
 

@@ -34,12 +34,13 @@ public final class JedisBackend {
      * @throws IllegalArgumentException for a cluster client or any other kind
      */
     public static LockBackend using(UnifiedJedis client) {
-        return using(client, JedisNodes.defaultsFor(client));
+        return using(client, BackendOptions.defaults());
     }
 
-    /** As {@link #using(UnifiedJedis)}, with exactly these options: under Sentinel, ask for the replica acks too. */
+    /** As {@link #using(UnifiedJedis)}, with these options. */
     public static LockBackend using(UnifiedJedis client, BackendOptions options) {
-        return Backends.on(JedisNodes.of(Collections.singletonList(client), options), options);
+        BackendOptions complete = JedisNodes.optionsFor(client, options);
+        return Backends.on(JedisNodes.of(Collections.singletonList(client), complete), complete);
     }
 
     /**
@@ -54,11 +55,12 @@ public final class JedisBackend {
 
     /** Uses a {@code JedisPool}, or a {@code JedisSentinelPool} with one replica ack. */
     public static LockBackend using(Pool<Jedis> pool) {
-        return using(pool, JedisNodes.defaultsFor(pool));
+        return using(pool, BackendOptions.defaults());
     }
 
-    /** As {@link #using(Pool)}, with exactly these options: under Sentinel, ask for the replica acks too. */
+    /** As {@link #using(Pool)}, with these options. */
     public static LockBackend using(Pool<Jedis> pool, BackendOptions options) {
-        return Backends.on(List.of(JedisNodes.of(pool, options)), options);
+        BackendOptions complete = JedisNodes.optionsFor(pool, options);
+        return Backends.on(List.of(JedisNodes.of(pool, complete)), complete);
     }
 }

@@ -45,9 +45,10 @@ final class JedisNodes {
         return transport(options).direct(new PoolServer(pool, "the Jedis pool"));
     }
 
-    static BackendOptions defaultsFor(Object client) {
+    /** Adds one replica ack under Sentinel, unless the user has chosen a number. */
+    static BackendOptions optionsFor(Object client, BackendOptions options) {
         boolean sentinel = client instanceof RedisSentinelClient || client instanceof JedisSentinelPool;
-        return BackendOptions.defaults().withReplicaAcks(sentinel ? 1 : 0);
+        return Objects.requireNonNull(options, "options").withDefaultReplicaAcks(sentinel ? 1 : 0);
     }
 
     private static Function<Transport, RedisNode> recipe(UnifiedJedis client, String label) {

@@ -36,19 +36,20 @@ public final class LettuceBackend {
         return using(client, Uris.defaultOf(client));
     }
 
-    /** As {@link #using(RedisClient)}, with exactly these options: under Sentinel, ask for the replica acks too. */
+    /** As {@link #using(RedisClient)}, with these options. */
     public static LockBackend using(RedisClient client, BackendOptions options) {
         return using(client, Uris.defaultOf(client), options);
     }
 
     /** Uses this URI rather than the client's own; if it names Sentinels, with one replica ack. */
     public static LockBackend using(RedisClient client, RedisURI uri) {
-        return using(client, uri, LettuceNodes.defaultsFor(uri));
+        return using(client, uri, BackendOptions.defaults());
     }
 
-    /** As {@link #using(RedisClient, RedisURI)}, with exactly these options. */
+    /** As {@link #using(RedisClient, RedisURI)}, with these options. */
     public static LockBackend using(RedisClient client, RedisURI uri, BackendOptions options) {
-        return Backends.on(LettuceNodes.of(List.of(client), List.of(uri), options), options);
+        BackendOptions complete = LettuceNodes.optionsFor(uri, options);
+        return Backends.on(LettuceNodes.of(List.of(client), List.of(uri), complete), complete);
     }
 
     /**

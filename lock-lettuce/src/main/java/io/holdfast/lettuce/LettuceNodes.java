@@ -11,6 +11,7 @@ import io.lettuce.core.SocketOptions;
 import io.lettuce.core.protocol.ProtocolVersion;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 
 /** Turns a topology, or an application's Lettuce clients, into nodes. */
@@ -52,8 +53,10 @@ final class LettuceNodes {
                 .toList();
     }
 
-    static BackendOptions defaultsFor(RedisURI uri) {
-        return BackendOptions.defaults().withReplicaAcks(Uris.isSentinel(uri) ? 1 : 0);
+    /** Adds one replica ack under Sentinel, unless the user has chosen a number. */
+    static BackendOptions optionsFor(RedisURI uri, BackendOptions options) {
+        boolean sentinel = Uris.isSentinel(Objects.requireNonNull(uri, "uri"));
+        return Objects.requireNonNull(options, "options").withDefaultReplicaAcks(sentinel ? 1 : 0);
     }
 
     /** Lettuce would ask the Sentinels only when it connects, and so stay with a deposed master for seconds. */

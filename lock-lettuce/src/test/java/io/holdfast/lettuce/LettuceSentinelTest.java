@@ -2,6 +2,7 @@ package io.holdfast.lettuce;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.BackendOptions;
 import io.holdfast.Topology;
 import io.holdfast.internal.node.RedisNode;
 import io.holdfast.testkit.transport.SentinelContract;
@@ -23,7 +24,9 @@ class LettuceSentinelTest extends SentinelContract {
         topology.endpoints().forEach(sentinel -> sentinels.withSentinel(sentinel.host(), sentinel.port()));
         try (RedisClient client = RedisClient.create(sentinels.build())) {
             RedisURI uri = Uris.defaultOf(client);
-            assertThat(LettuceNodes.defaultsFor(uri).replicaAcks()).isOne();
+            assertThat(LettuceNodes.optionsFor(uri, BackendOptions.defaults().withReplicaAcks(0))
+                            .replicaAcks())
+                    .isZero();
             test.accept(LettuceNodes.of(List.of(client), List.of(uri), topology.options()));
         }
     }

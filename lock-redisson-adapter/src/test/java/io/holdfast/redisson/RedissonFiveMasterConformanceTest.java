@@ -2,8 +2,8 @@ package io.holdfast.redisson;
 
 import io.holdfast.Topology;
 import io.holdfast.spi.LockBackend;
-import io.holdfast.testkit.conformance.LogsToStandardError;
 import io.holdfast.testkit.conformance.FiveMasterConformance;
+import io.holdfast.testkit.conformance.LogsToStandardError;
 import java.util.List;
 
 class RedissonFiveMasterConformanceTest extends FiveMasterConformance implements LogsToStandardError {

@@ -1,5 +1,7 @@
 package io.holdfast.testkit.conformance;
 
+import static io.holdfast.testkit.conformance.Waits.eventually;
+import static io.holdfast.testkit.conformance.Terms.SOON;
 import static io.holdfast.testkit.conformance.Failures.assertOutage;
 import static io.holdfast.testkit.conformance.Failures.assertUnavailable;
 import static io.holdfast.testkit.conformance.Terms.NAME;
@@ -17,10 +19,10 @@ public interface LogsToStandardError {
     @Slow
     @Promise
     @ResourceLock(Resources.SYSTEM_ERR)
-    default void logWarnsOfAnEvictionPolicyAndNeverShowsAPassword(Stage stage) throws Exception {
+    default void logWarnsOfEvictionEvenAfterAnOutageAndNeverShowsAPassword(Stage stage) throws Exception {
         stage.useOwnServers();
         stage.redis().onMasters("CONFIG", "SET", "maxmemory", "100mb");
-        // No other test uses this policy, so a neighbour's warning cannot pass for this one.
+        // No other test uses this policy or the next, so a neighbour's warning cannot pass for one of these.
         stage.redis().onMasters("CONFIG", "SET", "maxmemory-policy", "volatile-random");
         Login login = Login.create(stage, "~*", "&*", "+@all");
         Wire wire = stage.wire();
@@ -32,8 +34,19 @@ public interface LogsToStandardError {
             Topology wrong = login.topologyWith("wrong-" + login.password());
             assertUnavailable(Reason.ACCESS_DENIED, catchThrowable(() -> stage.connectedClient(wrong)));
 
-            assertThat(log.text().lines()).anyMatch(line -> line.contains("WARN") && line.contains("volatile-random"));
+            awaitWarning(log, "volatile-random");
             assertThat(log.text()).doesNotContain(login.password());
+
+            stage.redis().onMasters("CONFIG", "SET", "maxmemory-policy", "volatile-ttl");
+            LockClient startedTooEarly = stage.client(wire.impatient());
+            wire.route().heal();
+            startedTooEarly.lock("afterwards").acquire(SOON);
+
+            awaitWarning(log, "volatile-ttl");
         }
+    }
+
+    private static void awaitWarning(ErrorTap log, String policy) {
+        eventually(() -> assertThat(log.text().lines()).anyMatch(line -> line.contains("WARN") && line.contains(policy)));
     }
 }

@@ -1,5 +1,6 @@
 package io.holdfast.testkit.conformance;
 
+import io.holdfast.testkit.Layout;
 import static io.holdfast.testkit.conformance.Terms.LONG;
 import static io.holdfast.testkit.conformance.Terms.MOMENT;
 import static io.holdfast.testkit.conformance.Terms.NAME;
@@ -69,14 +70,15 @@ interface NothingGrows {
     @Promise
     default void waitingForManyNamesTakesFewConnections(Stage stage) throws Exception {
         Wire wire = stage.wire();
-        // More than the 250 subscriptions that a Redisson client has room for by default.
-        List<LockHandle> held = stage.acquireMany(stage.client(), PORTABLE, 300);
+        // More than the 250 subscriptions that a Redisson client has room for by default. Redlock's work is fivefold.
+        int names = stage.deployment().layout() == Layout.FIVE_MASTER ? 100 : 300;
+        List<LockHandle> held = stage.acquireMany(stage.connectedClient(stage.topology()), PORTABLE, names);
 
         List<CompletableFuture<LockHandle>> waits = waitForEach(stage.client(wire.topology()), held);
         until("every name is asked for", () -> wire.requestsAbout(Stage.MANY) >= held.size());
         handOver(held, waits);
 
-        assertThat(wire.connections()).isBetween(1L, held.size() / 10L);
+        assertThat(wire.connections()).isBetween(1L, 30L);
     }
 
     @Slow

@@ -1,10 +1,10 @@
 package io.holdfast.testkit.conformance;
 
-import static io.holdfast.testkit.conformance.Waits.eventually;
-import static io.holdfast.testkit.conformance.Terms.SOON;
 import static io.holdfast.testkit.conformance.Failures.assertOutage;
 import static io.holdfast.testkit.conformance.Failures.assertUnavailable;
 import static io.holdfast.testkit.conformance.Terms.NAME;
+import static io.holdfast.testkit.conformance.Terms.SOON;
+import static io.holdfast.testkit.conformance.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -47,6 +47,7 @@ public interface LogsToStandardError {
     }
 
     private static void awaitWarning(ErrorTap log, String policy) {
-        eventually(() -> assertThat(log.text().lines()).anyMatch(line -> line.contains("WARN") && line.contains(policy)));
+        eventually(
+                () -> assertThat(log.text().lines()).anyMatch(line -> line.contains("WARN") && line.contains(policy)));
     }
 }

@@ -128,7 +128,7 @@ interface NoDeadlock {
         atBestWithin(Duration.ofSeconds(3), name -> {
             LockHandle held = alice.lock(name, PORTABLE).acquire(SOON);
             Wire dead = stage.wire();
-            stage.waiterOn(dead, name);
+            CompletableFuture<LockHandle> first = stage.waiterOn(dead, name);
             CompletableFuture<LockHandle> living = stage.waiterOn(stage.wire(), name);
 
             dead.route().cut();
@@ -136,6 +136,7 @@ interface NoDeadlock {
             held.close();
 
             assertThat(resultOf(living).token()).isGreaterThan(held.token());
+            assertThat(first).isNotDone();
             return since(start);
         });
     }

@@ -1,6 +1,5 @@
 package io.holdfast.testkit.conformance;
 
-import io.holdfast.testkit.Layout;
 import static io.holdfast.testkit.conformance.Terms.LONG;
 import static io.holdfast.testkit.conformance.Terms.MOMENT;
 import static io.holdfast.testkit.conformance.Terms.NAME;
@@ -18,6 +17,7 @@ import io.holdfast.DistributedLock;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
 import io.holdfast.LockTimeoutException;
+import io.holdfast.testkit.Layout;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.holdfast.Lease;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
+import io.holdfast.LockLostException;
 import io.holdfast.LockOptions;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.Topology;
@@ -63,6 +64,47 @@ class RedlockFaultsTest {
 
         assertNobodyVotesFor(veteran);
         assertNobodyVotesFor(client());
+    }
+
+    @Test
+    void aRenewalThatFindsTheLockGoneKeepsOthersFromFoundingTheSet() throws Exception {
+        LockHandle held = client().lock(NAME).acquire(SOON);
+        masters.forEach(RedisServer::restart);
+
+        await().atMost(SOON)
+                .untilAsserted(() -> assertThatThrownBy(() -> held.extend(SOON)).isInstanceOf(LockLostException.class));
+
+        await().atMost(SOON).until(() -> masters.stream().anyMatch(master -> master.callLong("DBSIZE") > 0));
+        assertNobodyVotesFor(client());
+    }
+
+    @Test
+    void aMasterThatComesBackWithItsDataShowsThatTheSetIsNotNew() throws Exception {
+        // Under so short a limit the masters soon vote for their age alone, with no certificate.
+        Duration brief = Duration.ofSeconds(1);
+        RedisServer persistent = masters.get(0);
+        await().atMost(SOON)
+                .until(() -> masters.stream()
+                        .allMatch(master -> Long.parseLong(master.info("server").get("uptime_in_seconds")) >= 3));
+        try (LockClient first = client(redis.topology().withMaxLease(brief))) {
+            first.lock(NAME, LockOptions.defaults().withLease(Lease.fixed(brief)))
+                    .acquire(SOON);
+            await().atMost(SOON).until(() -> persistent.callLong("DBSIZE") > 0);
+        }
+        persistent.saveSnapshot();
+
+        masters.forEach(RedisServer::restart);
+
+        assertNobodyVotesFor(client());
+    }
+
+    @Test
+    void aNewSetIsFoundedAlthoughOneMasterLags() throws Exception {
+        Route route = redis.route();
+        LockClient locks = client(route.topology().withCommandTimeout(Duration.ofSeconds(4)));
+        route.proxies().get(0).delay(Duration.ofMillis(550));
+
+        assertThat(locks.lock(NAME).acquire(SOON).isHeld()).isTrue();
     }
 
     @Test

@@ -31,8 +31,7 @@ public final class Engine implements LockClient {
     }
 
     public static LockClient start(LockBackend backend, ClientSettings settings) {
-        Scheduler timer = TimerThread.start("timer");
-        return new Engine(backend, settings, timer, Executors.pooled(timer));
+        return new Engine(backend, settings, TimerThread.start("timer"), Executors.pooled());
     }
 
     @Override

@@ -1,6 +1,5 @@
 package io.holdfast.internal.engine;
 
-import io.holdfast.internal.util.Scheduler;
 import java.util.concurrent.Executor;
 
 /**
@@ -13,9 +12,8 @@ import java.util.concurrent.Executor;
  */
 record Executors(Executor losses, Executor completions, Executor events) {
 
-    static Executors pooled(Scheduler scheduler) {
-        return new Executors(
-                Pool.elastic("lost", scheduler), Pool.elastic("async", scheduler), Pool.ordered("listener"));
+    static Executors pooled() {
+        return new Executors(Pool.elastic("lost"), Pool.elastic("async"), Pool.ordered("listener"));
     }
 
     /** Lets the threads end once they have run what is queued. */

@@ -1,7 +1,8 @@
 package io.holdfast.internal.engine;
 
-import io.holdfast.internal.util.Scheduler;
 import io.holdfast.internal.util.Threads;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -11,14 +12,14 @@ import org.jspecify.annotations.Nullable;
 /** Threads for users' code. It starts one only if none is idle, and queues only if no more may start. */
 final class Pool extends ThreadPoolExecutor {
     private static final int MAX_THREADS = 64;
-    private static final long STALL = 50 * Nanos.MILLISECOND;
+    private static final long STALL_MILLIS = 50;
 
-    private final @Nullable Scheduler watcher;
+    private final @Nullable Executor later;
     private final AtomicBoolean watching = new AtomicBoolean();
 
-    private Pool(String role, int maxThreads, @Nullable Scheduler watcher) {
+    private Pool(String role, int maxThreads, @Nullable Executor later) {
         super(1, maxThreads, 5, TimeUnit.SECONDS, new HandOff(), Threads.named(role), Pool::overflow);
-        this.watcher = watcher;
+        this.later = later;
     }
 
     /** Runs tasks one at a time, in order. */
@@ -27,8 +28,12 @@ final class Pool extends ThreadPoolExecutor {
     }
 
     /** Goes past its limit when its queue stands still: the running tasks may be waiting for the queued ones. */
-    static Pool elastic(String role, Scheduler scheduler) {
-        return new Pool(role, MAX_THREADS, scheduler);
+    static Pool elastic(String role) {
+        // The JDK's timer, unlike the client's, is still there for the callbacks that closing the client has queued.
+        return new Pool(
+                role,
+                MAX_THREADS,
+                CompletableFuture.delayedExecutor(STALL_MILLIS, TimeUnit.MILLISECONDS, Runnable::run));
     }
 
     private static void overflow(Runnable task, ThreadPoolExecutor executor) {
@@ -43,18 +48,27 @@ final class Pool extends ThreadPoolExecutor {
 
     private void watchQueue() {
         Runnable first = getQueue().peek();
-        if (watcher != null && first != null && watching.compareAndSet(false, true)) {
-            watcher.at(watcher.nanoTime() + STALL, () -> relieveIfStillFirst(first));
+        if (later != null && first != null && watching.compareAndSet(false, true)) {
+            later.execute(() -> relieveIfStillFirst(first));
         }
     }
 
     private void relieveIfStillFirst(Runnable first) {
         watching.set(false);
-        int relief = first.equals(getQueue().peek()) ? MAX_THREADS : 0;
-        for (Runnable task; relief > 0 && (task = getQueue().poll()) != null; relief--) {
-            runAlone(task);
+        if (first.equals(getQueue().peek())) {
+            relieve();
         }
         watchQueue();
+    }
+
+    private void relieve() {
+        for (int started = 0; started < MAX_THREADS; started++) {
+            Runnable task = getQueue().poll();
+            if (task == null) {
+                return;
+            }
+            runAlone(task);
+        }
     }
 
     private void runAlone(Runnable task) {

@@ -35,6 +35,12 @@ final class Founding {
         }
     }
 
+    /** Marks the masters, since some have lost a lock, perhaps by restarting. */
+    @SuppressWarnings("FutureReturnValueIgnored") // It never fails, and no answer depends on it.
+    void forestall(String prefix) {
+        attempt(prefix, quorum.deadline());
+    }
+
     /** Tries, unless a try is under way or was just made. The future never fails, and ends by the deadline. */
     CompletableFuture<?> attempt(String prefix, long deadline) {
         long now = quorum.scheduler().nanoTime();
@@ -68,8 +74,12 @@ final class Founding {
         });
     }
 
+    /** While the set looks new it can grant nothing, so waiting for its slowest master costs nothing. */
     private CompletableFuture<Votes<Standing>> survey(String prefix, String mark, long deadline) {
-        return Poll.of(quorum, index -> quorum.voter(index).master().found(prefix, mark, deadline), votes -> false);
+        return Poll.ofAll(
+                quorum,
+                index -> quorum.voter(index).master().found(prefix, mark, deadline),
+                votes -> votes.count(Standing::looksNew) == votes.answered());
     }
 
     private static boolean isBrandNew(Votes<Standing> survey) {

@@ -15,26 +15,34 @@ final class Poll<T> {
     private final Quorum quorum;
     private final Votes<T> votes;
     private final Predicate<Votes<T>> decided;
+    private final Predicate<Votes<T>> needsAll;
     private final CompletableFuture<Votes<T>> result = new CompletableFuture<>();
     private Scheduler.@Nullable Alarm lastCall;
     private boolean ended;
 
-    private Poll(Quorum quorum, Predicate<Votes<T>> decided) {
+    private Poll(Quorum quorum, Predicate<Votes<T>> decided, Predicate<Votes<T>> needsAll) {
         this.quorum = quorum;
         this.votes = new Votes<>(quorum.voters());
         this.decided = decided;
+        this.needsAll = needsAll;
     }
 
     /** The future never fails. */
     static <T> CompletableFuture<Votes<T>> of(
             Quorum quorum, IntFunction<CompletableFuture<T>> ask, Predicate<Votes<T>> decided) {
-        return new Poll<>(quorum, decided).start(ask);
+        return new Poll<>(quorum, decided, votes -> false).start(ask);
+    }
+
+    /** Wants every answer, and gives the slow masters all their time for as long as {@code needsAll} says. */
+    static <T> CompletableFuture<Votes<T>> ofAll(
+            Quorum quorum, IntFunction<CompletableFuture<T>> ask, Predicate<Votes<T>> needsAll) {
+        return new Poll<T>(quorum, votes -> false, needsAll).start(ask);
     }
 
     /** As {@link #of}, for requests that may first wait their turn, and so end later than their caller can. */
     static <T> CompletableFuture<Votes<T>> until(
             long deadline, Quorum quorum, IntFunction<CompletableFuture<T>> ask, Predicate<Votes<T>> decided) {
-        Poll<T> poll = new Poll<>(quorum, decided);
+        Poll<T> poll = new Poll<>(quorum, decided, votes -> false);
         Scheduler.Alarm timeUp = quorum.scheduler().at(deadline, poll::end);
         Futures.always(poll.result, timeUp::cancel);
         return poll.start(ask);
@@ -58,7 +66,7 @@ final class Poll<T> {
             }
             vote.run();
             if (votes.pending() > 0 && !decided.test(votes)) {
-                if (lastCall == null && votes.isMajority(votes.answered())) {
+                if (lastCall == null && votes.isMajority(votes.answered()) && !needsAll.test(votes)) {
                     Scheduler scheduler = quorum.scheduler();
                     lastCall = scheduler.at(scheduler.nanoTime() + quorum.patienceNanos(), this::end);
                 }

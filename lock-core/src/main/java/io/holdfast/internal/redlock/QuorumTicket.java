@@ -58,15 +58,18 @@ final class QuorumTicket implements Ticket {
                         answers::get,
                         votes -> votes.majority(OptionalLong::isPresent) || votes.majority(OptionalLong::isEmpty))
                 .thenApply(votes -> {
+                    int count = votes.count(OptionalLong::isPresent);
+                    if (votes.isMajority(count)) {
+                        topUp(answers, lease, token);
+                        return Possession.HELD;
+                    }
+                    if (count < votes.answered()) {
+                        founding.forestall(terms.prefix());
+                    }
                     if (votes.majority(OptionalLong::isEmpty)) {
                         return Possession.NOT_HELD;
                     }
-                    int count = votes.count(OptionalLong::isPresent);
-                    if (!votes.isMajority(count)) {
-                        throw votes.unavailable(terms.name(), count, "extended it");
-                    }
-                    topUp(answers, lease, token);
-                    return Possession.HELD;
+                    throw votes.unavailable(terms.name(), count, "extended it");
                 });
     }
 

@@ -8,7 +8,7 @@ local function mayVote()
   if not marker then return true end
   local run, tooYoungFor = age(maxLease)
   if tooYoungFor == 0 or certificateOf(marker, run) then return true end
-  markInUse(marker, tooYoungFor)
+  markInUse(marker)
   return false
 end
 

@@ -2,10 +2,10 @@
 -- Answers '<run id> <seconds until old enough> <certificate that lists this run, or in-use, or ->'.
 local marker, maxLease, given = KEYS[1], tonumber(ARGV[2]), ARGV[3]
 local run, tooYoungFor = age(maxLease)
-if tooYoungFor > 0 and given == 'in-use' then
-  markInUse(marker, tooYoungFor)
+if given == 'in-use' then
+  markInUse(marker)
 elseif tooYoungFor > 0 and string.find(given, run, 1, true) then
-  redis.call('SET', marker, given, 'EX', tooYoungFor + 60)
+  redis.call('SET', marker, given, 'PX', MARKER_TTL)
 end
 local mark = certificateOf(marker, run) or (redis.call('EXISTS', marker) == 1 and 'in-use') or '-'
 return run .. ' ' .. tooYoungFor .. ' ' .. mark

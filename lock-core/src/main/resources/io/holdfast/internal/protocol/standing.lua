@@ -13,7 +13,8 @@ local function certificateOf(marker, run)
   return certificate and string.find(certificate, run, 1, true) and certificate
 end
 
--- Masters that are restarted one after another end up all young, and must not pass for a new set.
-local function markInUse(marker, tooYoungFor)
-  redis.call('SET', marker, 'in-use', 'NX', 'EX', tooYoungFor + 60)
+-- Masters that have all restarted are all young, and must not pass for a new set. Any marker shows that they are not.
+local MARKER_TTL = '604800000'
+local function markInUse(marker)
+  if redis.call('PEXPIRE', marker, MARKER_TTL) == 0 then redis.call('SET', marker, 'in-use', 'PX', MARKER_TTL) end
 end

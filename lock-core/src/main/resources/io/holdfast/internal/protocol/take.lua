@@ -51,7 +51,10 @@ local function vote(now)
   local floor = now - math.min(lag, math.max(0, uptime - 1) * 1000000)
   -- A proposal far ahead would outrun the floor of a master that has restarted.
   if tonumber(proposal) < now + lag / 2 then floor = math.max(floor, tonumber(proposal)) end
-  return decide(now, floor, rank == '0' and now or tonumber(rank)) .. signature
+  local answer = decide(now, floor, rank == '0' and now or tonumber(rank))
+  -- For the master's next run, should it come back with its data. A young voter has its certificate for that.
+  if marker and tooYoungFor == 0 then markInUse(marker) end
+  return answer .. signature
 end
 
 local function take()

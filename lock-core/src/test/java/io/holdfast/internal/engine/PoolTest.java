@@ -9,9 +9,8 @@ import org.junit.jupiter.api.Test;
 
 class PoolTest {
     @Test
-    void tasksThatWaitForOneQueuedBehindThemAllEnd() throws InterruptedException {
-        ManualScheduler clock = new ManualScheduler();
-        Pool pool = Pool.elastic("test", clock);
+    void tasksThatWaitForOneQueuedBehindThemAllEndEvenAfterAShutdown() throws InterruptedException {
+        Pool pool = Pool.elastic("test");
         CompletableFuture<Void> last = new CompletableFuture<>();
         CountDownLatch ended = new CountDownLatch(200);
         for (int task = 0; task < 200; task++) {
@@ -22,10 +21,8 @@ class PoolTest {
         }
         pool.execute(() -> last.complete(null));
 
-        clock.advance(1000);
+        pool.shutdown();
 
         assertThat(ended.await(20, TimeUnit.SECONDS)).isTrue();
-        assertThat(clock.alarmCount()).isZero();
-        pool.shutdown();
     }
 }

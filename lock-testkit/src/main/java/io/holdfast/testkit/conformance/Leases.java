@@ -66,6 +66,8 @@ interface Leases {
 
         assertThat(held.isHeld()).isFalse();
         assertThat(held.remaining()).isZero();
+        // Redis counts whole milliseconds, and keeps a key through its last one.
+        letPass(Duration.ofMillis(2));
         assertThat(stage.redis().isLocked(NAME)).isFalse();
         losses.awaitOnly(LossCause.LEASE_EXPIRED);
         assertLost(LossCause.LEASE_EXPIRED, () -> held.extend(LONG));

@@ -8,6 +8,7 @@ import io.holdfast.BackendOptions;
 import io.holdfast.Lease;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
+import io.holdfast.LockOptions;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.Topology;
 import io.holdfast.spi.Ask;
@@ -19,6 +20,7 @@ import io.holdfast.spi.LockRequest;
 import io.holdfast.spi.Ticket;
 import io.holdfast.spi.TicketListener;
 import io.holdfast.testkit.RedisServer;
+import io.holdfast.testkit.Trap;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -73,6 +75,26 @@ class RedissonBackendTest extends Rig {
             boolean atOnce = early.isDone();
             return result(early) instanceof Attempt.Busy && atOnce;
         });
+    }
+
+    @Test
+    void timeSpentInRedissonsLockIsNotTakenFromTheLease() throws InterruptedException {
+        LockClient locks = closeLater(LockClient.create(
+                RedissonBackend.connect(Topology.single(proxy.uri()).withCommandTimeout(LONG))));
+        Trap slow = proxy.holdRequest(request -> request.contains(KEY));
+        CompletableFuture<LockHandle> request = locks.lock(NAME, LockOptions.defaults().withLease(Lease.fixed(LONG)))
+                .acquireAsync(LONG);
+        slow.awaitSprung();
+        TimeUnit.MILLISECONDS.sleep(BRIEF.toMillis());
+        long openedAt = System.nanoTime();
+        slow.release();
+
+        LockHandle held = result(request);
+
+        Duration inRedis = Duration.ofMillis(server.callLong("PTTL", KEY));
+        Duration remaining = held.remaining();
+        Duration allowingForDrift = LONG.minus(LONG.dividedBy(50));
+        assertThat(remaining).isBetween(allowingForDrift.minusNanos(System.nanoTime() - openedAt), inRedis);
     }
 
     /** Redisson wakes one waiter of a client, and one that was cancelled does not pass the word on. */

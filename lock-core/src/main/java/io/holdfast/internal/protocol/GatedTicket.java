@@ -9,6 +9,7 @@ import io.holdfast.spi.Ticket;
 import io.holdfast.spi.TicketListener;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A ticket on one master, which takes the key and waits for it through another library's lock. */
@@ -17,8 +18,10 @@ final class GatedTicket implements Ticket {
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(1);
 
     private static final Duration NEARLY_OVER = Duration.ofMillis(50);
+    private static final Attempt ASK_AGAIN = new Attempt.Busy(Duration.ofMillis(1));
 
     private final Master master;
+    private final String name;
     private final MasterTicket direct;
     private final Claim claim;
     private final TicketListener listener;
@@ -26,6 +29,7 @@ final class GatedTicket implements Ticket {
 
     GatedTicket(Master master, Terms terms, TicketListener listener) {
         this.master = master;
+        this.name = terms.name();
         this.direct = new MasterTicket(master, terms, listener);
         this.claim = direct.claim();
         this.listener = listener;
@@ -39,15 +43,15 @@ final class GatedTicket implements Ticket {
             return CompletableFuture.completedFuture(new Attempt.Busy(earlier.left()));
         }
         waiting = null;
-        long patientUntil = System.nanoTime() + ask.patience().toNanos();
+        long askedAt = System.nanoTime();
         Question question =
                 new Question(Question.Intent.TRY, ask.number(), null, master.deadline(), CallMode.NON_BLOCKING);
-        CompletableFuture<Answer> answered = earlier == null
-                ? claim.ask(question)
-                : earlier.entered.thenCompose(entered ->
-                        entered ? claim.askMaster(question) : CompletableFuture.completedFuture(Answer.busy(-1)));
-        return direct.toAttempt(answered)
-                .thenApply(attempt -> attempt instanceof Attempt.Busy ? awaitGate(patientUntil) : attempt);
+        CompletableFuture<Boolean> entered = earlier == null ? tryGate(question) : earlier.entered;
+        return MasterBackend.translate(master, name, entered, Function.identity())
+                .thenCompose(inside -> inside ? take(question, askedAt) : CompletableFuture.completedFuture(ASK_AGAIN))
+                .thenApply(attempt -> attempt instanceof Attempt.Busy
+                        ? awaitGate(askedAt + ask.patience().toNanos())
+                        : attempt);
     }
 
     @Override
@@ -68,12 +72,27 @@ final class GatedTicket implements Ticket {
         return unfinished.goesOn() ? CompletableFuture.completedFuture(Possession.NOT_HELD) : cleared;
     }
 
+    private CompletableFuture<Boolean> tryGate(Question question) {
+        return claim.isGranted()
+                ? CompletableFuture.completedFuture(true)
+                : claim.passage().enter(Duration.ZERO, question.deadline());
+    }
+
+    /** The lease starts with this script, but a grant's ttl counts from the ask, so it includes the time in the gate. */
+    private CompletableFuture<Attempt> take(Question question, long askedAt) {
+        long inGate = System.nanoTime() - askedAt;
+        return direct.toAttempt(claim.askMaster(question))
+                .thenApply(attempt -> attempt instanceof Attempt.Granted grant
+                        ? new Attempt.Granted(grant.token(), grant.spareTokens(), grant.ttl().plusNanos(inGate))
+                        : attempt);
+    }
+
     /** The next ask is due when the wait ends, and takes its result: a wait that hangs then shows as an outage. */
     private Attempt awaitGate(long patientUntil) {
         long now = System.nanoTime();
         Duration length = Duration.ofNanos(Math.min(LONGEST_WAIT.toNanos(), patientUntil - now));
         if (length.toMillis() <= 0) {
-            return new Attempt.Busy(Duration.ofMillis(1));
+            return ASK_AGAIN;
         }
         CompletableFuture<Boolean> entered = claim.passage().enter(length, master.deadline() + length.toNanos());
         waiting = new Wait(entered, now + length.toNanos());

@@ -4,6 +4,7 @@ import io.holdfast.BackendOptions;
 import io.holdfast.Topology;
 import io.holdfast.internal.node.RedisNode;
 import io.holdfast.internal.transport.Transport;
+import io.holdfast.internal.util.Futures;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
@@ -30,9 +31,8 @@ final class LettuceNodes {
                                 SocketOptions.builder().connectTimeout(timeout).build())
                         .build());
         WarmUp.once(client, Uris.bare(topology.endpoints().get(0), timeout));
-        Transport transport = new Transport(topology.options(), () -> {
-            client.shutDown().whenComplete((done, failure) -> resources.shutDown());
-        });
+        Transport transport =
+                new Transport(topology.options(), () -> Futures.always(client.shutDown(), resources::shutDown));
         return transport.nodes(topology, endpoint -> new LettuceWire(client, Uris.bare(endpoint, timeout)));
     }
 
@@ -47,7 +47,7 @@ final class LettuceNodes {
         WarmUp.once(
                 clients.get(0),
                 Uris.copy(Uris.isSentinel(first) ? first.getSentinels().get(0) : first, timeout));
-        Transport transport = new Transport(options, () -> clients.forEach(OneShotClient::shutDown));
+        Transport transport = new Transport(options, () -> shutDown(clients));
         return IntStream.range(0, clients.size())
                 .mapToObj(at -> node(transport, clients.get(at), uris.get(at), timeout))
                 .toList();
@@ -75,6 +75,11 @@ final class LettuceNodes {
                 uri.getSentinelMasterId(),
                 sentinels,
                 (host, port) -> new UriServer(client, Uris.at(uri, host, port, timeout)));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The threads are the application's, so nothing has to follow.
+    private static void shutDown(List<OneShotClient> clients) {
+        clients.forEach(OneShotClient::shutDown);
     }
 
     /** The transport gives up first. This only ends the attempt that it has abandoned. */

@@ -1,6 +1,7 @@
 package io.holdfast.lettuce;
 
 import io.holdfast.internal.transport.Wire;
+import io.holdfast.internal.util.Futures;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.MaintNotificationsConfig;
 import io.lettuce.core.RedisClient;
@@ -46,10 +47,11 @@ final class OneShotClient {
         }
     }
 
+    @SuppressWarnings("CollectionUndefinedEquality") // A future is equal only to itself, which is what is wanted.
     void disconnect(StatefulRedisConnection<?, ?> connection) {
         CompletableFuture<Void> closed = connection.closeAsync();
         disconnecting.add(closed);
-        closed.whenComplete((done, failure) -> disconnecting.remove(closed));
+        Futures.always(closed, () -> disconnecting.remove(closed));
     }
 
     /** Leaves the resources running. Connections that are closing finish first, or Lettuce would warn of each. */

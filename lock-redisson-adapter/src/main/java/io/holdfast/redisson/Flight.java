@@ -142,9 +142,10 @@ final class Flight {
             return request.outcome();
         }
 
+        /** An earlier answer stands only if no second copy can still be on its way. */
         void fail(NodeException failure) {
             String text = unconfirmed;
-            if (text == null) {
+            if (text == null || failure.leavesDoubt()) {
                 outcome().completeExceptionally(failure);
             } else {
                 outcome().complete(new ScriptReply(text, false));

@@ -137,7 +137,13 @@ final class RedissonGate implements Gate {
             }
             boolean spare = listeners.incrementAndGet() <= ClientTraits.spareSubscriptions(client);
             if (spare) {
-                Requests.onSettled(request.outcome(), (entered, failure) -> listeners.decrementAndGet());
+                // Redisson times a wait by the wall clock, so a step back prolongs it. A plain try ends it then.
+                long slack = Math.min(OVERDUE_NANOS, (request.nanosLeft() - (waitEnd - startedAt)) / 2);
+                Scheduler.Alarm overdue = timer.at(waitEnd + Math.max(0, slack), () -> tryLock(0));
+                Requests.onSettled(request.outcome(), (entered, failure) -> {
+                    overdue.cancel();
+                    listeners.decrementAndGet();
+                });
             } else {
                 listeners.decrementAndGet();
             }

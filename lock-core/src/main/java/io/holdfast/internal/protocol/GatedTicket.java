@@ -83,7 +83,8 @@ final class GatedTicket implements Ticket {
         long inGate = System.nanoTime() - askedAt;
         return direct.toAttempt(claim.askMaster(question))
                 .thenApply(attempt -> attempt instanceof Attempt.Granted grant
-                        ? new Attempt.Granted(grant.token(), grant.spareTokens(), grant.ttl().plusNanos(inGate))
+                        ? new Attempt.Granted(
+                                grant.token(), grant.spareTokens(), grant.ttl().plusNanos(inGate))
                         : attempt);
     }
 

@@ -116,9 +116,8 @@ public abstract class SuppliedClientContract {
                 LockClient locks = LockClient.create(application.backend(PATIENT))) {
             RedisServer server = redis.master();
             long connections = connectionsReceived(server);
-            int rounds = 40;
 
-            for (int round = 0; round < rounds; round++) {
+            for (int round = 0; round < 200; round++) {
                 Future<Boolean> stillInterrupted = threads.submit(() -> {
                     LockHandle held = locks.lock("job").acquire(LONG);
                     Thread.currentThread().interrupt();
@@ -129,7 +128,7 @@ public abstract class SuppliedClientContract {
                 assertThat(server.callLong("EXISTS", "lock:job")).isZero();
             }
 
-            assertThat(connectionsReceived(server) - connections).isLessThan(rounds / 4);
+            assertThat(connectionsReceived(server) - connections).isLessThanOrEqualTo(8);
         } finally {
             threads.shutdownNow();
         }

@@ -20,7 +20,9 @@ public record ChaosPlan(List<Trial> trials, int parallelism) {
     private static final int CELLS_PER_CORE = 3;
 
     private static final int MAX_DEFAULT_PARALLELISM = 16;
-    private static final Duration TYPICAL_CELL = Duration.ofSeconds(10);
+    /** Five seconds from the fault to the end on average, and two to start and stop servers and clients. */
+    private static final Duration TYPICAL_CELL = Duration.ofSeconds(7);
+
     private static final List<String> QUICK_CANDIDATES =
             List.of("jedis", "redisson", "redisson-fenced", "spring", "zookeeper", "v1", "setnx", "v2", "v3", "v4");
     private static final List<String> QUICK_SCENARIOS = List.of(

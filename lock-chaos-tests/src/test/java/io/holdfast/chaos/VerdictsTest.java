@@ -56,6 +56,7 @@ class VerdictsTest {
     private static final List<Flaw> FLAWS = List.of(
             new Flaw(trial("v1", "race"), LOST_UPDATE),
             new Flaw(trial("v1", "holder-crash"), STUCK),
+            new Flaw(trial("v1", "late-release"), OUTAGE),
             new Flaw(trial("setnx", "crash-while-acquiring"), STUCK),
             new Flaw(trial("v2", "late-release"), FOREIGN_RELEASE),
             new Flaw(trial("v3", "release-race"), FOREIGN_RELEASE),

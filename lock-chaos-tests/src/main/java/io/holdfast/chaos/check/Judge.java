@@ -137,15 +137,19 @@ public final class Judge {
             if (slowest != null) {
                 parts.add(slowest.describe());
             }
-        } else if (worst == Anomaly.OUTAGE
-                && latest != null
-                && latest.inTime()
-                && latest.since() >= found.get(0).at()) {
+        } else if (worst == Anomaly.OUTAGE && latest != null && addsTo(found.get(0), latest)) {
             parts.add(latest.describe());
         }
         if (notice != null) {
             parts.add(notice.describe());
         }
         return String.join("; ", parts);
+    }
+
+    /** Whether the recovery tells how an outage ended, and the outage's own evidence does not. */
+    private static boolean addsTo(Finding outage, Recovery recovery) {
+        return recovery.inTime()
+                && recovery.since() >= outage.at()
+                && !outage.evidence().startsWith(recovery.describe());
     }
 }

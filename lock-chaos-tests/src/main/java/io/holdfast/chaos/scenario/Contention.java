@@ -118,6 +118,8 @@ final class Contention {
         Trap held = proxy.holdRequest(request);
         Pending late = alice.startRelease();
         Moves.awaitSprung(held);
+        // Without a successor there is no lock to harm, and that must not pass for safe.
+        stage.mustServe(SHORT_LEASE.plus(SLACK), "the release was held back");
         if (Moves.insist(bob, SHORT_LEASE.plus(SLACK))) {
             bob.read();
             Moves.challenge(carol);

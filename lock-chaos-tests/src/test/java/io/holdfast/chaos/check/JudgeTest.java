@@ -250,6 +250,13 @@ class JudgeTest {
         }
 
         @Test
+        void thatShareALateGrantNameItOnce() {
+            after(MUST_SERVE).rig(MUST_FREE, 1000, 20_000).ask("bob", 500).granted(9000, 0);
+            assertThat(expect(Verdict.UNAVAILABLE, Anomaly.OUTAGE).evidence())
+                    .isEqualTo("granted 8.0 s after the crash (5.0 s allowed)");
+        }
+
+        @Test
         void ofAStuckLockAreWordedOnce() {
             after(MUST_FREE).rig(MUST_SERVE, 1000, 1000).ask("bob", 5900).then(BUSY, 6400);
             assertThat(expect(Verdict.BROKEN, Anomaly.STUCK, Anomaly.OUTAGE).evidence())

@@ -21,6 +21,8 @@ final class ZooKeeperLock implements CandidateLock {
     private final ConnectionWatch connection;
     private final InterProcessMutex mutex;
     private final ThreadLocal<Long> tokens = new ThreadLocal<>();
+
+    @SuppressWarnings("ThreadLocalUsage") // A hold belongs to one thread of one lock, as in the mutex itself.
     private final ThreadLocal<ConnectionWatch.Spell> spells = new ThreadLocal<>();
 
     ZooKeeperLock(CuratorFramework curator, ConnectionWatch connection, String path) {

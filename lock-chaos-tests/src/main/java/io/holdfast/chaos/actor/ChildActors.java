@@ -69,11 +69,12 @@ public final class ChildActors implements AutoCloseable {
         }
 
         @Override
+        @SuppressWarnings("FutureReturnValueIgnored") // The exit only has to fail the outcome.
         CompletableFuture<Outcome> submit(Step step) {
             long id = orders.incrementAndGet();
             CompletableFuture<Outcome> outcome = new CompletableFuture<>();
             unanswered.put(id, outcome);
-            var unused = jvm.exit()
+            jvm.exit()
                     .thenAccept(code -> outcome.completeExceptionally(
                             new IllegalStateException("The child JVM ended with " + code + ": " + jvm.errorTail())));
             jvm.send(Wire.encode(new Order(id, role, step)));

@@ -29,10 +29,10 @@ final class ChildMain {
         ChildJvm.obey(new ChildMain(Candidates.byId(arguments[0]), parent)::carryOut);
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // The outcome goes to the parent, and a failure halts this JVM.
     private void carryOut(String line) {
         Order order = Wire.decode(line, Order.class);
-        var unused = actors.computeIfAbsent(
-                        order.role().name(), name -> new LocalActor(candidate, order.role(), this::report))
+        actors.computeIfAbsent(order.role().name(), name -> new LocalActor(candidate, order.role(), this::report))
                 .submit(order.step())
                 .whenComplete((outcome, failure) -> {
                     if (failure != null) {

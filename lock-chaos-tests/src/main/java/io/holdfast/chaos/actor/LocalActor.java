@@ -28,6 +28,7 @@ public final class LocalActor extends Actor {
     private volatile @Nullable Thread thread;
     private volatile @Nullable Session session;
 
+    @SuppressWarnings("FutureReturnValueIgnored") // The checks end with their executor.
     public LocalActor(Candidate candidate, Role role, Consumer<Event> history) {
         super(role.name());
         this.candidate = candidate;
@@ -39,7 +40,7 @@ public final class LocalActor extends Actor {
             return own;
         });
         watcher = Executors.newSingleThreadScheduledExecutor(this::daemon);
-        var unused = watcher.scheduleWithFixedDelay(this::check, 0, CHECK_EVERY_MILLIS, TimeUnit.MILLISECONDS);
+        watcher.scheduleWithFixedDelay(this::check, 0, CHECK_EVERY_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     /** Whether the actor has a hold that its lock still claims. The answer is recorded. */

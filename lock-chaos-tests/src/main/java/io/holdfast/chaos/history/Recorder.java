@@ -1,6 +1,5 @@
 package io.holdfast.chaos.history;
 
-import io.holdfast.chaos.history.Event.Type;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
@@ -26,8 +25,8 @@ public final class Recorder {
     /** Call it just before the acquire. */
     public Attempt acquiring(String lock, Duration lease) {
         long id = attempts.incrementAndGet();
-        history.accept(
-                new Event(System.nanoTime(), Type.ACQUIRING, actor, lock, id, 0, false, lease.toMillis(), 0, 0, ""));
+        history.accept(new Event(
+                System.nanoTime(), Event.Type.ACQUIRING, actor, lock, id, 0, false, lease.toMillis(), 0, 0, ""));
         return new Attempt(lock, id);
     }
 
@@ -52,54 +51,54 @@ public final class Recorder {
         public void acquired(long token, BooleanSupplier claimsHeld) {
             this.token = token;
             this.claimsHeld = claimsHeld;
-            ask(Type.ACQUIRED);
+            ask(Event.Type.ACQUIRED);
         }
 
         public void reentered() {
-            add(Type.REENTERED, "");
+            add(Event.Type.REENTERED, "");
         }
 
         public void selfBlocked() {
-            add(Type.SELF_BLOCKED, "");
+            add(Event.Type.SELF_BLOCKED, "");
         }
 
         public void busy() {
-            add(Type.BUSY, "");
+            add(Event.Type.BUSY, "");
         }
 
         public void failed(Throwable failure) {
-            add(Type.FAILED, describe(failure));
+            add(Event.Type.FAILED, describe(failure));
         }
 
         /** Asks the lock whether it is still held, and records the answer. */
         public boolean check() {
-            return ask(Type.CHECKED);
+            return ask(Event.Type.CHECKED);
         }
 
         public void lost(String cause) {
-            add(Type.LOST, cause);
+            add(Event.Type.LOST, cause);
         }
 
         /** Call it just before the release. */
         public void releasing() {
-            ask(Type.RELEASING);
+            ask(Event.Type.RELEASING);
         }
 
         public void released() {
-            add(Type.RELEASED, "");
+            add(Event.Type.RELEASED, "");
         }
 
         public void releaseFailed(Throwable failure) {
-            add(Type.RELEASED, describe(failure));
+            add(Event.Type.RELEASED, describe(failure));
         }
 
         public void wrote(long read, long replaced) {
-            history.accept(
-                    new Event(System.nanoTime(), Type.WROTE, actor, lock, id, token, false, 0, read, replaced, ""));
+            history.accept(new Event(
+                    System.nanoTime(), Event.Type.WROTE, actor, lock, id, token, false, 0, read, replaced, ""));
         }
 
         public void fenced() {
-            history.accept(new Event(System.nanoTime(), Type.FENCED, actor, lock, id, token, false, 0, 0, 0, ""));
+            history.accept(new Event(System.nanoTime(), Event.Type.FENCED, actor, lock, id, token, false, 0, 0, 0, ""));
         }
 
         public String lock() {
@@ -111,14 +110,15 @@ public final class Recorder {
             return token;
         }
 
-        private boolean ask(Type type) {
+        private boolean ask(Event.Type type) {
             long at = System.nanoTime();
             boolean held = claimsHeld.getAsBoolean();
-            history.accept(new Event(at, type, actor, lock, id, type == Type.ACQUIRED ? token : 0, held, 0, 0, 0, ""));
+            history.accept(
+                    new Event(at, type, actor, lock, id, type == Event.Type.ACQUIRED ? token : 0, held, 0, 0, 0, ""));
             return held;
         }
 
-        private void add(Type type, String note) {
+        private void add(Event.Type type, String note) {
             history.accept(new Event(System.nanoTime(), type, actor, lock, id, 0, false, 0, 0, 0, note));
         }
     }

@@ -1,7 +1,6 @@
 package io.holdfast.chaos.check;
 
 import io.holdfast.chaos.history.Event;
-import io.holdfast.chaos.history.Event.Type;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -24,22 +23,22 @@ final class Story {
 
     Asking ask(String actor, long at, long leaseMillis) {
         Asking asking = new Asking(actor, ++attempts);
-        asking.add(Type.ACQUIRING, at, 0, false, leaseMillis);
+        asking.add(Event.Type.ACQUIRING, at, 0, false, leaseMillis);
         return asking;
     }
 
-    Story rig(Type type, long at, long millis) {
+    Story rig(Event.Type type, long at, long millis) {
         events.add(new Event(at * 1_000_000, type, "", "L", 0, 0, false, millis, 0, 0, "the crash"));
         return this;
     }
 
-    Story access(Type type, String actor, long at, long read, long replaced) {
+    Story access(Event.Type type, String actor, long at, long read, long replaced) {
         events.add(new Event(at * 1_000_000, type, actor, "L", 1, 0, false, 0, read, replaced, ""));
         return this;
     }
 
     Judgement judgeAt(long end) {
-        return Judge.events(rig(Type.END, end, 0).events);
+        return Judge.events(rig(Event.Type.END, end, 0).events);
     }
 
     final class Asking {
@@ -52,26 +51,26 @@ final class Story {
         }
 
         Asking granted(long at, long token) {
-            return add(Type.ACQUIRED, at, token, true, 0);
+            return add(Event.Type.ACQUIRED, at, token, true, 0);
         }
 
         Asking grantedButDisowned(long at, long token) {
-            return add(Type.ACQUIRED, at, token, false, 0);
+            return add(Event.Type.ACQUIRED, at, token, false, 0);
         }
 
         Asking checked(long at, boolean held) {
-            return add(Type.CHECKED, at, 0, held, 0);
+            return add(Event.Type.CHECKED, at, 0, held, 0);
         }
 
-        Asking then(Type type, long at) {
+        Asking then(Event.Type type, long at) {
             return add(type, at, 0, false, 0);
         }
 
         void release(long called, long returned, boolean held) {
-            add(Type.RELEASING, called, 0, held, 0).then(Type.RELEASED, returned);
+            add(Event.Type.RELEASING, called, 0, held, 0).then(Event.Type.RELEASED, returned);
         }
 
-        private Asking add(Type type, long at, long token, boolean held, long millis) {
+        private Asking add(Event.Type type, long at, long token, boolean held, long millis) {
             events.add(new Event(at * 1_000_000, type, actor, "L", id, token, held, millis, 0, 0, ""));
             return this;
         }

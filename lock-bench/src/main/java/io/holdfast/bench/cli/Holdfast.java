@@ -18,6 +18,7 @@ import picocli.CommandLine.ParseResult;
             CompareCommand.class,
             BenchCommand.class,
             ChaosCommand.class,
+            SoakCommand.class,
             JmhCommand.class,
             CommandLine.HelpCommand.class
         },

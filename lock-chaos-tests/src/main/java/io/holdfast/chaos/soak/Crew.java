@@ -1,0 +1,125 @@
+package io.holdfast.chaos.soak;
+
+import io.holdfast.LockClient;
+import io.holdfast.chaos.history.Event;
+import io.holdfast.chaos.history.Recorder;
+import io.holdfast.chaos.rig.ProtectedResource;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** One lock client and the threads that keep it busy. */
+final class Crew implements AutoCloseable {
+    /** Far beyond every lease and timeout, so that a starved machine is not taken for a stuck lock. */
+    static final Duration RECOVERY = Duration.ofSeconds(60);
+
+    private static final int QUICK_THREADS = 3;
+    private static final Duration SWEEP_WAIT = Duration.ofMillis(100);
+    private static final Pace PACE = new Pace();
+
+    private final String actor;
+    private final LockClient client;
+    private final Consumer<String> complaints;
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+    private final List<ProtectedResource> resources = new ArrayList<>();
+    private final List<Thread> threads = new ArrayList<>();
+    private final CountDownLatch granted = new CountDownLatch(1);
+    private final Waves waves;
+    private volatile boolean working = true;
+
+    /** @param complaints hears of broken promises that a history cannot show */
+    Crew(
+            String actor,
+            LockClient client,
+            Consumer<Event> history,
+            int resourcePort,
+            SplittableRandom dice,
+            Consumer<String> complaints) {
+        this.actor = actor;
+        this.client = client;
+        this.complaints = complaints;
+        Recorder recorder = new Recorder(history, actor);
+        Supplier<Caller> callers = () -> {
+            ProtectedResource resource = ProtectedResource.connect(resourcePort);
+            resources.add(resource);
+            return new Caller(client, recorder, resource, timer, dice.split());
+        };
+        waves = new Waves(client, recorder, dice.split());
+        addThread(waves::next);
+        addThread(callers.get()::slowCall);
+        for (int index = 0; index < QUICK_THREADS; index++) {
+            addThread(callers.get()::quickCall);
+        }
+    }
+
+    void start() {
+        threads.forEach(Thread::start);
+    }
+
+    /** Gives up in silence: a client that cannot work at all fails the {@link #sweep}. */
+    void awaitFirstGrant() throws InterruptedException {
+        granted.await(RECOVERY.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    void stop() {
+        working = false;
+    }
+
+    void awaitStopped() throws InterruptedException {
+        long end = System.nanoTime() + RECOVERY.toNanos();
+        for (Thread thread : threads) {
+            TimeUnit.NANOSECONDS.timedJoin(thread, end - System.nanoTime());
+            if (thread.isAlive()) {
+                complaints.accept(thread.getName() + " hangs in " + List.of(thread.getStackTrace()));
+            }
+        }
+    }
+
+    /**
+     * Takes each of these names once. An orphan that is still renewed, or a line that is jammed in this client, shows
+     * here. A slow machine does not: the time runs from the last progress.
+     */
+    void sweep(List<String> names) {
+        List<String> left = new ArrayList<>(names);
+        long lastProgress = System.nanoTime();
+        while (!left.isEmpty()) {
+            if (left.removeAll(waves.takeOnce(left, SWEEP_WAIT))) {
+                lastProgress = System.nanoTime();
+            } else if (System.nanoTime() - lastProgress > RECOVERY.toNanos()) {
+                complaints.accept(actor + " could not get " + left.get(0) + " after everyone had let go");
+                return;
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        client.close();
+        timer.shutdownNow();
+        resources.forEach(ProtectedResource::close);
+    }
+
+    private void addThread(BooleanSupplier call) {
+        Thread thread = new Thread(
+                () -> {
+                    while (working) {
+                        PACE.awaitTurn();
+                        if (call.getAsBoolean()) {
+                            granted.countDown();
+                        }
+                    }
+                },
+                actor + "-caller-" + threads.size());
+        thread.setUncaughtExceptionHandler((dead, failure) ->
+                complaints.accept(dead.getName() + " met " + failure + " in " + List.of(failure.getStackTrace())));
+        threads.add(thread);
+    }
+}

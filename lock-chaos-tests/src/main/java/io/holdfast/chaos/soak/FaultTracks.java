@@ -1,0 +1,89 @@
+package io.holdfast.chaos.soak;
+
+import io.holdfast.chaos.history.Event;
+import io.holdfast.chaos.soak.RoundPlan.Step;
+import io.holdfast.testkit.Deployment;
+import io.holdfast.testkit.Route;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** Plays the faults of one round, and counts those that struck. */
+final class FaultTracks {
+    private final RoundPlan plan;
+    private final Consumer<Event> history;
+    private final Map<String, Long> struck = new ConcurrentSkipListMap<>();
+
+    private interface Infliction<F> {
+        boolean strike(F fault, long millis, SplittableRandom dice) throws IOException, InterruptedException;
+    }
+
+    FaultTracks(RoundPlan plan, Consumer<Event> history) {
+        this.plan = plan;
+        this.history = history;
+    }
+
+    Map<String, Long> struck() {
+        return new TreeMap<>(struck);
+    }
+
+    /** Returns when the round's time is up and the last fault is over. Worker and route go by the same index. */
+    void play(Deployment servers, List<WorkerProcess> workers, List<Route> routes)
+            throws InterruptedException, ExecutionException {
+        long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(plan.millis());
+        List<Callable<Boolean>> tracks = new ArrayList<>();
+        tracks.add(() -> play(plan.serverTrack(), "the servers", end, (fault, millis, dice) -> {
+            fault.inflict(servers, routes, millis, dice);
+            return true;
+        }));
+        for (int index = 0; index < workers.size(); index++) {
+            WorkerProcess worker = workers.get(index);
+            Route route = routes.get(index);
+            List<Step<ClientFault>> steps = plan.clientTrack(index);
+            String target = Round.workerName(worker, index);
+            tracks.add(() ->
+                    play(steps, target, end, (fault, millis, dice) -> fault.inflict(worker, route, millis, dice)));
+        }
+        ExecutorService threads = Executors.newFixedThreadPool(tracks.size());
+        try {
+            for (Future<Boolean> track : threads.invokeAll(tracks)) {
+                track.get();
+            }
+        } finally {
+            threads.shutdownNow();
+        }
+        TimeUnit.NANOSECONDS.sleep(end - System.nanoTime());
+    }
+
+    /** Healing takes a time of its own, so the last steps may not fit; says whether all did. The first always does. */
+    private <F extends Enum<F>> boolean play(List<Step<F>> steps, String target, long end, Infliction<F> infliction)
+            throws IOException, InterruptedException {
+        boolean first = true;
+        for (Step<F> step : steps) {
+            if (!first && TimeUnit.NANOSECONDS.toMillis(end - System.nanoTime()) < step.calmMillis()) {
+                return false;
+            }
+            first = false;
+            Thread.sleep(step.calmMillis());
+            String kind = step.fault().name().toLowerCase(Locale.ROOT).replace('_', '-');
+            history.accept(Event.fault(kind + " on " + target));
+            if (infliction.strike(step.fault(), step.millis(), new SplittableRandom(step.dice()))) {
+                struck.merge(kind, 1L, Long::sum);
+            }
+            history.accept(Event.healed(kind + " on " + target));
+        }
+        return true;
+    }
+}

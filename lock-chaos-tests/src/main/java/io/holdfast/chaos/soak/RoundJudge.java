@@ -1,0 +1,103 @@
+package io.holdfast.chaos.soak;
+
+import io.holdfast.chaos.check.Finding;
+import io.holdfast.chaos.check.Judge;
+import io.holdfast.chaos.check.Judgement;
+import io.holdfast.chaos.check.Verdict;
+import io.holdfast.chaos.history.Event;
+import io.holdfast.chaos.history.History;
+import io.holdfast.chaos.soak.Round.Played;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+
+/** Runs the checkers over a round's histories, and refuses a round that proves nothing. */
+final class RoundJudge {
+    private final Played round;
+    private final Map<String, Long> acquisitions = new TreeMap<>();
+    private final Map<Event.Type, Long> events = new EnumMap<>(Event.Type.class);
+    private long grantedAmidFaults;
+
+    private RoundJudge(Played round) {
+        this.round = round;
+    }
+
+    /** @param keptAs the name under which the histories stay if the round has failed */
+    static SoakSummary.Round judge(Played round, String keptAs) throws IOException {
+        return new RoundJudge(round).decide(keptAs);
+    }
+
+    private SoakSummary.Round decide(String keptAs) throws IOException {
+        List<Path> files = new ArrayList<>(List.of(round.rigHistory()));
+        for (Assignment assignment : round.assignments()) {
+            acquisitions.putIfAbsent(assignment.backend().id(), 0L);
+            // A process that failed to start has none.
+            if (Files.exists(assignment.history()) && Files.size(assignment.history()) > 0) {
+                files.add(assignment.history());
+                History.read(assignment.history(), event -> count(assignment.backend(), event));
+            }
+        }
+        Judgement judgement = Judge.files(files);
+        List<Finding> violations = judgement.violations(Set.of());
+        List<String> problems = new ArrayList<>();
+        violations.forEach(found -> problems.add(found.anomaly() + " (" + found.count() + "): " + found.evidence()));
+        problems.addAll(round.complaints());
+        problems.addAll(doubts(judgement));
+        return new SoakSummary.Round(
+                round.plan().number(),
+                round.plan().layout().id(),
+                TimeUnit.NANOSECONDS.toMillis(round.faultsEnded() - round.faultsBegan()),
+                acquisitions,
+                total(Event.Type.BUSY),
+                total(Event.Type.FAILED),
+                total(Event.Type.LOST),
+                judgement.writes(),
+                total(Event.Type.FENCED),
+                round.faults(),
+                violations.stream().mapToLong(Finding::count).sum()
+                        + round.complaints().size(),
+                problems,
+                problems.isEmpty() ? null : keptAs);
+    }
+
+    private List<String> doubts(Judgement judgement) {
+        if (judgement.verdict() == Verdict.UNKNOWN) {
+            return List.of(judgement.evidence());
+        }
+        List<String> doubts = new ArrayList<>();
+        acquisitions.forEach((backend, count) -> {
+            if (count == 0) {
+                doubts.add(backend + " acquired nothing");
+            }
+        });
+        if (grantedAmidFaults == 0) {
+            doubts.add("nothing was acquired between the first fault and the last");
+        }
+        if (judgement.writes() == 0) {
+            doubts.add("the protected resource took no write");
+        }
+        if (round.faults().isEmpty()) {
+            doubts.add("no fault struck");
+        }
+        return doubts;
+    }
+
+    private void count(Backend backend, Event event) {
+        events.merge(event.type(), 1L, Long::sum);
+        if (event.type() == Event.Type.ACQUIRED) {
+            acquisitions.merge(backend.id(), 1L, Long::sum);
+            grantedAmidFaults += event.at() >= round.faultsBegan() && event.at() < round.faultsEnded() ? 1 : 0;
+        }
+    }
+
+    private long total(Event.Type type) {
+        return events.getOrDefault(type, 0L);
+    }
+}

@@ -1,0 +1,152 @@
+package io.holdfast.chaos.scramble;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.holdfast.BackendOptions;
+import io.holdfast.Lease;
+import io.holdfast.LockClient;
+import io.holdfast.LockOptions;
+import io.holdfast.chaos.check.Judge;
+import io.holdfast.chaos.check.Judgement;
+import io.holdfast.chaos.check.Verdict;
+import io.holdfast.chaos.history.Event;
+import io.holdfast.chaos.history.Recorder;
+import io.holdfast.internal.Backends;
+import io.holdfast.internal.node.RedisNode;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * The real engine and scripts on real servers, with requests and messages dropped, delayed, repeated and reordered.
+ * {@code -Dscramble.seed} and {@code -Dscramble.scale} give another run, and a longer one.
+ */
+class ScrambleTest {
+    private static final long SEED = Long.getLong("scramble.seed", 1);
+    private static final int SCALE = Integer.getInteger("scramble.scale", 1);
+    private static final int CLIENTS = 6;
+    private static final int THREADS_PER_CLIENT = 3;
+    private static final Duration COMMAND_TIMEOUT = Duration.ofMillis(80);
+
+    /** Beyond any stall of the machine, and well short of the long lease. */
+    private static final Duration PATIENCE = Duration.ofSeconds(20);
+
+    private final List<WatchedMaster> masters = new ArrayList<>();
+    private final List<LockClient> clients = new ArrayList<>();
+    private final Queue<Event> history = new ConcurrentLinkedQueue<>();
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private Network network;
+
+    @AfterEach
+    void stop() throws InterruptedException {
+        threads.shutdownNow();
+        network.scramble(false);
+        clients.forEach(LockClient::close);
+        network.close();
+        masters.forEach(WatchedMaster::close);
+    }
+
+    @ParameterizedTest(name = "{0} master(s), {1}")
+    @CsvSource({"1, LONG_LEASES, 400", "1, SHORT_LEASES, 400", "3, LONG_LEASES, 200", "3, SHORT_LEASES, 200"})
+    @Timeout(600)
+    void thePromisesHold(int masterCount, Weather weather, int holds) throws Exception {
+        network = new Network(weather, SEED);
+        while (masters.size() < masterCount) {
+            masters.add(new WatchedMaster());
+        }
+        while (clients.size() < CLIENTS) {
+            clients.add(connect(weather.lease));
+        }
+        // Fresh Redlock masters vote only once a client has heard from them all.
+        awaitEachClientServed();
+
+        network.scramble(true);
+        contend(weather.lease, holds * SCALE);
+        network.scramble(false);
+        history.add(Event.end());
+
+        Judgement judgement = Judge.events(history);
+        assertThat(judgement.verdict())
+                .as("seed %d: %s", SEED, judgement.evidence())
+                .isEqualTo(Verdict.SAFE);
+        await().atMost(PATIENCE).until(network::isQuiet);
+        assertThat(masters)
+                .flatMap(WatchedMaster::trespasses)
+                .as("seed %d", SEED)
+                .isEmpty();
+        await().atMost(PATIENCE)
+                .untilAsserted(() -> assertThat(takenNames())
+                        .as("orphans with seed %d", SEED)
+                        .isEmpty());
+        awaitEachClientServed();
+        assertThat(network.failures()).isEmpty();
+        assertThat(judgement.acquisitions()).isGreaterThanOrEqualTo(holds);
+        assertThat(network.dealt()).containsExactlyInAnyOrder(Mishap.values());
+    }
+
+    private LockClient connect(Duration lease) {
+        List<RedisNode> nodes = masters.stream()
+                .<RedisNode>map(master -> new ScrambledNode(master, network))
+                .toList();
+        BackendOptions options = BackendOptions.defaults().withCommandTimeout(COMMAND_TIMEOUT);
+        return LockClient.builder(Backends.on(nodes, options))
+                .defaultOptions(LockOptions.defaults().withLease(Lease.renewing(lease)))
+                .build();
+    }
+
+    /** Goes on until there have been so many holds and every mishap, or the locks are jammed. */
+    private void contend(Duration lease, int holds) throws Exception {
+        AtomicInteger granted = new AtomicInteger();
+        long end = System.nanoTime() + PATIENCE.multipliedBy(2L * SCALE).toNanos();
+        List<Callable<Void>> callers = new ArrayList<>();
+        for (int index = 0; index < CLIENTS * THREADS_PER_CLIENT; index++) {
+            Recorder recorder = new Recorder(history::add, "client " + index % CLIENTS + " thread " + index / CLIENTS);
+            Contender contender = new Contender(
+                    clients.get(index % CLIENTS),
+                    recorder,
+                    masters,
+                    lease,
+                    new Random(SEED * 1_000_003 + index * 7_919L));
+            callers.add(() -> {
+                while ((granted.get() < holds || network.dealt().size() < Mishap.values().length)
+                        && end - System.nanoTime() > 0) {
+                    granted.addAndGet(contender.takeOneTurn() ? 1 : 0);
+                }
+                return null;
+            });
+        }
+        for (Future<Void> caller : threads.invokeAll(callers)) {
+            caller.get();
+        }
+    }
+
+    private void awaitEachClientServed() {
+        for (LockClient client : clients) {
+            await().atMost(PATIENCE)
+                    .pollDelay(Duration.ZERO)
+                    .ignoreExceptions()
+                    .untilAsserted(() -> client.lock(Contender.NAMES.get(0))
+                            .acquire(PATIENCE)
+                            .close());
+        }
+    }
+
+    private List<String> takenNames() {
+        return Contender.NAMES.stream()
+                .filter(name -> masters.stream().anyMatch(master -> master.has(Contender.keyOf(name))))
+                .toList();
+    }
+}

@@ -11,7 +11,7 @@ final class Times {
     static final Duration MEDIUM_LEASE = Duration.ofSeconds(12);
 
     /** A lease that outlasts its script. */
-    static final Duration LONG_LEASE = Duration.ofSeconds(120);
+    static final Duration LONG_LEASE = Duration.ofMinutes(2);
 
     /** What every deadline allows beyond the time that a lock needs in theory. */
     static final Duration SLACK = Duration.ofSeconds(4);

@@ -40,7 +40,9 @@ final class JedisNodes {
 
     static RedisNode of(Pool<Jedis> pool, BackendOptions options) {
         if (Objects.requireNonNull(pool, "pool") instanceof JedisSentinelPool sentinels) {
-            return transport(options).following(() -> new PoolServer(pool, sentinels.getCurrentHostMaster()));
+            Handshakes handshakes = new Handshakes();
+            return transport(options)
+                    .following(() -> new PoolServer(pool, sentinels.getCurrentHostMaster(), handshakes));
         }
         return transport(options).direct(new PoolServer(pool, "the Jedis pool"));
     }
@@ -62,8 +64,9 @@ final class JedisNodes {
                 return transport -> transport.direct(server);
             }
             if (client instanceof RedisSentinelClient sentinels) {
-                Objects.requireNonNull(masterOf(sentinels));
-                return transport -> transport.following(() -> masterOf(sentinels));
+                Handshakes handshakes = new Handshakes();
+                Objects.requireNonNull(masterOf(sentinels, handshakes));
+                return transport -> transport.following(() -> masterOf(sentinels, handshakes));
             }
         } catch (ClassCastException customProvider) {
             throw unsupported("A Jedis client with a connection provider of its own");
@@ -71,9 +74,11 @@ final class JedisNodes {
         throw unsupported("A Jedis client of type " + client.getClass().getName());
     }
 
-    private static Server masterOf(RedisSentinelClient client) {
+    private static Server masterOf(RedisSentinelClient client, Handshakes handshakes) {
         return new PoolServer(
-                client.getPrimaryNodesConnectionMap().values().iterator().next(), client.getCurrentMaster());
+                client.getPrimaryNodesConnectionMap().values().iterator().next(),
+                client.getCurrentMaster(),
+                handshakes);
     }
 
     private static IllegalArgumentException unsupported(String what) {

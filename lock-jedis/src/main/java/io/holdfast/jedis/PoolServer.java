@@ -1,6 +1,5 @@
 package io.holdfast.jedis;
 
-import io.holdfast.internal.transport.Refusal;
 import io.holdfast.internal.transport.Server;
 import io.holdfast.internal.transport.Wire;
 import java.io.Closeable;
@@ -10,8 +9,6 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Connection;
 import redis.clients.jedis.HostAndPort;
-import redis.clients.jedis.Jedis;
-import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.util.Pool;
 
 /**
@@ -21,19 +18,22 @@ import redis.clients.jedis.util.Pool;
  */
 final class PoolServer implements Server {
     private final Pool<?> pool;
+    private final Handshakes handshakes;
     private final @Nullable HostAndPort master;
     private volatile String address;
 
     /** A pool does not tell its address, so {@code label} stands for it until the first connection does. */
     PoolServer(Pool<?> pool, String label) {
         this.pool = pool;
+        handshakes = new Handshakes();
         master = null;
         address = label;
     }
 
     /** The pool of a Sentinel client, while that client takes this server for the master. */
-    PoolServer(Pool<?> pool, HostAndPort master) {
+    PoolServer(Pool<?> pool, HostAndPort master, Handshakes handshakes) {
         this.pool = pool;
+        this.handshakes = handshakes;
         this.master = master;
         address = master.toString();
     }
@@ -59,9 +59,7 @@ final class PoolServer implements Server {
     }
 
     private Connection open(Consumer<Closeable> onClose) throws IOException {
-        Object made = make();
-        Connection connection = made instanceof Jedis jedis ? jedis.getConnection() : (Connection) made;
-        onClose.accept(connection::forceDisconnect);
+        Connection connection = handshakes.open(pool, onClose);
         connection.setSoTimeout(0);
         HostAndPort reached = addressOf(connection);
         if (reached != null && master == null) {
@@ -71,16 +69,6 @@ final class PoolServer implements Server {
             throw new IOException("the client is changing masters");
         }
         return connection;
-    }
-
-    private Object make() throws IOException {
-        try {
-            return pool.getFactory().makeObject().getObject();
-        } catch (JedisDataException refused) {
-            throw new Refusal(String.valueOf(refused.getMessage()));
-        } catch (Exception unreachable) {
-            throw new IOException(unreachable);
-        }
     }
 
     private static @Nullable HostAndPort addressOf(Connection connection) {

@@ -9,7 +9,9 @@ import io.holdfast.Lease;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
 import io.holdfast.LockOptions;
+import io.holdfast.testkit.FaultProxy;
 import io.holdfast.testkit.RedisServer;
+import io.holdfast.testkit.Trap;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -18,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import redis.clients.jedis.Connection;
+import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.JedisPool;
@@ -64,6 +67,29 @@ class JedisBackendTest {
             try (Jedis jedis = pool.getResource()) {
                 assertThat(jedis.exists("lock:job")).isFalse();
             }
+        }
+    }
+
+    @Test
+    void handshakeThatTheClientWouldAwaitForEverIsGivenUp() throws InterruptedException {
+        try (FaultProxy proxy = FaultProxy.to(server.port());
+                RedisClient patient = RedisClient.builder()
+                        .hostAndPort("127.0.0.1", proxy.port())
+                        .clientConfig(DefaultJedisClientConfig.builder()
+                                .resp3()
+                                .socketTimeoutMillis(0)
+                                .build())
+                        .build()) {
+            Trap unanswered = proxy.holdRequest(request -> request.startsWith("HELLO"));
+
+            try (LockClient locks = LockClient.create(JedisBackend.using(patient));
+                    LockHandle held = locks.lock("job").acquire(SOON)) {
+                unanswered.awaitSprung();
+                assertThat(held.isHeld()).isTrue();
+                unanswered.release();
+            }
+
+            await().atMost(SOON).until(() -> proxy.connectionCount() == 0);
         }
     }
 

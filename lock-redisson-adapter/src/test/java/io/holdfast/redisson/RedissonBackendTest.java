@@ -35,6 +35,7 @@ import org.redisson.config.NameMapper;
 class RedissonBackendTest extends Rig {
     private static final String NAME = "invoice:42";
     private static final String KEY = "lock:" + NAME;
+    private static final LockRequest REQUEST = LockRequest.exclusive(new LockKey("lock:", NAME), Lease.fixed(LONG));
     private static final BackendOptions PATIENT = BackendOptions.defaults().withCommandTimeout(Duration.ofSeconds(10));
 
     @Test
@@ -66,7 +67,7 @@ class RedissonBackendTest extends Rig {
     void askDuringAWaitIsAnsweredWithoutSittingItOut() {
         server.call("HSET", KEY, "holder", "1");
         LockBackend backend = closeLater(RedissonBackend.connect(Topology.single(server.uri())));
-        Ticket ticket = backend.begin(LockRequest.exclusive(new LockKey("lock:", NAME), Lease.fixed(LONG)), new Deaf());
+        Ticket ticket = backend.begin(REQUEST, new Wakeful(new CompletableFuture<>()));
         Ask patient = new Ask(1, LONG, CallMode.NON_BLOCKING);
         result(ticket.attempt(patient));
 
@@ -78,11 +79,44 @@ class RedissonBackendTest extends Rig {
     }
 
     @Test
+    void waitThatHeardNothingEndsWithAnotherTry() {
+        server.call("HSET", KEY, "holder", "1");
+        LockBackend backend =
+                closeLater(RedissonBackend.connect(Topology.single(server.uri()).withCommandTimeout(LONG)));
+        CompletableFuture<Duration> waitOver = new CompletableFuture<>();
+        Ticket ticket = backend.begin(REQUEST, new Wakeful(waitOver));
+        assertThat(result(ticket.attempt(new Ask(1, LONG, CallMode.NON_BLOCKING))))
+                .isInstanceOf(Attempt.Busy.class);
+        result(waitOver);
+
+        server.call("DEL", KEY);
+
+        assertThat(result(ticket.attempt(new Ask(2, Duration.ZERO, CallMode.NON_BLOCKING))))
+                .isInstanceOf(Attempt.Granted.class);
+    }
+
+    @Test
+    void waitEndsInTimeForALastTry() {
+        server.call("HSET", KEY, "holder", "1");
+        LockBackend backend =
+                closeLater(RedissonBackend.connect(Topology.single(server.uri()).withCommandTimeout(LONG)));
+        Duration patience = Duration.ofSeconds(1);
+
+        soon().untilAsserted(() -> {
+            Ticket ticket = backend.begin(REQUEST, new Wakeful(new CompletableFuture<>()));
+            long start = System.nanoTime();
+            Attempt.Busy busy = (Attempt.Busy) result(ticket.attempt(new Ask(1, patience, CallMode.NON_BLOCKING)));
+            assertThat(busy.retryAfter().plusNanos(System.nanoTime() - start)).isLessThan(patience.minusMillis(50));
+        });
+    }
+
+    @Test
     void timeSpentInRedissonsLockIsNotTakenFromTheLease() throws InterruptedException {
         LockClient locks = closeLater(LockClient.create(
                 RedissonBackend.connect(Topology.single(proxy.uri()).withCommandTimeout(LONG))));
         Trap slow = proxy.holdRequest(request -> request.contains(KEY));
-        CompletableFuture<LockHandle> request = locks.lock(NAME, LockOptions.defaults().withLease(Lease.fixed(LONG)))
+        CompletableFuture<LockHandle> request = locks.lock(
+                        NAME, LockOptions.defaults().withLease(Lease.fixed(LONG)))
                 .acquireAsync(LONG);
         slow.awaitSprung();
         TimeUnit.MILLISECONDS.sleep(BRIEF.toMillis());
@@ -188,11 +222,13 @@ class RedissonBackendTest extends Rig {
         soon().until(() -> server.commandCalls().getOrDefault("pttl", 0L) >= count);
     }
 
-    private static final class Deaf implements TicketListener {
+    private record Wakeful(CompletableFuture<Duration> woken) implements TicketListener {
         @Override
         public void handedOver(int askNumber, Attempt.Granted grant) {}
 
         @Override
-        public void wake(Duration delay) {}
+        public void wake(Duration delay) {
+            woken.complete(delay);
+        }
     }
 }

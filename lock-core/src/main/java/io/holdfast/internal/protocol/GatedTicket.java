@@ -17,6 +17,9 @@ final class GatedTicket implements Ticket {
     /** A wait is never called off, since it would then swallow a wake-up that is meant for another. So each is short. */
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(1);
 
+    /** A caller's time runs out without another ask, so a wait ends this much sooner and leaves room for one. */
+    private static final Duration LAST_TRY_AHEAD = Duration.ofMillis(100);
+
     private static final Duration NEARLY_OVER = Duration.ofMillis(50);
     private static final Attempt ASK_AGAIN = new Attempt.Busy(Duration.ofMillis(1));
 
@@ -46,7 +49,10 @@ final class GatedTicket implements Ticket {
         long askedAt = System.nanoTime();
         Question question =
                 new Question(Question.Intent.TRY, ask.number(), null, master.deadline(), CallMode.NON_BLOCKING);
-        CompletableFuture<Boolean> entered = earlier == null ? tryGate(question) : earlier.entered;
+        // A wait that heard nothing proves nothing: not every release is announced, and Redis may be gone by now.
+        CompletableFuture<Boolean> entered = earlier == null
+                ? tryGate(question)
+                : earlier.entered.thenCompose(inside -> inside ? earlier.entered : tryGate(question));
         return MasterBackend.translate(master, name, entered, Function.identity())
                 .thenCompose(inside -> inside ? take(question, askedAt) : CompletableFuture.completedFuture(ASK_AGAIN))
                 .thenApply(attempt -> attempt instanceof Attempt.Busy
@@ -91,7 +97,9 @@ final class GatedTicket implements Ticket {
     /** The next ask is due when the wait ends, and takes its result: a wait that hangs then shows as an outage. */
     private Attempt awaitGate(long patientUntil) {
         long now = System.nanoTime();
-        Duration length = Duration.ofNanos(Math.min(LONGEST_WAIT.toNanos(), patientUntil - now));
+        long left = patientUntil - now;
+        long beforeLastTry = left > 2 * LAST_TRY_AHEAD.toNanos() ? left - LAST_TRY_AHEAD.toNanos() : left;
+        Duration length = Duration.ofNanos(Math.min(LONGEST_WAIT.toNanos(), beforeLastTry));
         if (length.toMillis() <= 0) {
             return ASK_AGAIN;
         }

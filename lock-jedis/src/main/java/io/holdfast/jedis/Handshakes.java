@@ -1,0 +1,65 @@
+package io.holdfast.jedis;
+
+import io.holdfast.internal.transport.Refusal;
+import io.holdfast.internal.util.Threads;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import redis.clients.jedis.Connection;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.exceptions.JedisDataException;
+import redis.clients.jedis.util.Pool;
+
+/**
+ * Gets one node's connections from a pool's factory. The factory logs in before it shows the socket, and waits as long as
+ * the application's timeouts say, which may be for ever. So it runs on a thread that can be left behind.
+ */
+final class Handshakes {
+    private static final int MAX_UNFINISHED = 32;
+
+    private final Semaphore room = new Semaphore(MAX_UNFINISHED);
+
+    /** As {@link JedisWire.Opener#open}. */
+    Connection open(Pool<?> pool, Consumer<Closeable> onClose) throws IOException {
+        if (!room.tryAcquire()) {
+            throw new IOException(MAX_UNFINISHED + " logins are unanswered; give the Jedis client a socket timeout");
+        }
+        CompletableFuture<Connection> outcome = new CompletableFuture<>();
+        Closeable giveUp = () -> {
+            outcome.completeExceptionally(new IOException("the attempt was given up"));
+            if (!outcome.isCompletedExceptionally()) {
+                outcome.join().forceDisconnect();
+            }
+        };
+        Threads.named("login").newThread(() -> make(pool, outcome)).start();
+        onClose.accept(giveUp);
+        try {
+            return outcome.get();
+        } catch (InterruptedException closing) {
+            Thread.currentThread().interrupt();
+            throw new IOException(closing);
+        } catch (ExecutionException failure) {
+            if (failure.getCause() instanceof JedisDataException refused) {
+                throw new Refusal(String.valueOf(refused.getMessage()));
+            }
+            throw new IOException(failure.getCause());
+        }
+    }
+
+    private void make(Pool<?> pool, CompletableFuture<Connection> outcome) {
+        try {
+            Object made = pool.getFactory().makeObject().getObject();
+            Connection connection = made instanceof Jedis jedis ? jedis.getConnection() : (Connection) made;
+            if (!outcome.complete(connection)) {
+                connection.forceDisconnect();
+            }
+        } catch (Exception | LinkageError failure) {
+            outcome.completeExceptionally(failure);
+        } finally {
+            room.release();
+        }
+    }
+}

@@ -28,6 +28,9 @@ final class RedissonGate implements Gate {
     /** A subscription that is unconfirmed for this long was refused, or its connection is dead. */
     private static final long OVERDUE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
+    /** Redisson subtracts the wall clock's progress from a wait, so a step back would turn zero into a long one. */
+    private static final long NO_WAIT = Long.MIN_VALUE / 2;
+
     private static final long POLL_ONLY_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     /** Negative, since an application's own thread would re-enter a lock that was taken under its id. */
@@ -156,7 +159,7 @@ final class RedissonGate implements Gate {
             }
             try {
                 CompletableFuture<Boolean> sent = lock.tryLockAsync(
-                                waitMillis, lease.toMillis(), TimeUnit.MILLISECONDS, ownerId)
+                                waitMillis > 0 ? waitMillis : NO_WAIT, lease.toMillis(), TimeUnit.MILLISECONDS, ownerId)
                         .toCompletableFuture();
                 // Redisson wakes one waiter of a client, and a cancelled one passes no word on. So a wait runs out.
                 if (waitMillis == 0) {

@@ -1,5 +1,6 @@
 package io.holdfast.internal.engine;
 
+import io.holdfast.internal.util.Threads;
 import java.util.concurrent.Executor;
 
 /**
@@ -13,14 +14,17 @@ import java.util.concurrent.Executor;
 record Executors(Executor losses, Executor completions, Executor events) {
 
     static Executors pooled() {
-        return new Executors(Pool.elastic("lost"), Pool.elastic("async"), Pool.ordered("listener"));
+        return new Executors(
+                Pool.elastic(Threads.named("lost")),
+                Pool.elastic(Threads.named("async")),
+                Pool.ordered(Threads.named("listener")));
     }
 
     /** Lets the threads end once they have run what is queued. */
     void shutDown() {
         for (Executor executor : new Executor[] {losses, completions, events}) {
             if (executor instanceof Pool pool) {
-                pool.shutdown();
+                pool.shutDown();
             }
         }
     }

@@ -1,86 +1,157 @@
 package io.holdfast.internal.engine;
 
-import io.holdfast.internal.util.Threads;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedTransferQueue;
-import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Threads for users' code. It starts one only if none is idle, and queues only if no more may start. */
-final class Pool extends ThreadPoolExecutor {
-    private static final int MAX_THREADS = 64;
-    private static final long STALL_MILLIS = 50;
+/**
+ * Threads for users' code. Starting a thread blocks until it has been scheduled, which on a busy machine would hold up
+ * the I/O and timer threads that bring the tasks. So a worker that takes a task first starts a spare, if there is none.
+ */
+final class Pool implements Executor {
+    private static final Logger LOG = LoggerFactory.getLogger(Pool.class);
+    private static final int USUAL_LIMIT = 64;
+    private static final long IDLE_NANOS = 5000 * Nanos.MILLISECOND;
 
-    private final @Nullable Executor later;
-    private final AtomicBoolean watching = new AtomicBoolean();
+    /** The JDK's timer, unlike the client's, is still there for the callbacks that closing the client has queued. */
+    private static final Executor AFTER_A_STALL =
+            CompletableFuture.delayedExecutor(50, TimeUnit.MILLISECONDS, Runnable::run);
 
-    private Pool(String role, int maxThreads, @Nullable Executor later) {
-        super(1, maxThreads, 5, TimeUnit.SECONDS, new HandOff(), Threads.named(role), Pool::overflow);
-        this.later = later;
+    private final ThreadFactory factory;
+    private final boolean elastic;
+    private final Queue<Runnable> queue = new ArrayDeque<>();
+    private int limit;
+    private int threads;
+
+    /** Threads that are waiting for a task, or are being started. */
+    private int spare;
+
+    private long taken;
+    private boolean watching;
+    private boolean shutDown;
+
+    private Pool(ThreadFactory factory, boolean elastic) {
+        this.factory = factory;
+        this.elastic = elastic;
+        this.limit = elastic ? USUAL_LIMIT : 1;
     }
 
     /** Runs tasks one at a time, in order. */
-    static Pool ordered(String role) {
-        return new Pool(role, 1, null);
+    static Pool ordered(ThreadFactory factory) {
+        return new Pool(factory, false);
     }
 
     /** Goes past its limit when its queue stands still: the running tasks may be waiting for the queued ones. */
-    static Pool elastic(String role) {
-        // The JDK's timer, unlike the client's, is still there for the callbacks that closing the client has queued.
-        return new Pool(
-                role,
-                MAX_THREADS,
-                CompletableFuture.delayedExecutor(STALL_MILLIS, TimeUnit.MILLISECONDS, Runnable::run));
+    static Pool elastic(ThreadFactory factory) {
+        return new Pool(factory, true);
     }
 
-    private static void overflow(Runnable task, ThreadPoolExecutor executor) {
-        Pool pool = (Pool) executor;
-        pool.getQueue().add(task);
-        // A handle can outlive its client, and still owes its callbacks.
-        if (pool.isShutdown() && pool.getQueue().remove(task)) {
-            pool.runAlone(task);
+    /** Works after {@link #shutDown} too: a handle can outlive its client, and still owes its callbacks. */
+    @Override
+    public void execute(Runnable task) {
+        synchronized (this) {
+            queue.add(task);
+            if (spare > 0) {
+                notify();
+                return;
+            }
         }
-        pool.watchQueue();
+        keepASpare();
+    }
+
+    /** Lets the threads end once they have run what is queued. */
+    synchronized void shutDown() {
+        shutDown = true;
+        notifyAll();
+    }
+
+    private void keepASpare() {
+        synchronized (this) {
+            if (spare > 0 || (shutDown && queue.isEmpty())) {
+                return;
+            }
+            if (threads >= limit) {
+                watchQueue();
+                return;
+            }
+            threads++;
+            spare++;
+        }
+        try {
+            factory.newThread(this::work).start();
+        } catch (OutOfMemoryError noMoreThreads) {
+            LOG.error("A thread for lock callbacks could not be started.", noMoreThreads);
+            retire();
+        }
     }
 
     private void watchQueue() {
-        Runnable first = getQueue().peek();
-        if (later != null && first != null && watching.compareAndSet(false, true)) {
-            later.execute(() -> relieveIfStillFirst(first));
+        if (elastic && !watching && !queue.isEmpty()) {
+            watching = true;
+            long takenBefore = taken;
+            AFTER_A_STALL.execute(() -> raiseLimitIfStill(takenBefore));
         }
     }
 
-    private void relieveIfStillFirst(Runnable first) {
-        watching.set(false);
-        if (first.equals(getQueue().peek())) {
-            relieve();
-        }
-        watchQueue();
-    }
-
-    private void relieve() {
-        for (int started = 0; started < MAX_THREADS; started++) {
-            Runnable task = getQueue().poll();
-            if (task == null) {
+    private void raiseLimitIfStill(long takenBefore) {
+        synchronized (this) {
+            watching = false;
+            if (queue.isEmpty()) {
                 return;
             }
-            runAlone(task);
+            if (taken == takenBefore) {
+                limit = threads + USUAL_LIMIT;
+            }
+        }
+        keepASpare();
+    }
+
+    private void work() {
+        for (Runnable task = take(); task != null; task = take()) {
+            keepASpare();
+            try {
+                task.run();
+            } catch (RuntimeException | Error failure) {
+                LOG.error("A lock callback failed.", failure);
+            }
+            Thread.interrupted();
+            synchronized (this) {
+                spare++;
+            }
         }
     }
 
-    private void runAlone(Runnable task) {
-        getThreadFactory().newThread(task).start();
+    /** Null if this thread is to end. */
+    private synchronized @Nullable Runnable take() {
+        long giveUpAt = System.nanoTime() + IDLE_NANOS;
+        while (queue.isEmpty()) {
+            long left = giveUpAt - System.nanoTime();
+            if (shutDown || left <= 0) {
+                retire();
+                return null;
+            }
+            try {
+                TimeUnit.NANOSECONDS.timedWait(this, left);
+            } catch (InterruptedException meantForATask) {
+                LOG.debug("An idle callback thread was interrupted.", meantForATask);
+            }
+        }
+        spare--;
+        taken++;
+        return queue.remove();
     }
 
-    private static final class HandOff extends LinkedTransferQueue<Runnable> {
-        private static final long serialVersionUID = 1L;
-
-        @Override
-        public boolean offer(Runnable task) {
-            return tryTransfer(task);
+    private synchronized void retire() {
+        spare--;
+        threads--;
+        if (elastic) {
+            limit = Math.max(USUAL_LIMIT, threads);
         }
     }
 }

@@ -2,15 +2,19 @@ package io.holdfast.internal.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.internal.util.Threads;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 class PoolTest {
     @Test
     void tasksThatWaitForOneQueuedBehindThemAllEndEvenAfterAShutdown() throws InterruptedException {
-        Pool pool = Pool.elastic("test");
+        Pool pool = Pool.elastic(Threads.named("test"));
         CompletableFuture<Void> last = new CompletableFuture<>();
         CountDownLatch ended = new CountDownLatch(200);
         for (int task = 0; task < 200; task++) {
@@ -21,8 +25,52 @@ class PoolTest {
         }
         pool.execute(() -> last.complete(null));
 
-        pool.shutdown();
+        pool.shutDown();
 
         assertThat(ended.await(20, TimeUnit.SECONDS)).isTrue();
+    }
+
+    @Test
+    void whoeverBringsTheTasksStartsOnlyTheFirstThread() throws InterruptedException {
+        Thread submitter = Thread.currentThread();
+        AtomicInteger startedBySubmitter = new AtomicInteger();
+        Pool pool = Pool.elastic(work -> {
+            startedBySubmitter.addAndGet(Thread.currentThread() == submitter ? 1 : 0);
+            return Threads.named("test").newThread(work);
+        });
+        CompletableFuture<Void> gate = new CompletableFuture<>();
+
+        for (int task = 0; task < 20; task++) {
+            CountDownLatch running = new CountDownLatch(1);
+            pool.execute(() -> {
+                running.countDown();
+                gate.join();
+            });
+            assertThat(running.await(20, TimeUnit.SECONDS)).isTrue();
+        }
+
+        assertThat(startedBySubmitter).hasValue(1);
+        gate.complete(null);
+        pool.shutDown();
+    }
+
+    @Test
+    void anOrderedPoolKeepsItsOrderThroughAFailingTask() throws InterruptedException {
+        Pool pool = Pool.ordered(Threads.named("test"));
+        List<Integer> order = new ArrayList<>();
+        CountDownLatch ended = new CountDownLatch(1);
+
+        pool.execute(() -> {
+            throw new IllegalStateException("planted");
+        });
+        for (int task = 0; task < 1000; task++) {
+            int number = task;
+            pool.execute(() -> order.add(number));
+        }
+        pool.execute(ended::countDown);
+
+        assertThat(ended.await(20, TimeUnit.SECONDS)).isTrue();
+        assertThat(order).hasSize(1000).isSorted();
+        pool.shutDown();
     }
 }

@@ -2,6 +2,7 @@ package io.holdfast.redisson;
 
 import io.holdfast.internal.node.Gate;
 import io.holdfast.internal.node.NodeException;
+import io.holdfast.internal.util.Futures;
 import io.holdfast.internal.util.Scheduler;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -12,8 +13,10 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.redisson.api.RLock;
+import org.redisson.api.RTopic;
 import org.redisson.api.RedissonClient;
 import org.redisson.api.options.CommonOptions;
+import org.redisson.client.codec.LongCodec;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -112,6 +115,7 @@ final class RedissonGate implements Gate {
         private final Duration lease;
         private final long startedAt = timer.nanoTime();
         private final long waitEnd;
+        private final AtomicBoolean begun = new AtomicBoolean();
         private final Requests.Request<Boolean> request;
 
         Visit(
@@ -138,19 +142,47 @@ final class RedissonGate implements Gate {
                 tryLock(0);
                 return;
             }
-            boolean spare = listeners.incrementAndGet() <= ClientTraits.spareSubscriptions(client);
-            if (spare) {
-                // Redisson times a wait by the wall clock, so a step back prolongs it. A plain try ends it then.
-                long slack = Math.min(OVERDUE_NANOS, (request.nanosLeft() - (waitEnd - startedAt)) / 2);
-                Scheduler.Alarm overdue = timer.at(waitEnd + Math.max(0, slack), () -> tryLock(0));
-                Requests.onSettled(request.outcome(), (entered, failure) -> {
-                    overdue.cancel();
-                    listeners.decrementAndGet();
-                });
-            } else {
+            if (listeners.incrementAndGet() > ClientTraits.spareSubscriptions(client)) {
                 listeners.decrementAndGet();
+                tryLock(0);
+                return;
             }
-            tryLock(spare ? waitMillis : 0);
+            // Redisson times a wait by the wall clock, so a step back prolongs it. A plain try ends it then.
+            long slack = Math.min(OVERDUE_NANOS, (request.nanosLeft() - (waitEnd - startedAt)) / 2);
+            Scheduler.Alarm overdue = timer.at(waitEnd + Math.max(0, slack), () -> tryLock(0));
+            Scheduler.Alarm unconfirmed = timer.at(waitEnd, () -> proceed(false));
+            Requests.onSettled(request.outcome(), (entered, failure) -> {
+                overdue.cancel();
+                unconfirmed.cancel();
+                listeners.decrementAndGet();
+            });
+            subscribeAhead();
+        }
+
+        /** If a wait ends before its subscription is confirmed, Redisson never ends that. So the channel comes first. */
+        @SuppressWarnings("FutureReturnValueIgnored") // Nothing more can be done if the removal fails.
+        private void subscribeAhead() {
+            RTopic topic = client.getTopic(wakeChannel(lock.getName()), LongCodec.INSTANCE);
+            CompletableFuture<Integer> subscribed = Futures.calling(() ->
+                    topic.addListenerAsync(Long.class, (channel, message) -> {}).toCompletableFuture());
+            Requests.onSettled(subscribed, (id, failure) -> {
+                if (failure == null) {
+                    Requests.onSettled(request.outcome(), (entered, failed) -> topic.removeListenerAsync(id));
+                } else if (Failures.forbidsSubscription(failure)) {
+                    pollForAWhile();
+                }
+                proceed(failure == null);
+            });
+        }
+
+        private void proceed(boolean subscribed) {
+            if (!begun.compareAndSet(false, true)) {
+                return;
+            }
+            if (!subscribed && timer.nanoTime() - startedAt > OVERDUE_NANOS) {
+                pollForAWhile();
+            }
+            tryLock(subscribed ? Math.max(0, millisToWait()) : 0);
         }
 
         private void tryLock(long waitMillis) {
@@ -185,13 +217,7 @@ final class RedissonGate implements Gate {
             }
             if (failure == null) {
                 pollOrGiveUp(listened);
-            } else if (listened && Failures.forbidsSubscription(failure)) {
-                pollForAWhile();
-                tryLock(0);
-            } else if (listened && Failures.missedSubscription(failure)) {
-                if (timer.nanoTime() - startedAt > OVERDUE_NANOS) {
-                    pollForAWhile();
-                }
+            } else if (listened && (Failures.forbidsSubscription(failure) || Failures.missedSubscription(failure))) {
                 tryLock(0);
             } else {
                 request.outcome().completeExceptionally(classify(failure));

@@ -54,6 +54,20 @@ class RedissonGateTest extends Rig {
     }
 
     @Test
+    void subscriptionThatIsConfirmedAfterItsWaitIsEnded() {
+        server.call("HSET", "key", "holder", "1");
+        Gate gate = ownNode(proxy.uri(), LONG).gate();
+        Trap held = proxy.holdRequest(request -> request.startsWith("SUBSCRIBE"));
+
+        assertThat(result(enter(gate.newEntry("key"), BRIEF))).isFalse();
+        held.awaitSprung();
+        held.release();
+
+        soon().until(() -> server.commandCalls().containsKey("subscribe"));
+        soon().until(() -> server.callList("PUBSUB", "CHANNELS").isEmpty());
+    }
+
+    @Test
     void pollsWhereItMayNotSubscribe() {
         server.call("ACL", "SETUSER", "app", "on", ">word", "~*", "resetchannels", "+@all");
         server.call("HSET", "key", "holder", "1");

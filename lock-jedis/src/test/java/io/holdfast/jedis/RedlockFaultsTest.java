@@ -102,7 +102,8 @@ class RedlockFaultsTest {
     void aNewSetIsFoundedAlthoughOneMasterLags() throws Exception {
         Route route = redis.route();
         LockClient locks = client(route.topology().withCommandTimeout(Duration.ofSeconds(4)));
-        route.proxies().get(0).delay(Duration.ofMillis(550));
+        // Its answers come later than a majority waits for them, and founding takes more than one command timeout.
+        route.proxies().get(0).delay(Duration.ofMillis(750));
 
         assertThat(locks.lock(NAME).acquire(SOON).isHeld()).isTrue();
     }

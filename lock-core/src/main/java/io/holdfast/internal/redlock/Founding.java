@@ -38,36 +38,39 @@ final class Founding {
     /** Marks the masters, since some have lost a lock, perhaps by restarting. */
     @SuppressWarnings("FutureReturnValueIgnored") // It never fails, and no answer depends on it.
     void forestall(String prefix) {
-        attempt(prefix, quorum.deadline());
+        attempt(prefix);
     }
 
-    /** Tries, unless a try is under way or was just made. The future never fails, and ends by the deadline. */
-    CompletableFuture<?> attempt(String prefix, long deadline) {
+    /**
+     * Tries, unless a try is under way or was just made. The future never fails. It can outlast the ask that began it,
+     * or a slow set would never be founded.
+     */
+    CompletableFuture<?> attempt(String prefix) {
         long now = quorum.scheduler().nanoTime();
         CompletableFuture<Void> start = new CompletableFuture<>();
         Try latest = latestByPrefix.compute(
                 prefix,
                 (key, last) -> last != null && (!last.done.isDone() || now - last.startedAt < REST_NANOS)
                         ? last
-                        : new Try(now, start.thenCompose(started -> found(prefix, deadline))));
+                        : new Try(now, start.thenCompose(started -> found(prefix))));
         start.complete(null);
         return latest.done;
     }
 
-    private CompletableFuture<?> found(String prefix, long deadline) {
-        return certificate(prefix, deadline)
+    private CompletableFuture<?> found(String prefix) {
+        return certificate(prefix)
                 .thenCompose(certificate -> certificate.isEmpty()
                         ? CompletableFuture.completedFuture(null)
-                        : survey(prefix, certificate.get(), deadline));
+                        : survey(prefix, certificate.get()));
     }
 
-    private CompletableFuture<Optional<String>> certificate(String prefix, long deadline) {
+    private CompletableFuture<Optional<String>> certificate(String prefix) {
         String mark = prefixesInUse.contains(prefix) ? Standing.IN_USE : READ_ONLY;
-        return survey(prefix, mark, deadline).thenCompose(first -> {
+        return survey(prefix, mark).thenCompose(first -> {
             if (!isBrandNew(first)) {
                 return CompletableFuture.completedFuture(existing(first));
             }
-            return survey(prefix, READ_ONLY, deadline)
+            return survey(prefix, READ_ONLY)
                     .thenApply(second -> isBrandNew(second) && runs(second).equals(runs(first))
                             ? Optional.of(runs(first))
                             : existing(second));
@@ -75,7 +78,8 @@ final class Founding {
     }
 
     /** While the set looks new it can grant nothing, so waiting for its slowest master costs nothing. */
-    private CompletableFuture<Votes<Standing>> survey(String prefix, String mark, long deadline) {
+    private CompletableFuture<Votes<Standing>> survey(String prefix, String mark) {
+        long deadline = quorum.deadline();
         return Poll.ofAll(
                 quorum,
                 index -> quorum.voter(index).master().found(prefix, mark, deadline),

@@ -7,6 +7,7 @@ import io.holdfast.internal.protocol.Question;
 import io.holdfast.internal.protocol.Terms;
 import io.holdfast.internal.protocol.Trouble;
 import io.holdfast.internal.util.Futures;
+import io.holdfast.internal.util.Scheduler;
 import io.holdfast.spi.Attempt;
 import java.time.Duration;
 import java.util.BitSet;
@@ -52,18 +53,29 @@ final class Round {
     /** Takes the first answers from elsewhere, for each master that it does not skip. */
     CompletableFuture<Attempt> run(IntFunction<CompletableFuture<Answer>> first) {
         return poll(index -> skips(index) ? skip(index) : first.apply(index)).thenCompose(votes -> {
-            CompletableFuture<?> founded = votes.count(answer -> !counts(answer)) == 0
-                    ? null
-                    : founding.attempt(terms.prefix(), question.deadline());
-            boolean timeIsUp = quorum.scheduler().nanoTime() - question.deadline() >= 0;
-            if (votes.majority(Round::counts) || (founded == null && skipped.isEmpty()) || timeIsUp) {
+            CompletableFuture<?> founded =
+                    votes.count(answer -> !counts(answer)) == 0 ? null : founding.attempt(terms.prefix());
+            if (votes.majority(Round::counts) || (founded == null && skipped.isEmpty())) {
                 return conclude(votes);
             }
             // The set may be founded by now, and a master that was skipped may be back.
-            return Futures.afterwards(
-                    founded == null ? CompletableFuture.completedFuture(null) : founded,
-                    () -> poll(this::ask).thenCompose(this::conclude));
+            return founded == null ? askAgain(votes) : Futures.afterwards(orTimeUp(founded), () -> askAgain(votes));
         });
+    }
+
+    private CompletableFuture<Attempt> askAgain(Votes<Answer> first) {
+        boolean timeIsUp = quorum.scheduler().nanoTime() - question.deadline() >= 0;
+        return timeIsUp ? conclude(first) : poll(this::ask).thenCompose(this::conclude);
+    }
+
+    private CompletableFuture<Void> orTimeUp(CompletableFuture<?> awaited) {
+        CompletableFuture<Void> either = new CompletableFuture<>();
+        Scheduler.Alarm alarm = quorum.scheduler().at(question.deadline(), () -> either.complete(null));
+        Futures.always(awaited, () -> {
+            alarm.cancel();
+            either.complete(null);
+        });
+        return either;
     }
 
     private CompletableFuture<Answer> ask(int index) {

@@ -6,12 +6,12 @@ import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Keeps a client process to a fifth of a core, so that a soak leaves room on its machine. Calls spread evenly would
+ * Keeps a client process to a quarter of a core, so that a soak leaves room on its machine. Calls spread evenly would
  * seldom meet, so they come in bursts, on a beat of the monotonic clock that all processes share.
  */
 final class Pace {
     private static final long BEAT_NANOS = Duration.ofMillis(250).toNanos();
-    private static final long WORK_NANOS_PER_BEAT = BEAT_NANOS / 5;
+    private static final long WORK_NANOS_PER_BEAT = BEAT_NANOS / 4;
     private static final int LONGEST_WAIT_BEATS = 4;
     private static final long LARGEST_DEBT_NANOS = 2 * WORK_NANOS_PER_BEAT;
     private static final OperatingSystemMXBean SYSTEM =

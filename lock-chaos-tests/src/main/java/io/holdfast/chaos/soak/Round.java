@@ -55,7 +55,7 @@ final class Round {
             FaultTracks faults = new FaultTracks(plan, history);
             try (RedisServer resource = RedisServer.start();
                     Deployment servers = Deployment.start(plan.layout())) {
-                play(servers, resource, faults, history);
+                play(servers, resource, faults);
                 history.accept(Event.end());
             } catch (ExecutionException | RuntimeException failure) {
                 workers.forEach(WorkerProcess::close);
@@ -76,7 +76,7 @@ final class Round {
         }
     }
 
-    private void play(Deployment servers, RedisServer resource, FaultTracks faults, HistoryWriter history)
+    private void play(Deployment servers, RedisServer resource, FaultTracks faults)
             throws IOException, InterruptedException, ExecutionException {
         ServerFault.forbidUnplannedFailover(servers);
         List<Route> routes = new ArrayList<>();

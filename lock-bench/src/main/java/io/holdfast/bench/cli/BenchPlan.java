@@ -66,6 +66,7 @@ record BenchPlan(List<Cell> cells, Effort effort) {
         }
         output.tables().println();
         output.tables().println(BenchTables.figures(BenchRow.withRatios(rows)).toText());
+        BenchTables.coldBaseline(rows).ifPresent(output.tables()::println);
         return rows.stream().allMatch(row -> row.failure() == null);
     }
 

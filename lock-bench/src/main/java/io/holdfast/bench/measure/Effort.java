@@ -11,7 +11,7 @@ import java.time.Duration;
 public record Effort(Duration warmUpLimit, Duration measurement, int forks) {
     public static final int ITERATIONS = 10;
     public static final Effort QUICK = new Effort(Duration.ofSeconds(10), Duration.ofSeconds(3), 1);
-    public static final Effort FULL = new Effort(Duration.ofSeconds(12), Duration.ofSeconds(4), 1);
+    public static final Effort FULL = new Effort(Duration.ofSeconds(30), Duration.ofSeconds(4), 1);
 
     /** Starting a JVM, servers and clients, counting commands, and ending it all. */
     private static final Duration OVERHEAD = Duration.ofSeconds(3);

@@ -18,12 +18,17 @@ final class WarmUp implements Load.Enough {
     private static final long QUIET_MILLIS = WINDOW.toMillis() / 10;
 
     private final Duration limit;
+
+    /** Under the default limit this outlasts a watchdog's first period, after which a client has new code to compile. */
+    private final Duration least;
+
     private final LongSupplier compileMillis;
     private Duration windowStart = Duration.ZERO;
     private long compiledAtWindowStart;
 
     WarmUp(Duration limit, LongSupplier compileMillis) {
         this.limit = limit;
+        this.least = limit.multipliedBy(2).dividedBy(5);
         this.compileMillis = compileMillis;
         this.compiledAtWindowStart = compileMillis.getAsLong();
     }
@@ -40,6 +45,7 @@ final class WarmUp implements Load.Enough {
             windowStart = elapsed;
             compiledAtWindowStart = compiled;
         }
-        return elapsed.compareTo(limit) >= 0 || elapsed.minus(windowStart).compareTo(WINDOW) >= 0;
+        boolean quiet = elapsed.minus(windowStart).compareTo(WINDOW) >= 0;
+        return elapsed.compareTo(limit) >= 0 || (quiet && elapsed.compareTo(least) >= 0);
     }
 }

@@ -6,11 +6,13 @@ import io.holdfast.bench.results.Setting;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** The tables of the benchmarks. */
 public final class BenchTables {
     private static final String NONE = "-";
+    private static final double COLD_COMPILER_SHARE = 0.25;
 
     /** A ratio to Redisson that the jedis backend aims for on loopback. */
     private record Goal(String topology, String workload, double ratio) {}
@@ -37,6 +39,19 @@ public final class BenchTables {
                         Numbers.whole(figures.acquireMicros().p99()),
                         Numbers.whole(figures.acquireMicros().p999()),
                         Numbers.hundredths(figures.commandsPerOperation())));
+    }
+
+    /** A warning, if a ratio rests on a Redisson that was timed while it was still being compiled. */
+    public static Optional<String> coldBaseline(List<BenchRow> rows) {
+        long cold = rows.stream()
+                .filter(row -> row.candidate().equals(BenchRow.BASELINE))
+                .filter(row -> row.figures() != null && row.figures().compilerShare() > COLD_COMPILER_SHARE)
+                .count();
+        return cold == 0
+                ? Optional.empty()
+                : Optional.of(
+                        "Redisson was not fully warm in " + cold + " of its cells, so the ratios there flatter the "
+                                + "others. A longer warm-up corrects that: see bench --warm-up.");
     }
 
     /** What lets a reader judge the figures: how warm each cell was, and what it sent. */

@@ -44,6 +44,7 @@ public final class MarkdownReport {
                 same run. The percentiles are of the time to acquire, in microseconds. `cmds/op` counts the commands
                 that clients sent to all Redis servers.""");
         add(BenchTables.figures(benchmarks.cells()).toMarkdown());
+        BenchTables.coldBaseline(benchmarks.cells()).ifPresent(this::add);
         section("### `jedis` against `redisson`: goals and measured ratios", BenchTables.goals(benchmarks.cells()));
         section("### Cells that failed", BenchTables.failures(benchmarks.cells()));
     }

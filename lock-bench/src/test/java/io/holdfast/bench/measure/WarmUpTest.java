@@ -20,6 +20,11 @@ class WarmUpTest {
     }
 
     @Test
+    void lastsTwoFifthsOfItsLimitHoweverQuietTheCompilerIs() {
+        assertThat(secondsUntilWarm(50_000, 0)).isEqualTo(8);
+    }
+
+    @Test
     void endsAtItsLimit() {
         assertThat(secondsUntilWarm(50_000, 1_000)).isEqualTo(20);
     }

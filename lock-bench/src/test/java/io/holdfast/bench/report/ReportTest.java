@@ -2,11 +2,14 @@ package io.holdfast.bench.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.bench.results.BenchRow;
+import io.holdfast.bench.results.Figures;
 import io.holdfast.bench.results.Results;
 import io.holdfast.bench.results.ResultsFolder;
 import io.holdfast.bench.results.Sample;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -41,6 +44,20 @@ class ReportTest {
     @Test
     void admitsToFailedAndMissingCells() {
         assertThat(report).contains("| single +0.5ms | alone | jedis | failed |", "it has 3 of its 4 cells");
+    }
+
+    @Test
+    void warnsOnlyIfTheRivalWasStillBeingCompiled() {
+        BenchRow warm = results.benchmarks().cells().get(1);
+        Figures was = warm.figures();
+        Figures compiling =
+                new Figures(was.operationsPerSecond(), was.error(), was.acquireMicros(), 3, was.commands(), 10, 0.8);
+
+        assertThat(BenchTables.coldBaseline(List.of(warm))).isEmpty();
+        assertThat(BenchTables.coldBaseline(List.of(BenchRow.measured("jedis", warm.setting(), compiling))))
+                .isEmpty();
+        assertThat(BenchTables.coldBaseline(List.of(BenchRow.measured("redisson", warm.setting(), compiling))))
+                .hasValueSatisfying(warning -> assertThat(warning).contains("not fully warm in 1 of"));
     }
 
     @Test

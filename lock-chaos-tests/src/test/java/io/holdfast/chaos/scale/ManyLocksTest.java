@@ -129,6 +129,12 @@ class ManyLocksTest {
     }
 
     private Footprint footprint() {
+        // The callback threads of the last burst may still be ending.
+        await().atMost(PATIENCE)
+                .until(() -> Thread.getAllStackTraces().keySet().stream()
+                                .filter(thread -> thread.getName().startsWith("holdfast-async"))
+                                .count()
+                        <= 4);
         System.gc();
         return new Footprint(
                 ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed(),

@@ -17,6 +17,7 @@ import org.slf4j.LoggerFactory;
 final class Pool implements Executor {
     private static final Logger LOG = LoggerFactory.getLogger(Pool.class);
     private static final int USUAL_LIMIT = 64;
+    private static final int MOST_IDLE = 4;
     private static final long IDLE_NANOS = 5000 * Nanos.MILLISECOND;
 
     /** The JDK's timer, unlike the client's, is still there for the callbacks that closing the client has queued. */
@@ -132,7 +133,7 @@ final class Pool implements Executor {
         long giveUpAt = System.nanoTime() + IDLE_NANOS;
         while (queue.isEmpty()) {
             long left = giveUpAt - System.nanoTime();
-            if (shutDown || left <= 0) {
+            if (shutDown || left <= 0 || spare > MOST_IDLE) {
                 retire();
                 return null;
             }

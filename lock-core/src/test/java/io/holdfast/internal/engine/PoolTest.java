@@ -1,12 +1,16 @@
 package io.holdfast.internal.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.holdfast.internal.util.Threads;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Phaser;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -51,6 +55,31 @@ class PoolTest {
 
         assertThat(startedBySubmitter).hasValue(1);
         gate.complete(null);
+        pool.shutDown();
+    }
+
+    @Test
+    void aTrickleOfTasksDoesNotKeepTheThreadsOfABurstAlive() throws InterruptedException {
+        List<Thread> threads = new CopyOnWriteArrayList<>();
+        Pool pool = Pool.elastic(work -> {
+            Thread thread = Threads.named("test").newThread(work);
+            threads.add(thread);
+            return thread;
+        });
+        Phaser burst = new Phaser(30);
+        for (int task = 0; task < 30; task++) {
+            pool.execute(burst::arriveAndAwaitAdvance);
+        }
+        burst.awaitAdvanceInterruptibly(0);
+
+        await().atMost(Duration.ofSeconds(20))
+                .pollInterval(Duration.ofMillis(10))
+                .until(() -> {
+                    pool.execute(() -> {});
+                    return threads.stream().filter(Thread::isAlive).count() <= 4;
+                });
+
+        assertThat(threads).hasSizeGreaterThanOrEqualTo(30);
         pool.shutDown();
     }
 

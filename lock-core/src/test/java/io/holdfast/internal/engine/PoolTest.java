@@ -59,7 +59,7 @@ class PoolTest {
     }
 
     @Test
-    void aTrickleOfTasksDoesNotKeepTheThreadsOfABurstAlive() throws InterruptedException {
+    void aTrickleOfTasksDoesNotKeepTheThreadsOfABurstAlive() throws Exception {
         List<Thread> threads = new CopyOnWriteArrayList<>();
         Pool pool = Pool.elastic(work -> {
             Thread thread = Threads.named("test").newThread(work);
@@ -70,7 +70,7 @@ class PoolTest {
         for (int task = 0; task < 30; task++) {
             pool.execute(burst::arriveAndAwaitAdvance);
         }
-        burst.awaitAdvanceInterruptibly(0);
+        burst.awaitAdvanceInterruptibly(0, 20, TimeUnit.SECONDS);
 
         await().atMost(Duration.ofSeconds(20))
                 .pollInterval(Duration.ofMillis(10))

@@ -1,5 +1,6 @@
 package io.holdfast.internal.protocol;
 
+import io.holdfast.internal.node.Slots;
 import io.holdfast.spi.LockKey;
 import java.util.List;
 

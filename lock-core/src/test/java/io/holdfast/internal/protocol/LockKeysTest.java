@@ -3,6 +3,7 @@ package io.holdfast.internal.protocol;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.internal.node.Slots;
 import io.holdfast.spi.LockKey;
 import java.util.List;
 import java.util.Random;

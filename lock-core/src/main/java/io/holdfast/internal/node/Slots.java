@@ -1,24 +1,24 @@
-package io.holdfast.internal.protocol;
+package io.holdfast.internal.node;
 
 import java.nio.charset.StandardCharsets;
 
 /** Redis Cluster's mapping from keys to slots, and back from a slot to a hash tag. */
-final class Slots {
-    static final int COUNT = 16_384;
+public final class Slots {
+    public static final int COUNT = 16_384;
 
     private static final int[] CRC16 = crcTable();
     private static final byte[][] TAGS = tags();
 
     private Slots() {}
 
-    static int of(byte[] key) {
+    public static int of(byte[] key) {
         int open = indexOf(key, '{', 0);
         int close = open < 0 ? -1 : indexOf(key, '}', open + 1);
         return close > open + 1 ? hash(key, open + 1, close) : hash(key, 0, key.length);
     }
 
     /** The smallest whole number that, written in decimal, lies in the slot. Stored keys depend on this choice. */
-    static byte[] tag(int slot) {
+    public static byte[] tag(int slot) {
         return TAGS[slot];
     }
 

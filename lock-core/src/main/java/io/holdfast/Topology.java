@@ -26,7 +26,8 @@ public final class Topology {
     public enum Kind {
         SINGLE,
         SENTINEL,
-        REDLOCK
+        REDLOCK,
+        CLUSTER
     }
 
     private final Kind kind;
@@ -66,14 +67,34 @@ public final class Topology {
         if (sentinels.isEmpty()) {
             throw new IllegalArgumentException("A Sentinel topology needs at least one Sentinel URI.");
         }
-        RedisEndpoint first = sentinels.get(0);
-        if (!sentinels.stream()
-                .allMatch(each -> each.at(first.host(), first.port()).equals(first))) {
+        if (!differOnlyInAddress(sentinels)) {
             throw new IllegalArgumentException("The Sentinel URIs differ in user, password, database or TLS. "
                     + "Those describe the master, so give the same in each.");
         }
         BackendOptions options = BackendOptions.defaults().withReplicaAcks(1);
         return new Topology(Kind.SENTINEL, sentinels, masterName.strip(), List.of(), options);
+    }
+
+    /**
+     * The Redis Cluster that these nodes belong to, with no replica acks. One seed that answers is enough to find the
+     * other nodes. The user, password and TLS of the URIs apply to every node.
+     */
+    public static Topology cluster(String... seedUris) {
+        List<RedisEndpoint> seeds = parse(REDIS_PORT, seedUris);
+        if (seeds.isEmpty()) {
+            throw new IllegalArgumentException("A Cluster topology needs the URI of at least one node.");
+        }
+        for (RedisEndpoint seed : seeds) {
+            if (seed.database() != 0) {
+                throw new IllegalArgumentException("Redis Cluster has only database 0, but the URI of " + seed.address()
+                        + " names database " + seed.database() + ". Keep locks apart with a key prefix instead.");
+            }
+        }
+        if (!differOnlyInAddress(seeds)) {
+            throw new IllegalArgumentException("The Cluster URIs differ in user, password or TLS. "
+                    + "Those apply to every node, so give the same in each.");
+        }
+        return new Topology(Kind.CLUSTER, seeds, null, List.of(), BackendOptions.defaults());
     }
 
     /** Independent masters, of which a majority must agree: an odd number, from three. */
@@ -126,7 +147,7 @@ public final class Topology {
         return kind;
     }
 
-    /** The server, the Sentinels' addresses with the master's login, or the Redlock masters. */
+    /** The server, the Sentinels' addresses with the master's login, the Cluster's seeds, or the Redlock masters. */
     public List<RedisEndpoint> endpoints() {
         return endpoints;
     }
@@ -152,6 +173,12 @@ public final class Topology {
 
     private Topology with(BackendOptions changed) {
         return new Topology(kind, endpoints, masterName, sentinelLogins, changed);
+    }
+
+    private static boolean differOnlyInAddress(List<RedisEndpoint> endpoints) {
+        RedisEndpoint first = endpoints.get(0);
+        return endpoints.stream()
+                .allMatch(each -> each.at(first.host(), first.port()).equals(first));
     }
 
     private static List<RedisEndpoint> parse(int defaultPort, String... uris) {

@@ -65,6 +65,7 @@ class TopologyTest {
     void asksForOneReplicaAckOnlyUnderSentinel() {
         assertThat(Topology.sentinel("main", "a").options().replicaAcks()).isEqualTo(1);
         assertThat(Topology.single("a").options().replicaAcks()).isZero();
+        assertThat(Topology.cluster("a").options().replicaAcks()).isZero();
     }
 
     @Test
@@ -87,6 +88,18 @@ class TopologyTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> Topology.redlock("a", "b", "redis://A:6379/2"))
                 .withMessageContaining("a:6379 is listed twice");
+    }
+
+    @Test
+    void refusesAClusterWithoutSeedsWithADatabaseOrWithTwoLogins() {
+        assertThatIllegalArgumentException().isThrownBy(Topology::cluster).withMessageContaining("at least one node");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Topology.cluster("a", "redis://b:7000/3"))
+                .withMessageContaining("only database 0, but the URI of b:7000 names database 3");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Topology.cluster("redis://:hunter2@a", "b"))
+                .withMessageContaining("differ")
+                .withMessageNotContaining("hunter2");
     }
 
     @Test

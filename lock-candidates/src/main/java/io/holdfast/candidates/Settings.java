@@ -43,6 +43,7 @@ public record Settings(
             case SINGLE -> Layout.SINGLE;
             case SENTINEL -> Layout.MASTER_REPLICA;
             case REDLOCK -> Layout.FIVE_MASTER;
+            case CLUSTER -> throw new IllegalArgumentException("No candidate runs on a Cluster.");
         };
         List<String> addresses =
                 topology.endpoints().stream().map(RedisEndpoint::address).toList();

@@ -46,7 +46,7 @@ final class OwnClients {
             case SENTINEL ->
                 List.of(new Source(
                         ClientTraits.sentinelMaster(topology.masterName().orElseThrow()), topology.endpoints()));
-            case SINGLE, REDLOCK ->
+            case SINGLE, CLUSTER, REDLOCK ->
                 topology.endpoints().stream()
                         .map(master -> new Source(master.address(), List.of(master)))
                         .toList();

@@ -83,6 +83,7 @@ final class Login {
         Topology signedIn = switch (topology.kind()) {
             case SINGLE -> Topology.single(uris[0]);
             case SENTINEL -> Topology.sentinel(topology.masterName().orElseThrow(), uris);
+            case CLUSTER -> Topology.cluster(uris);
             case REDLOCK -> Topology.redlock(uris);
         };
         return signedIn.withCommandTimeout(topology.options().commandTimeout());

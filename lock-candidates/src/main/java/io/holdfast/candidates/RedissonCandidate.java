@@ -70,11 +70,13 @@ record RedissonCandidate(boolean fenced) implements Candidate {
         if (acks != null) {
             config.setCheckLockSyncedSlaves(acks > 0);
         }
-        BaseConfig<?> servers = settings.layout() == Layout.MASTER_REPLICA
-                ? config.useSentinelServers()
-                        .setMasterName(settings.masterName())
-                        .addSentinelAddress(uris.toArray(String[]::new))
-                : config.useSingleServer().setAddress(uris.get(0));
+        String[] addresses = uris.toArray(String[]::new);
+        BaseConfig<?> servers = switch (settings.layout()) {
+            case SINGLE, FIVE_MASTER -> config.useSingleServer().setAddress(addresses[0]);
+            case MASTER_REPLICA ->
+                config.useSentinelServers().setMasterName(settings.masterName()).addSentinelAddress(addresses);
+            case CLUSTER -> config.useClusterServers().addNodeAddress(addresses);
+        };
         Long timeout = settings.commandTimeoutMillis();
         if (timeout != null) {
             servers.setTimeout(Math.toIntExact(timeout));

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * Where a candidate's servers are and how it is set up: plain data, which JSON can carry to another JVM. A null leaves
  * the candidate's own default, and a candidate ignores a setting for which it has no counterpart.
  *
- * @param addresses each {@code host:port}: the server, the Sentinels, the five masters, or the ZooKeeper servers
+ * @param addresses each {@code host:port}: the server, the Sentinels, the five masters, the cluster's nodes, or the
+ *     ZooKeeper servers
  * @param masterName the name that the Sentinels know the master by; null in other layouts
  * @param leaseMillis how long a silent holder keeps the lock; it is renewed if the candidate can renew
  * @param fixedLease turns renewal off where the candidate lets its user do so
@@ -43,7 +44,7 @@ public record Settings(
             case SINGLE -> Layout.SINGLE;
             case SENTINEL -> Layout.MASTER_REPLICA;
             case REDLOCK -> Layout.FIVE_MASTER;
-            case CLUSTER -> throw new IllegalArgumentException("No candidate runs on a Cluster.");
+            case CLUSTER -> Layout.CLUSTER;
         };
         List<String> addresses =
                 topology.endpoints().stream().map(RedisEndpoint::address).toList();
@@ -118,6 +119,7 @@ public record Settings(
             case SINGLE -> Topology.single(uris[0]);
             case MASTER_REPLICA -> Topology.sentinel(Objects.requireNonNull(masterName, "masterName"), uris);
             case FIVE_MASTER -> Topology.redlock(uris);
+            case CLUSTER -> Topology.cluster(uris);
         };
         if (replicaAcks != null) {
             topology = topology.withReplicaAcks(replicaAcks);

@@ -2,11 +2,14 @@ package io.holdfast.candidates;
 
 import io.holdfast.spi.RedisEndpoint;
 import io.holdfast.testkit.Layout;
+import io.lettuce.core.cluster.ClusterClientOptions;
+import io.lettuce.core.cluster.ClusterTopologyRefreshOptions;
 import java.time.Duration;
 import java.util.ConcurrentModificationException;
 import java.util.LinkedHashSet;
 import java.util.Objects;
 import java.util.Optional;
+import org.springframework.data.redis.connection.RedisClusterConfiguration;
 import org.springframework.data.redis.connection.RedisConfiguration;
 import org.springframework.data.redis.connection.RedisSentinelConfiguration;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
@@ -19,6 +22,9 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 final class SpringCandidate implements Candidate {
     private static final String REGISTRY_KEY = "lock";
     private static final Duration DEFAULT_LEASE = Duration.ofSeconds(60);
+
+    /** As often as Redisson looks. Lettuce's manual advises periodic refresh on a cluster, and leaves it off. */
+    private static final Duration TOPOLOGY_REFRESH = Duration.ofSeconds(5);
 
     @Override
     public String id() {
@@ -57,6 +63,13 @@ final class SpringCandidate implements Candidate {
             if (timeout != null) {
                 options.commandTimeout(Duration.ofMillis(timeout));
             }
+            if (settings.layout() == Layout.CLUSTER) {
+                options.clientOptions(ClusterClientOptions.builder()
+                        .topologyRefreshOptions(ClusterTopologyRefreshOptions.builder()
+                                .enablePeriodicRefresh(TOPOLOGY_REFRESH)
+                                .build())
+                        .build());
+            }
             connections = new LettuceConnectionFactory(servers(settings), options.build());
             connections.afterPropertiesSet();
             // Without this, every released lock would leave its cancelled renewal in the queue for a third of a lease.
@@ -88,6 +101,9 @@ final class SpringCandidate implements Candidate {
             if (settings.layout() == Layout.MASTER_REPLICA) {
                 return new RedisSentinelConfiguration(
                         Objects.requireNonNull(settings.masterName()), new LinkedHashSet<>(settings.addresses()));
+            }
+            if (settings.layout() == Layout.CLUSTER) {
+                return new RedisClusterConfiguration(settings.addresses());
             }
             RedisEndpoint server = settings.topology().endpoints().get(0);
             return new RedisStandaloneConfiguration(server.host(), server.port());

@@ -29,7 +29,7 @@ final class ZooKeeperCandidate implements Candidate {
 
     @Override
     public boolean supports(Layout layout) {
-        return layout != Layout.FIVE_MASTER;
+        return layout == Layout.SINGLE || layout == Layout.MASTER_REPLICA;
     }
 
     @Override

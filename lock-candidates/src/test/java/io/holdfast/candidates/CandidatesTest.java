@@ -44,6 +44,7 @@ class CandidatesTest {
                 .filter(candidate -> candidate.store() == Candidate.Store.REDIS)
                 .flatMap(candidate -> Stream.of(Layout.values())
                         .filter(candidate::supports)
+                        .filter(layout -> layout != Layout.CLUSTER || candidate.origin() != Candidate.Origin.HOLDFAST)
                         .map(layout -> Arguments.of(candidate.id(), layout)));
     }
 
@@ -62,7 +63,8 @@ class CandidatesTest {
             assertThat(held.token().isPresent())
                     .isEqualTo(candidate.origin() == Candidate.Origin.HOLDFAST || id.equals("redisson-fenced"));
             assertThat(held.confirmHeld()).isTrue();
-            assertThat(deployment.masters()).anyMatch(master -> master.callLong("EXISTS", key) == 1);
+            assertThat(layout == Layout.CLUSTER ? List.of(deployment.masterOf(key)) : deployment.masters())
+                    .anyMatch(master -> master.callLong("EXISTS", key) == 1);
             assertThat(bob.lock(id).tryAcquire(Duration.ZERO)).isEmpty();
             assertThat(held.release()).isEqualTo(Hold.Release.DONE);
 

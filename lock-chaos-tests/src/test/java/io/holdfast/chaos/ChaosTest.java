@@ -13,6 +13,7 @@ import io.holdfast.chaos.history.Event;
 import io.holdfast.chaos.history.Recorder;
 import io.holdfast.chaos.history.Recorder.Attempt;
 import io.holdfast.chaos.scenario.Scenario;
+import io.holdfast.chaos.scenario.Scenarios;
 import io.holdfast.testkit.Layout;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -98,7 +99,7 @@ class ChaosTest {
     void theQuickPlanCoversEveryTopology() {
         assertThat(ChaosPlan.quick().trials())
                 .extracting(trial -> trial.scenario().layout())
-                .contains(Layout.values());
+                .containsAll(Scenarios.all().stream().map(Scenario::layout).toList());
     }
 
     private ChaosReport run(Scenario... scenarios) throws Exception {

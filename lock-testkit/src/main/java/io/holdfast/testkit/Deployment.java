@@ -1,7 +1,11 @@
 package io.holdfast.testkit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.holdfast.Topology;
+import io.holdfast.internal.node.Slots;
 import io.holdfast.testkit.internal.Loopback;
+import io.holdfast.testkit.internal.Port;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -10,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The real servers of one {@link Layout}, on loopback. The methods about replicas and failover throw {@link
+ * The real servers of one {@link Layout}, on loopback. The methods about replicas, Sentinels and slots throw {@link
  * IllegalStateException} on a layout that has none.
  */
 public final class Deployment implements AutoCloseable {
@@ -19,24 +23,33 @@ public final class Deployment implements AutoCloseable {
 
     private final Layout layout;
     private final List<RedisServer> servers;
-    private final @Nullable ReplicaSet replicaSet;
+    private final @Nullable Replication replication;
     private final Set<Route> routes = ConcurrentHashMap.newKeySet();
 
     private Deployment(Layout layout, List<RedisServer> servers) {
         this.layout = layout;
         this.servers = List.copyOf(servers);
-        this.replicaSet = layout == Layout.MASTER_REPLICA ? ReplicaSet.watch(this.servers) : null;
+        this.replication = switch (layout) {
+            case SINGLE, FIVE_MASTER -> null;
+            case MASTER_REPLICA -> ReplicaSet.watch(this.servers);
+            case CLUSTER -> Cluster.of(this.servers);
+        };
     }
 
     /**
-     * Starts the servers and waits until they are ready: replicas acknowledge writes, and the Sentinels see everyone.
+     * Starts the servers and waits until they are ready: replicas acknowledge writes, and Sentinels and cluster nodes
+     * see everyone.
      *
      * @param extraConfig whole lines of redis.conf for every data server; the Sentinels ask for no password
      */
     public static Deployment start(Layout layout, String... extraConfig) {
         List<RedisServer> servers = new ArrayList<>();
         try {
-            servers.add(RedisServer.start(extraConfig));
+            if (layout == Layout.CLUSTER) {
+                servers.addAll(Port.retryingIfTaken(() -> ClusterNodes.start(extraConfig)));
+            } else {
+                servers.add(RedisServer.start(extraConfig));
+            }
             if (layout == Layout.MASTER_REPLICA) {
                 String follow =
                         "replicaof " + Loopback.HOST + " " + servers.get(0).port();
@@ -71,7 +84,7 @@ public final class Deployment implements AutoCloseable {
                 entrances().stream().map(each -> each.uri(user, password)).toList());
     }
 
-    /** What a client is given: the server, the Sentinels or the five masters. */
+    /** What a client is given: the server, the Sentinels, the five masters or the cluster's nodes. */
     public List<String> uris() {
         return entrances().stream().map(RedisServer::uri).toList();
     }
@@ -83,7 +96,7 @@ public final class Deployment implements AutoCloseable {
 
     /** The masters, killed ones included. Under Sentinel, the one that the Sentinels name now. */
     public List<RedisServer> masters() {
-        return replicaSet == null ? servers : List.of(replicaSet.master());
+        return replication == null ? servers : replication.masters();
     }
 
     /** The first of {@link #masters}. */
@@ -91,13 +104,23 @@ public final class Deployment implements AutoCloseable {
         return masters().get(0);
     }
 
+    /** On a cluster, the master that owns this key's slot: the source until a migration is finished. Else {@link #master}. */
+    public RedisServer masterOf(String key) {
+        return replication instanceof Cluster cluster ? cluster.masterOf(slotOf(key)) : master();
+    }
+
     /** The data servers that are not masters now. After a failover that includes the former master, dead or alive. */
     public List<RedisServer> replicas() {
-        return replicaSet == null ? List.of() : replicaSet.replicas();
+        return masters().stream().flatMap(master -> replicasOf(master).stream()).toList();
+    }
+
+    /** Those of {@link #replicas} that belong to this master. */
+    public List<RedisServer> replicasOf(RedisServer master) {
+        return replication == null ? List.of() : replication.replicasOf(master);
     }
 
     public List<RedisServer> sentinels() {
-        return replicaSet == null ? List.of() : replicaSet.sentinels();
+        return replication instanceof ReplicaSet set ? set.sentinels() : List.of();
     }
 
     /** New proxies for one client. They are closed with this deployment, if not before. */
@@ -108,7 +131,7 @@ public final class Deployment implements AutoCloseable {
     }
 
     /**
-     * The proxy that this replica replicates through, put in place on the first call. It stays until {@link
+     * Under Sentinel, the proxy that this replica replicates through, put in place on the first call. It stays until {@link
      * #resumeReplication} or {@link #awaitPromotion}.
      */
     public FaultProxy replicationLink(RedisServer replica) {
@@ -116,16 +139,16 @@ public final class Deployment implements AutoCloseable {
     }
 
     /**
-     * From now on this replica receives and acknowledges nothing. It still looks connected to its master, and Sentinel
-     * can still promote it.
+     * From now on this replica applies and acknowledges nothing. It still looks connected to its master, and can still
+     * be promoted.
      */
     public void holdReplication(RedisServer replica) {
-        replicationLink(replica).freeze();
+        replication().hold(replica);
     }
 
     /** Ends {@link #holdReplication}, and waits until the replica has caught up if its master runs. */
     public void resumeReplication(RedisServer replica) {
-        replicaSet().resume(replica);
+        replication().resume(replica);
     }
 
     /** Makes this the only replica that Sentinel may promote, until {@link #awaitPromotion}. Call it before the fault. */
@@ -134,28 +157,44 @@ public final class Deployment implements AutoCloseable {
     }
 
     /**
-     * Waits until every running Sentinel names another master than this one, and returns it. After a kill or a freeze
-     * that takes three to five seconds.
+     * Waits until every running Sentinel or cluster node names a successor to this master, and returns it. After a kill
+     * or a freeze that takes three to five seconds. A cluster promotes nobody until this is called.
      */
     public RedisServer awaitPromotion(RedisServer formerMaster) {
-        return replicaSet().awaitPromotion(formerMaster);
+        return replication().awaitPromotion(formerMaster);
     }
 
-    /** Kills the master, and returns the replica that the Sentinels promote. */
+    /** {@link #killMasterAndAwaitPromotion(RedisServer)} for {@link #master}. */
     public RedisServer killMasterAndAwaitPromotion() {
-        RedisServer former = replicaSet().master();
-        former.kill();
-        return awaitPromotion(former);
+        return killMasterAndAwaitPromotion(master());
+    }
+
+    /** Kills this master, and returns the replica that is promoted. */
+    public RedisServer killMasterAndAwaitPromotion(RedisServer master) {
+        Replication replicated = replicationOf(master);
+        master.kill();
+        return replicated.awaitPromotion(master);
+    }
+
+    /** {@link #manualFailover(RedisServer)} for {@link #master}. */
+    public RedisServer manualFailover() {
+        return manualFailover(master());
     }
 
     /**
-     * Sends SENTINEL FAILOVER, and returns the new master. As in production, the former one goes on taking writes for
-     * some ten seconds, or until {@link #awaitHealthy}.
+     * Has a replica take over from this master, and returns it. After SENTINEL FAILOVER the former master goes on taking
+     * writes for some ten seconds, as in production, or until {@link #awaitHealthy}. CLUSTER FAILOVER loses no write.
      */
-    public RedisServer manualFailover() {
-        RedisServer former = replicaSet().master();
-        replicaSet().orderFailover();
-        return awaitPromotion(former);
+    public RedisServer manualFailover(RedisServer master) {
+        return replicationOf(master).failOver(master);
+    }
+
+    /** Begins to move this key's slot to the next of the cluster's masters. No key has moved yet. */
+    public SlotMigration beginMigration(String key) {
+        if (replication instanceof Cluster cluster) {
+            return cluster.beginMigration(slotOf(key));
+        }
+        throw lacks("slots");
     }
 
     /**
@@ -170,16 +209,16 @@ public final class Deployment implements AutoCloseable {
                 server.restart();
             }
         }
-        if (replicaSet != null) {
-            replicaSet.awaitHealthy();
+        if (replication != null) {
+            replication.awaitHealthy();
         }
     }
 
     @Override
     public void close() {
         routes.forEach(Route::close);
-        if (replicaSet != null) {
-            replicaSet.close();
+        if (replication != null) {
+            replication.close();
         }
         servers.forEach(RedisServer::close);
     }
@@ -194,17 +233,40 @@ public final class Deployment implements AutoCloseable {
             case SINGLE -> Topology.single(uris.get(0));
             case MASTER_REPLICA -> Topology.sentinel(MASTER_NAME, uris.toArray(String[]::new));
             case FIVE_MASTER -> Topology.redlock(uris.toArray(String[]::new));
+            case CLUSTER -> Topology.cluster(uris.toArray(String[]::new));
         };
     }
 
     List<RedisServer> entrances() {
-        return replicaSet == null ? servers : replicaSet.sentinels();
+        return replication instanceof ReplicaSet set ? set.sentinels() : servers;
+    }
+
+    private static int slotOf(String key) {
+        return Slots.of(key.getBytes(UTF_8));
+    }
+
+    private Replication replication() {
+        if (replication == null) {
+            throw lacks("replicas");
+        }
+        return replication;
+    }
+
+    private Replication replicationOf(RedisServer master) {
+        if (!replication().masters().contains(master)) {
+            throw new IllegalArgumentException(master + " is not a master of this deployment.");
+        }
+        return replication();
     }
 
     private ReplicaSet replicaSet() {
-        if (replicaSet == null) {
-            throw new IllegalStateException("The " + layout.id() + " layout has no replicas.");
+        if (replication() instanceof ReplicaSet set) {
+            return set;
         }
-        return replicaSet;
+        throw lacks("Sentinels");
+    }
+
+    private IllegalStateException lacks(String what) {
+        return new IllegalStateException("The " + layout.id() + " layout has no " + what + ".");
     }
 }

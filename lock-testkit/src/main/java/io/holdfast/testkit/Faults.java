@@ -10,7 +10,8 @@ import java.util.function.Predicate;
  *
  * <p>A trap springs once, on the first request from now on whose text passes the test. The text is the command and its
  * arguments with spaces between, as in {@code SET lock:a 1 NX}. A script's body is replaced by its SHA-1, so EVAL reads
- * like EVALSHA and no word in a script can match. A trap for a reply lets NOSCRIPT through and waits for the retry.
+ * like EVALSHA and no word in a script can match. A trap for a reply lets NOSCRIPT, MOVED, ASK and TRYAGAIN
+ * through, and waits for the retry.
  *
  * <p>TCP cannot lose one message and deliver the next, and neither does a trap: what follows in the same direction on
  * that connection is held or lost too. Other connections are not affected.
@@ -89,6 +90,11 @@ public abstract sealed class Faults permits FaultProxy, Route {
     /** Shows the text of every later request to a data server, as it reaches the proxy, on the proxy's threads. */
     public final void onRequest(Consumer<String> observer) {
         dataRelays().forEach(relay -> relay.observe(observer));
+    }
+
+    /** Shows the code of every later error reply of a data server, such as {@code MOVED}, on the proxy's threads. */
+    public final void onError(Consumer<String> observer) {
+        dataRelays().forEach(relay -> relay.observeErrors(observer));
     }
 
     /** How many requests clients have sent towards data servers. */

@@ -11,7 +11,9 @@ public enum Layout {
     /** A master, two replicas and three Sentinels. */
     MASTER_REPLICA("master-replica"),
     /** Five independent masters, for Redlock. */
-    FIVE_MASTER("five-master");
+    FIVE_MASTER("five-master"),
+    /** A Redis Cluster of three masters, each with one replica. */
+    CLUSTER("cluster");
 
     private final String id;
 

@@ -4,10 +4,14 @@ import io.holdfast.testkit.internal.Sockets;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** One proxied connection. A thread reads each side, and hands whole messages to the {@link Lane} to the other. */
 final class Link {
+    /** The server has not run the request, and its client will send it again. */
+    private static final Set<String> SEND_AGAIN = Set.of("NOSCRIPT", "MOVED", "ASK", "TRYAGAIN");
+
     private final Relay relay;
     private final Socket client;
     private final Socket server;
@@ -75,7 +79,11 @@ final class Link {
 
     private void onReply(Message reply) {
         Conversation.Request answered = conversation.received(reply);
-        if (answered != null && !toClient.isLosing() && !reply.startsWith("-NOSCRIPT")) {
+        String error = reply.errorCode();
+        if (!error.isEmpty()) {
+            relay.showError(error);
+        }
+        if (answered != null && !toClient.isLosing() && !SEND_AGAIN.contains(error)) {
             for (Snare snare : answered.snares()) {
                 if (snare.kind().catchesReply() && snare.spring(answered.text())) {
                     carryOut(snare, toClient);

@@ -72,6 +72,18 @@ final class Message {
         return words.isEmpty() ? "" : words.get(0).toLowerCase(Locale.ROOT);
     }
 
+    /** The first word of an error reply; else empty. */
+    String errorCode() {
+        if (!resp || !startsWith("-")) {
+            return "";
+        }
+        int after = start + 1;
+        while (after < end && bytes[after] > ' ') {
+            after++;
+        }
+        return new String(bytes, start + 1, after - start - 1, ISO_8859_1);
+    }
+
     int argumentCount() {
         return words(Integer.MAX_VALUE).size() - 1;
     }

@@ -1,5 +1,6 @@
 package io.holdfast.testkit;
 
+import io.holdfast.internal.node.Slots;
 import io.holdfast.testkit.internal.Loopback;
 import io.holdfast.testkit.internal.Poll;
 import io.holdfast.testkit.internal.Port;
@@ -35,7 +36,6 @@ public final class RedisServer implements AutoCloseable {
             "repl-diskless-load swapdb",
             "masteruser " + AdminClient.USER,
             "masterauth " + AdminClient.PASSWORD);
-    private static final int CLUSTER_SLOTS = 16_384;
     private static final Set<RedisServer> OPEN = ConcurrentHashMap.newKeySet();
 
     static {
@@ -71,10 +71,10 @@ public final class RedisServer implements AutoCloseable {
 
     /** Starts a cluster of one node that owns every slot: one endpoint that refuses requests across slots. */
     public static RedisServer startOneNodeCluster(String... extraConfig) {
-        RedisServer node = start(Stream.concat(Stream.of("cluster-enabled yes"), Stream.of(extraConfig))
-                .toArray(String[]::new));
+        RedisServer node =
+                Port.retryingIfTaken(() -> startClusterNode(Port.reserveWithBus(), List.of(extraConfig), List.of()));
         try {
-            Stream<Integer> slots = IntStream.range(0, CLUSTER_SLOTS).boxed();
+            Stream<Integer> slots = IntStream.range(0, Slots.COUNT).boxed();
             node.call(Stream.concat(Stream.of("CLUSTER", "ADDSLOTS"), slots).toArray());
             Poll.until(
                     node + " to serve its slots.",
@@ -89,14 +89,23 @@ public final class RedisServer implements AutoCloseable {
     static RedisServer startOn(Port port, String... extraConfig) {
         List<String> config = new ArrayList<>(DATA_DEFAULTS);
         config.addAll(List.of(extraConfig));
-        return create(port, config, List.of());
+        return create(port, config, List.of(), Map.of());
+    }
+
+    /** The table is the node's nodes.conf; with an empty one it knows only itself. */
+    static RedisServer startClusterNode(Port port, List<String> extraConfig, List<String> nodeTable) {
+        List<String> config = new ArrayList<>(DATA_DEFAULTS);
+        config.add("cluster-enabled yes");
+        config.addAll(extraConfig);
+        return create(port, config, List.of(), Map.of("nodes.conf", nodeTable));
     }
 
     static RedisServer startSentinel(Port port, List<String> config) {
-        return create(port, config, List.of("--sentinel"));
+        return create(port, config, List.of("--sentinel"), Map.of());
     }
 
-    private static RedisServer create(Port port, List<String> config, List<String> flags) {
+    private static RedisServer create(
+            Port port, List<String> config, List<String> flags, Map<String, List<String>> otherFiles) {
         RedisServer server;
         try {
             server = new RedisServer(port, flags);
@@ -107,6 +116,7 @@ public final class RedisServer implements AutoCloseable {
         OPEN.add(server);
         try {
             server.configure(config);
+            otherFiles.forEach(server::write);
             server.restart();
             return server;
         } catch (RuntimeException e) {
@@ -208,7 +218,7 @@ public final class RedisServer implements AutoCloseable {
 
     /**
      * Kills the server if it runs, and starts it on the same port: empty, or as of the last {@link #saveSnapshot}. It
-     * keeps the role that Sentinel last gave it, and loses settings made with CONFIG SET or ACL SETUSER since.
+     * keeps the role that Sentinel or the cluster last gave it, and loses settings made with CONFIG SET or ACL SETUSER since.
      */
     public synchronized void restart() {
         if (closed) {
@@ -301,8 +311,12 @@ public final class RedisServer implements AutoCloseable {
                 "pidfile redis.pid",
                 "user " + AdminClient.USER + " on >" + AdminClient.PASSWORD + " ~* &* +@all"));
         lines.addAll(config);
+        write(CONFIG, lines);
+    }
+
+    private void write(String name, List<String> lines) {
         try {
-            Files.write(file(CONFIG), lines);
+            Files.write(file(name), lines);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -33,6 +33,7 @@ final class Relay {
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
     private final List<Snare> snares = new CopyOnWriteArrayList<>();
     private final List<Consumer<String>> observers = new CopyOnWriteArrayList<>();
+    private final List<Consumer<String>> errorObservers = new CopyOnWriteArrayList<>();
     private final LongAdder requests = new LongAdder();
     private volatile long delayNanos;
     private volatile Stall stall = Stall.NONE;
@@ -84,6 +85,14 @@ final class Relay {
 
     void observe(Consumer<String> observer) {
         observers.add(observer);
+    }
+
+    void observeErrors(Consumer<String> observer) {
+        errorObservers.add(observer);
+    }
+
+    void showError(String code) {
+        errorObservers.forEach(observer -> observer.accept(code));
     }
 
     /** Counts and shows a request, and returns the snares that want it. Its text is only made if someone will look. */

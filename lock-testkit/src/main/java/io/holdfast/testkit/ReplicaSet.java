@@ -1,7 +1,9 @@
 package io.holdfast.testkit;
 
+import static io.holdfast.testkit.Replication.awaitInStep;
+import static io.holdfast.testkit.Replication.follows;
+
 import io.holdfast.testkit.internal.Loopback;
-import io.holdfast.testkit.internal.Poll;
 import io.holdfast.testkit.internal.Port;
 import java.time.Duration;
 import java.util.List;
@@ -10,7 +12,7 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** A master and its replicas under Sentinel: who has which role, and the links between them. */
-final class ReplicaSet implements AutoCloseable {
+final class ReplicaSet implements Replication {
     private static final String PREFERRED_PRIORITY = "1";
     private static final String NEVER_PRIORITY = "0";
     private static final String DEFAULT_PRIORITY = "100";
@@ -48,8 +50,19 @@ final class ReplicaSet implements AutoCloseable {
         return servers.stream().filter(each -> each.port() == port).findFirst().orElseThrow();
     }
 
-    List<RedisServer> replicas() {
-        return others(master());
+    @Override
+    public List<RedisServer> masters() {
+        return List.of(master());
+    }
+
+    @Override
+    public List<RedisServer> replicasOf(RedisServer master) {
+        return others(master);
+    }
+
+    @Override
+    public void hold(RedisServer replica) {
+        link(replica).freeze();
     }
 
     /**
@@ -72,7 +85,8 @@ final class ReplicaSet implements AutoCloseable {
         return link;
     }
 
-    synchronized void resume(RedisServer replica) {
+    @Override
+    public synchronized void resume(RedisServer replica) {
         FaultProxy link = links.remove(replica);
         if (link == null) {
             return;
@@ -104,11 +118,14 @@ final class ReplicaSet implements AutoCloseable {
                                         .get("slave-priority"))));
     }
 
-    void orderFailover() {
+    @Override
+    public RedisServer failOver(RedisServer former) {
         sentinels.orderFailover();
+        return awaitPromotion(former);
     }
 
-    RedisServer awaitPromotion(RedisServer former) {
+    @Override
+    public RedisServer awaitPromotion(RedisServer former) {
         // A first election that fails is tried again after twice this timeout.
         sentinels.setFailoverTimeout(Sentinels.FAILOVER_TIMEOUT);
         sentinels.awaitAll("a replica to take over from " + former + ".", sentinel -> {
@@ -120,7 +137,8 @@ final class ReplicaSet implements AutoCloseable {
         return master();
     }
 
-    void awaitHealthy() {
+    @Override
+    public void awaitHealthy() {
         forgetPreference();
         List.copyOf(links.keySet()).forEach(this::resume);
         RedisServer master = master();
@@ -166,28 +184,6 @@ final class ReplicaSet implements AutoCloseable {
                 && Integer.toString(master.port()).equals(seen.get("master-port"));
     }
 
-    /** "Online" is not enough: a master holds its stream back until the replica's first acknowledgement. */
-    private static void awaitInStep(RedisServer replica, RedisServer master) {
-        Poll.until(
-                () -> replica + " to link up with its master:\n" + replica.log(),
-                () -> "up".equals(replica.info("replication").get("master_link_status")));
-        // PUBLISH is replicated and leaves no key.
-        master.call("PUBLISH", "testkit:in-step", "");
-        long written = offset(master, "master_repl_offset");
-        Poll.until(() -> replica + " to catch up with its master:\n" + replica.log(), () -> {
-            replica.acknowledge();
-            return offset(replica, "slave_repl_offset") >= written;
-        });
-    }
-
-    private static long offset(RedisServer server, String field) {
-        return Long.parseLong(Objects.requireNonNull(server.info("replication").get(field), field));
-    }
-
-    private static boolean follows(RedisServer replica, int port) {
-        return Integer.toString(port).equals(replica.info("replication").get("master_port"));
-    }
-
     private static String priority(RedisServer replica, RedisServer chosen) {
         return replica.equals(chosen) ? PREFERRED_PRIORITY : NEVER_PRIORITY;
     }
@@ -196,6 +192,10 @@ final class ReplicaSet implements AutoCloseable {
         if (!replicas().contains(server) || !server.isResponsive()) {
             throw new IllegalArgumentException(server + " is not a running replica of this deployment.");
         }
+    }
+
+    private List<RedisServer> replicas() {
+        return others(master());
     }
 
     private List<RedisServer> others(RedisServer master) {

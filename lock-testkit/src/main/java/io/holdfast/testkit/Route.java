@@ -6,10 +6,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 /**
- * One client's own way to a {@link Deployment}: a proxy before every server. Sentinels are proxied too, and made to
- * name only this route's proxies, so the client stays on its route through discovery and failover.
+ * One client's own way to a {@link Deployment}: a proxy before every server. Sentinels are proxied too. They and
+ * cluster nodes are made to name only this route's proxies, so the client stays on its route through discovery,
+ * redirection and failover.
  *
  * <p>A fault on the route applies to every proxy. A trap springs once on each of five masters, and counts as sprung
  * when it has on all; in the other layouts it springs once. For a fault on one server, use {@link #proxy}.
@@ -22,9 +24,10 @@ public final class Route extends Faults implements AutoCloseable {
     Route(Deployment deployment, Consumer<Route> onClose) {
         this.deployment = deployment;
         this.onClose = onClose;
-        SentinelRewriter rewriter = new SentinelRewriter();
+        AddressRewriter rewriter = new AddressRewriter();
+        UnaryOperator<byte[]> ofData = deployment.layout() == Layout.CLUSTER ? rewriter : UnaryOperator.identity();
         try {
-            deployment.servers().forEach(server -> proxies.put(server, FaultProxy.to(server.port())));
+            deployment.servers().forEach(server -> proxies.put(server, new FaultProxy(server.port(), ofData)));
             deployment
                     .sentinels()
                     .forEach(sentinel -> proxies.put(sentinel, new FaultProxy(sentinel.port(), rewriter)));

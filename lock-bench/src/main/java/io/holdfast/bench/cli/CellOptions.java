@@ -19,7 +19,7 @@ final class CellOptions {
             names = "--topology",
             arity = "1..*",
             paramLabel = "NAME",
-            description = "single, master-replica or five-master (default: all).")
+            description = "single, master-replica, five-master or cluster (default: all).")
     private List<String> topologies = new ArrayList<>();
 
     List<Candidate> candidates(List<Candidate> known, List<Candidate> byDefault) {

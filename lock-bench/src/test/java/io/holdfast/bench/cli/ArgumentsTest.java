@@ -21,7 +21,7 @@ class ArgumentsTest {
 
     @Test
     void withoutFiltersEveryDefaultCellRuns() {
-        assertThat(plan().cells()).hasSize(48).hasSameSizeAs(BenchPlan.full().cells());
+        assertThat(plan().cells()).hasSize(64).hasSameSizeAs(BenchPlan.full().cells());
     }
 
     @Test
@@ -36,8 +36,9 @@ class ArgumentsTest {
                         "single hot-clients",
                         "single hot-threads",
                         "master-replica alone",
-                        "five-master alone");
-        assertThat(cells).hasSize(24);
+                        "five-master alone",
+                        "cluster alone");
+        assertThat(cells).hasSize(28);
     }
 
     @ParameterizedTest
@@ -80,7 +81,7 @@ class ArgumentsTest {
 
     @Test
     void severalDelaysEachRunOnce() {
-        assertThat(plan("--rtt", "0,1ms", "--rtt", "1000us").cells()).hasSize(96);
+        assertThat(plan("--rtt", "0,1ms", "--rtt", "1000us").cells()).hasSize(128);
     }
 
     @ParameterizedTest
@@ -88,7 +89,7 @@ class ArgumentsTest {
             bench --candidate jedi | Unknown --candidate "jedi". Choose from: jedis, lettuce,
             bench --candidate zookeeper | Unknown --candidate "zookeeper"
             bench --candidate , | --candidate names nothing
-            bench --topology cluster | Choose from: single, master-replica, five-master.
+            bench --topology ring | Choose from: single, master-replica, five-master, cluster.
             bench --workload hot | Choose from: alone, many-names, hot-clients, hot-threads.
             bench --candidate never-locks --topology five-master | never-locks cannot run on five-master
             bench --rtt fast | Cannot use "fast" for --rtt. It takes 0 to 1s

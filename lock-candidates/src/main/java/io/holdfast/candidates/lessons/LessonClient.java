@@ -17,6 +17,7 @@ import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.JedisClientConfig;
 import redis.clients.jedis.RedisClient;
+import redis.clients.jedis.RedisClusterClient;
 import redis.clients.jedis.RedisSentinelClient;
 import redis.clients.jedis.UnifiedJedis;
 import redis.clients.jedis.exceptions.JedisException;
@@ -95,6 +96,13 @@ final class LessonClient implements CandidateClient {
             return RedisSentinelClient.builder()
                     .masterName(topology.masterName().orElseThrow())
                     .sentinels(Set.copyOf(servers))
+                    .clientConfig(config)
+                    .poolConfig(pool)
+                    .build();
+        }
+        if (topology.kind() == Topology.Kind.CLUSTER) {
+            return RedisClusterClient.builder()
+                    .nodes(Set.copyOf(servers))
                     .clientConfig(config)
                     .poolConfig(pool)
                     .build();

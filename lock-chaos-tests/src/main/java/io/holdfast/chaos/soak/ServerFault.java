@@ -36,7 +36,7 @@ enum ServerFault {
 
     static List<ServerFault> deck(Layout layout) {
         return switch (layout) {
-            case SINGLE -> List.of(MASTER_STALLED, SCRIPTS_FLUSHED);
+            case SINGLE, CLUSTER -> List.of(MASTER_STALLED, SCRIPTS_FLUSHED);
             case MASTER_REPLICA ->
                 List.of(
                         MASTER_STALLED,

@@ -37,7 +37,7 @@ public record SoakPlan(long seed, Duration length, List<String> backends, List<L
                         .map(Backend::id)
                         .toList();
         layouts = layouts.isEmpty()
-                ? List.of(Layout.values())
+                ? List.of(Layout.SINGLE, Layout.MASTER_REPLICA, Layout.FIVE_MASTER)
                 : layouts.stream().distinct().sorted().toList();
     }
 

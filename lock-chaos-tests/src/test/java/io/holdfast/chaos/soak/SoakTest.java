@@ -54,7 +54,7 @@ class SoakTest {
     void theTopologiesShareTheTime() {
         List<RoundPlan> rounds = halfAnHour(7).rounds();
 
-        for (Layout layout : Layout.values()) {
+        for (Layout layout : halfAnHour(7).layouts()) {
             assertThat(rounds.stream()
                             .filter(round -> round.layout() == layout)
                             .mapToLong(RoundPlan::millis)

@@ -8,6 +8,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A loopback TCP port that stays ours while nothing listens on it, so that a killed server or a cut proxy can come
@@ -15,8 +16,11 @@ import java.util.function.Supplier;
  * it however this JVM ends.
  */
 public final class Port implements AutoCloseable {
-    // Below the kernel's ephemeral range, and so is a cluster node's bus, 10,000 higher. Always five digits, which
-    // lets SentinelRewriter swap one port for another without changing a length.
+    /** How far above a cluster node's port its bus lies. Redis 6.2 has no setting for that. */
+    public static final int BUS_OFFSET = 10_000;
+
+    // Below the kernel's ephemeral range, and so is a cluster node's bus. Always five digits, which
+    // lets AddressRewriter swap one port for another without changing a length.
     private static final int FIRST = 12_000;
     private static final int LAST = 21_999;
     private static final int PICKS = 500;
@@ -24,6 +28,7 @@ public final class Port implements AutoCloseable {
 
     private final int number;
     private final DatagramSocket reservation;
+    private @Nullable Port bus;
 
     private Port(int number) throws IOException {
         this.number = number;
@@ -37,6 +42,22 @@ public final class Port implements AutoCloseable {
             } catch (IOException e) {
                 if (pick == PICKS) {
                     throw new UncheckedIOException("No loopback port from " + FIRST + " to " + LAST + " is free.", e);
+                }
+            }
+        }
+    }
+
+    /** A port for a cluster node, whose bus port is reserved with it. */
+    public static Port reserveWithBus() {
+        for (int pick = 1; ; pick++) {
+            Port port = reserve();
+            try {
+                port.bus = reserve(port.number + BUS_OFFSET);
+                return port;
+            } catch (IOException e) {
+                port.close();
+                if (pick == PICKS) {
+                    throw new UncheckedIOException("No loopback port for a cluster bus is free.", e);
                 }
             }
         }
@@ -87,6 +108,9 @@ public final class Port implements AutoCloseable {
     @Override
     public void close() {
         reservation.close();
+        if (bus != null) {
+            bus.close();
+        }
     }
 
     public static final class TakenException extends IllegalStateException {

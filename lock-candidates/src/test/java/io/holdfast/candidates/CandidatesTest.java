@@ -63,7 +63,7 @@ class CandidatesTest {
             assertThat(held.token().isPresent())
                     .isEqualTo(candidate.origin() == Candidate.Origin.HOLDFAST || id.equals("redisson-fenced"));
             assertThat(held.confirmHeld()).isTrue();
-            assertThat(layout == Layout.CLUSTER ? List.of(deployment.masterOf(key)) : deployment.masters())
+            assertThat(deployment.mastersOf(key))
                     .anyMatch(master -> master.callLong("EXISTS", key) == 1);
             assertThat(bob.lock(id).tryAcquire(Duration.ZERO)).isEmpty();
             assertThat(held.release()).isEqualTo(Hold.Release.DONE);

@@ -109,6 +109,11 @@ public final class Deployment implements AutoCloseable {
         return replication instanceof Cluster cluster ? cluster.masterOf(slotOf(key)) : master();
     }
 
+    /** The masters that keep this key: all of them, except on a cluster. */
+    public List<RedisServer> mastersOf(String key) {
+        return layout == Layout.CLUSTER ? List.of(masterOf(key)) : masters();
+    }
+
     /** The data servers that are not masters now. After a failover that includes the former master, dead or alive. */
     public List<RedisServer> replicas() {
         return masters().stream().flatMap(master -> replicasOf(master).stream()).toList();

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
  * The tests that every backend passes on every layout. Extend {@link SingleConformance}, {@link
- * MasterReplicaConformance} or {@link FiveMasterConformance}, which choose the layout and add its own tests.
+ * MasterReplicaConformance}, {@link FiveMasterConformance} or {@link ClusterConformance}, which choose the layout and add its own tests.
  */
 @ExtendWith(StageResolver.class)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)

@@ -3,15 +3,20 @@ package io.holdfast.testkit.conformance;
 import static io.holdfast.testkit.conformance.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.testkit.Deployment;
 import io.holdfast.testkit.RedisServer;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 
-/** One test's keys as the masters have them. With several masters, what counts is what a majority has. */
+/** One test's keys as the masters have them. Where several keep the same key, what counts is what a majority has. */
 final class ServerView {
     static final String FOREIGN_CLIENT = "6f1c1a52-8a0e-4d55-9c0b-0d3b7a1e5c44";
 
@@ -19,19 +24,36 @@ final class ServerView {
     static final String FOREIGN_HOLDER = FOREIGN_CLIENT + ":1";
 
     private final Supplier<List<RedisServer>> masters;
+    private final Function<String, List<RedisServer>> mastersOfKey;
     private final String prefix;
 
-    ServerView(Supplier<List<RedisServer>> masters, String prefix) {
+    ServerView(Deployment deployment, String prefix) {
+        this(deployment::masters, deployment::mastersOf, prefix);
+    }
+
+    ServerView(RedisServer only, String prefix) {
+        this(() -> List.of(only), key -> List.of(only), prefix);
+    }
+
+    private ServerView(
+            Supplier<List<RedisServer>> masters, Function<String, List<RedisServer>> mastersOfKey, String prefix) {
         this.masters = masters;
+        this.mastersOfKey = mastersOfKey;
         this.prefix = prefix;
     }
 
     boolean isLocked(String name) {
-        return ofMajority(master -> isLockedOn(master, name) ? 1 : 0) == 1;
+        return ofMajority(name, master -> isLockedOn(master, name) ? 1 : 0) == 1;
     }
 
     boolean isLockedOn(RedisServer server, String name) {
         return "hash".equals(server.call("TYPE", prefix + name));
+    }
+
+    /** Also answers on a cluster node that would redirect a question about the key: a replica, or one in a migration. */
+    boolean isStoredOn(RedisServer node, String name) {
+        byte[] key = (prefix + name).getBytes(StandardCharsets.UTF_8);
+        return keysOn(node).stream().anyMatch(each -> Arrays.equals((byte[]) each, key));
     }
 
     /**
@@ -39,7 +61,7 @@ final class ServerView {
      * if the lock is free.
      */
     String holdingClient(String name) {
-        List<List<String>> clients = masters.get().stream()
+        List<List<String>> clients = mastersOf(name).stream()
                 .map(master -> master.callList("HKEYS", prefix + name).stream()
                         .map(field -> String.valueOf(field).replaceFirst(":\\d+$", ""))
                         .toList())
@@ -54,18 +76,17 @@ final class ServerView {
 
     /** Negative if there is no key, or it has no expiry. */
     Duration ttl(String name) {
-        return Duration.ofMillis(ofMajority(master -> master.callLong("PTTL", prefix + name)));
+        return Duration.ofMillis(ofMajority(name, master -> master.callLong("PTTL", prefix + name)));
     }
 
     /** Waits until no master at all has the key. */
     void awaitFree(String name) {
-        eventually(() -> assertThat(onMasters("EXISTS", prefix + name))
-                .as("keys left for %s", name)
-                .containsOnly(0L));
+        eventually(() ->
+                assertThat(onKey("EXISTS", name)).as("keys left for %s", name).containsOnly(0L));
     }
 
     List<Object> stringsAt(String name) {
-        return onMasters("GET", prefix + name);
+        return onKey("GET", name);
     }
 
     /** The most keys under the prefix on any master. */
@@ -86,7 +107,7 @@ final class ServerView {
     }
 
     void plantForeignHolder(String name) {
-        masters.get().forEach(master -> plantForeignHolderOn(master, name));
+        mastersOf(name).forEach(master -> plantForeignHolderOn(master, name));
     }
 
     void plantForeignHolderOn(RedisServer master, String name) {
@@ -94,11 +115,11 @@ final class ServerView {
     }
 
     void overwriteWithString(String name, String value) {
-        onMasters("SET", prefix + name, value);
+        onKey("SET", name, value);
     }
 
     void delete(String name) {
-        onMasters("DEL", prefix + name);
+        onKey("DEL", name);
     }
 
     void deleteOn(RedisServer master, String name) {
@@ -110,8 +131,25 @@ final class ServerView {
     }
 
     List<Object> onMasters(Object... command) {
-        return masters.get().stream()
-                .map(master -> Objects.requireNonNullElse(master.call(command), "nil"))
+        return on(masters.get(), command);
+    }
+
+    /** The masters that keep this lock. */
+    List<RedisServer> mastersOf(String name) {
+        return mastersOfKey.apply(prefix + name);
+    }
+
+    /** Runs a command whose first argument is this lock's key, on each master that keeps it. */
+    List<Object> onKey(String command, String name, Object... arguments) {
+        return on(
+                mastersOf(name),
+                Stream.concat(Stream.of(command, prefix + name), Stream.of(arguments))
+                        .toArray());
+    }
+
+    private static List<Object> on(List<RedisServer> servers, Object... command) {
+        return servers.stream()
+                .map(server -> Objects.requireNonNullElse(server.call(command), "nil"))
                 .toList();
     }
 
@@ -120,8 +158,8 @@ final class ServerView {
         return (List<?>) Objects.requireNonNull(master.callBytes("KEYS", prefix + "*"));
     }
 
-    private long ofMajority(ToLongFunction<RedisServer> measure) {
-        long[] values = masters.get().stream().mapToLong(measure).sorted().toArray();
+    private long ofMajority(String name, ToLongFunction<RedisServer> measure) {
+        long[] values = mastersOf(name).stream().mapToLong(measure).sorted().toArray();
         return values[values.length / 2];
     }
 

@@ -48,7 +48,7 @@ final class Stage implements AutoCloseable {
         this.backend = backend;
         deployment = shared;
         topology = shared.topology();
-        redis = new ServerView(shared::masters, prefix);
+        redis = new ServerView(shared, prefix);
     }
 
     /** For a test that breaks servers. Call it before anything else. */
@@ -56,7 +56,7 @@ final class Stage implements AutoCloseable {
         deployment = Deployment.start(backend.layout());
         closeAfterwards(deployment::close);
         topology = deployment.topology();
-        redis = new ServerView(deployment::masters, prefix);
+        redis = new ServerView(deployment, prefix);
     }
 
     /** One endpoint that refuses a request across slots, as sharded services do. Wires do not lead to it. */
@@ -64,7 +64,7 @@ final class Stage implements AutoCloseable {
         RedisServer server = RedisServer.startOneNodeCluster();
         closeAfterwards(server::close);
         topology = Topology.single(server.uri());
-        redis = new ServerView(() -> List.of(server), prefix);
+        redis = new ServerView(server, prefix);
     }
 
     Conformance backend() {

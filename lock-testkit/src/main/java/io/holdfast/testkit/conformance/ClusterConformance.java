@@ -1,0 +1,11 @@
+package io.holdfast.testkit.conformance;
+
+import io.holdfast.testkit.Layout;
+
+/** The suite on a Redis Cluster of three masters, each with one replica. */
+public abstract class ClusterConformance extends Conformance {
+    @Override
+    final Layout layout() {
+        return Layout.CLUSTER;
+    }
+}

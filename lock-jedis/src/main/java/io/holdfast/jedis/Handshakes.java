@@ -4,6 +4,7 @@ import io.holdfast.internal.transport.Refusal;
 import io.holdfast.internal.util.Threads;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Semaphore;
@@ -14,7 +15,7 @@ import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.util.Pool;
 
 /**
- * Gets one node's connections from a pool's factory. The factory logs in before it shows the socket, and waits as long as
+ * Gets connections from a pool's factory. The factory logs in before it shows the socket, and waits as long as
  * the application's timeouts say, which may be for ever. So it runs on a thread that can be left behind.
  */
 final class Handshakes {
@@ -22,8 +23,8 @@ final class Handshakes {
 
     private final Semaphore room = new Semaphore(MAX_UNFINISHED);
 
-    /** As {@link JedisWire.Opener#open}. */
-    Connection open(Pool<?> pool, Consumer<Closeable> onClose) throws IOException {
+    /** As {@link JedisWire.Opener#open}. Finding the pool may block too. */
+    Connection open(Callable<Pool<?>> pool, Consumer<Closeable> onClose) throws IOException {
         if (!room.tryAcquire()) {
             throw new IOException(MAX_UNFINISHED + " logins are unanswered; give the Jedis client a socket timeout");
         }
@@ -49,9 +50,9 @@ final class Handshakes {
         }
     }
 
-    private void make(Pool<?> pool, CompletableFuture<Connection> outcome) {
+    private void make(Callable<Pool<?>> pool, CompletableFuture<Connection> outcome) {
         try {
-            Object made = pool.getFactory().makeObject().getObject();
+            Object made = pool.call().getFactory().makeObject().getObject();
             Connection connection = made instanceof Jedis jedis ? jedis.getConnection() : (Connection) made;
             if (!outcome.complete(connection)) {
                 connection.forceDisconnect();

@@ -29,9 +29,10 @@ public final class JedisBackend {
     }
 
     /**
-     * Uses a {@code RedisClient}, or a {@code RedisSentinelClient} with one replica ack.
+     * Uses a {@code RedisClient}, {@code RedisClusterClient} or {@code JedisCluster}, or a {@code RedisSentinelClient}
+     * with one replica ack.
      *
-     * @throws IllegalArgumentException for a cluster client or any other kind
+     * @throws IllegalArgumentException for any other kind of client
      */
     public static LockBackend using(UnifiedJedis client) {
         return using(client, BackendOptions.defaults());

@@ -5,6 +5,7 @@ import io.holdfast.Topology;
 import io.holdfast.internal.node.RedisNode;
 import io.holdfast.internal.transport.Server;
 import io.holdfast.internal.transport.Transport;
+import io.holdfast.internal.util.Checks;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -31,6 +32,9 @@ final class JedisNodes {
         // Every client is checked before the first thread starts.
         List<Function<Transport, RedisNode>> recipes = new ArrayList<>();
         for (UnifiedJedis client : clients) {
+            if (clients.size() > 1 && (client instanceof RedisClusterClient || client instanceof JedisCluster)) {
+                throw Checks.clusterAsRedlockMaster();
+            }
             String label = clients.size() == 1 ? "the Jedis client" : "Jedis client " + (recipes.size() + 1);
             recipes.add(recipe(Objects.requireNonNull(client, "client"), label));
         }
@@ -54,11 +58,13 @@ final class JedisNodes {
     }
 
     private static Function<Transport, RedisNode> recipe(UnifiedJedis client, String label) {
-        if (client instanceof RedisClusterClient || client instanceof JedisCluster) {
-            throw new IllegalArgumentException(
-                    "Redis Cluster is not supported. Give a RedisClient or a RedisSentinelClient.");
-        }
         try {
+            if (client instanceof RedisClusterClient cluster) {
+                return recipe(new ClusterPools(cluster::getClusterNodes, cluster::refreshClusterTopology));
+            }
+            if (client instanceof JedisCluster cluster) {
+                return recipe(new ClusterPools(cluster::getClusterNodes, cluster::refreshClusterTopology));
+            }
             if (client instanceof RedisClient standalone) {
                 Server server = new PoolServer(standalone.getPool(), label);
                 return transport -> transport.direct(server);
@@ -74,6 +80,10 @@ final class JedisNodes {
         throw unsupported("A Jedis client of type " + client.getClass().getName());
     }
 
+    private static Function<Transport, RedisNode> recipe(ClusterPools pools) {
+        return transport -> transport.cluster(pools.seeds(), pools::serverAt);
+    }
+
     private static Server masterOf(RedisSentinelClient client, Handshakes handshakes) {
         return new PoolServer(
                 client.getPrimaryNodesConnectionMap().values().iterator().next(),
@@ -83,7 +93,7 @@ final class JedisNodes {
 
     private static IllegalArgumentException unsupported(String what) {
         return new IllegalArgumentException(what + " does not show how it connects. "
-                + "Give a plain RedisClient or RedisSentinelClient, or use JedisBackend.connect.");
+                + "Give a plain RedisClient, RedisSentinelClient or RedisClusterClient, or use JedisBackend.connect.");
     }
 
     private static Transport transport(BackendOptions options) {

@@ -59,7 +59,7 @@ final class PoolServer implements Server {
     }
 
     private Connection open(Consumer<Closeable> onClose) throws IOException {
-        Connection connection = handshakes.open(pool, onClose);
+        Connection connection = handshakes.open(() -> pool, onClose);
         connection.setSoTimeout(0);
         HostAndPort reached = addressOf(connection);
         if (reached != null && master == null) {

@@ -120,13 +120,20 @@ class JedisBackendTest {
     }
 
     @Test
-    void clusterClientIsRefused() {
+    void clusterClientIsUsedButIsNoRedlockMaster() throws InterruptedException {
         try (RedisServer cluster = RedisServer.startOneNodeCluster("cluster-announce-ip 127.0.0.1");
+                RedisClient second = RedisClient.create(server.uri());
                 RedisClusterClient clusterClient =
                         RedisClusterClient.create(Set.of(new HostAndPort("127.0.0.1", cluster.port())))) {
+            try (LockClient locks = LockClient.create(JedisBackend.using(clusterClient));
+                    LockHandle held = locks.lock("job").acquire(SOON)) {
+                assertThat(clusterClient.exists("lock:" + held.name())).isTrue();
+            }
+            assertThat(clusterClient.exists("lock:job")).isFalse();
             assertThatIllegalArgumentException()
-                    .isThrownBy(() -> JedisBackend.using(clusterClient))
-                    .withMessageContaining("Redis Cluster is not supported");
+                    .isThrownBy(
+                            () -> JedisBackend.using(List.of(client, second, clusterClient), BackendOptions.defaults()))
+                    .withMessageContaining("cannot be a Redlock master");
         }
     }
 }

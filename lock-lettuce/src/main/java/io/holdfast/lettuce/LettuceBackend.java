@@ -7,6 +7,7 @@ import io.holdfast.internal.transport.Transport;
 import io.holdfast.spi.LockBackend;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
+import io.lettuce.core.cluster.RedisClusterClient;
 import java.util.List;
 
 /**
@@ -50,6 +51,16 @@ public final class LettuceBackend {
     public static LockBackend using(RedisClient client, RedisURI uri, BackendOptions options) {
         BackendOptions complete = LettuceNodes.optionsFor(uri, options);
         return Backends.on(LettuceNodes.of(List.of(client), List.of(uri), complete), complete);
+    }
+
+    /** Uses the cluster that the client was created for, with the login and TLS of its first URI. */
+    public static LockBackend using(RedisClusterClient client) {
+        return using(client, BackendOptions.defaults());
+    }
+
+    /** As {@link #using(RedisClusterClient)}, with these options. */
+    public static LockBackend using(RedisClusterClient client, BackendOptions options) {
+        return Backends.on(List.of(LettuceNodes.of(client, options)), options);
     }
 
     /**

@@ -3,12 +3,14 @@ package io.holdfast.lettuce;
 import io.holdfast.BackendOptions;
 import io.holdfast.Topology;
 import io.holdfast.internal.node.RedisNode;
+import io.holdfast.internal.transport.Address;
 import io.holdfast.internal.transport.Transport;
 import io.holdfast.internal.util.Futures;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SocketOptions;
+import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.protocol.ProtocolVersion;
 import java.time.Duration;
 import java.util.List;
@@ -51,6 +53,20 @@ final class LettuceNodes {
         return IntStream.range(0, clients.size())
                 .mapToObj(at -> node(transport, clients.get(at), uris.get(at), timeout))
                 .toList();
+    }
+
+    static RedisNode of(RedisClusterClient supplied, BackendOptions options) {
+        List<RedisURI> seeds = Uris.seedsOf(supplied);
+        Duration timeout = connectTimeout(Objects.requireNonNull(options, "options"));
+        RedisURI login = Uris.copy(seeds.get(0), timeout);
+        OneShotClient client = new OneShotClient(supplied.getResources(), supplied.getOptions());
+        WarmUp.once(client, login);
+        return new Transport(options, () -> shutDown(List.of(client)))
+                .cluster(
+                        seeds.stream()
+                                .map(seed -> new Address(seed.getHost(), seed.getPort()))
+                                .toList(),
+                        node -> new UriServer(client, Uris.at(login, node.host(), node.port(), timeout)));
     }
 
     /** Adds one replica ack under Sentinel, unless the user has chosen a number. */

@@ -3,8 +3,11 @@ package io.holdfast.lettuce;
 import io.holdfast.spi.RedisEndpoint;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
+import io.lettuce.core.cluster.RedisClusterClient;
 import java.lang.reflect.Field;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -17,20 +20,26 @@ final class Uris {
      * which needs replica acks and must hear of a failover, from a plain one.
      */
     static RedisURI defaultOf(RedisClient client) {
-        RedisURI uri;
-        try {
-            Field field = RedisClient.class.getDeclaredField("redisURI");
-            field.setAccessible(true);
-            uri = (RedisURI) field.get(Objects.requireNonNull(client, "client"));
-        } catch (ReflectiveOperationException | SecurityException hidden) {
-            throw new IllegalArgumentException(
-                    "The Lettuce client's URI cannot be read. Give it as well: using(client, uri).", hidden);
-        }
+        RedisURI uri = (RedisURI) read(RedisClient.class, client, "redisURI", "Give it as well: using(client, uri).");
         if (!namesServer(uri)) {
             throw new IllegalArgumentException(
                     "The Lettuce client was created without a URI. Give one: using(client, uri).");
         }
         return uri;
+    }
+
+    /** The URIs that the client was created with. Its public view of the nodes blocks, and fails while they are down. */
+    static List<RedisURI> seedsOf(RedisClusterClient client) {
+        List<RedisURI> seeds = new ArrayList<>();
+        for (Object each : (Iterable<?>) read(RedisClusterClient.class, client, "initialUris", "Use connect.")) {
+            RedisURI seed = (RedisURI) each;
+            if (isBlank(seed.getHost()) || seed.getDatabase() != 0) {
+                throw new IllegalArgumentException("Each URI of a Lettuce cluster client needs a host, and Redis "
+                        + "Cluster has only database 0. Keep locks apart with a key prefix instead.");
+            }
+            seeds.add(seed);
+        }
+        return seeds;
     }
 
     static void check(RedisURI uri) {
@@ -75,6 +84,16 @@ final class Uris {
         uri.applyAuthentication(source);
         uri.setClientName(source.getClientName());
         return uri;
+    }
+
+    private static <T> Object read(Class<T> type, T client, String fieldName, String wayOut) {
+        try {
+            Field field = type.getDeclaredField(fieldName);
+            field.setAccessible(true);
+            return field.get(Objects.requireNonNull(client, "client"));
+        } catch (ReflectiveOperationException | SecurityException hidden) {
+            throw new IllegalArgumentException("The Lettuce client's URI cannot be read. " + wayOut, hidden);
+        }
     }
 
     private static boolean namesServer(RedisURI uri) {

@@ -8,9 +8,9 @@ public final class NodeException extends RuntimeException {
 
     /** What is known of the call. */
     public enum Kind {
-        /** It never left this process, so it did not run and never will. */
+        /** It never left this process, or a cluster kept turning it away. It did not run and never will. */
         NOT_SENT,
-        /** The connection broke. It may have run, or may yet. */
+        /** The connection broke, or a slot migration stopped the script halfway. It may have run, or may yet. */
         CONNECTION_LOST,
         /** The deadline passed. It may have run, or may yet. */
         TIMED_OUT,

@@ -4,11 +4,12 @@ import java.util.concurrent.CompletableFuture;
 
 /**
  * One Redis master, as much as the protocol needs of it. It is thread-safe, connects lazily, reconnects by itself, and
- * under Sentinel follows the master. It holds no lock logic, and a bounded number of connections and threads.
+ * under Sentinel follows the master. On a cluster it stands for all masters, and a call's keys, which share a slot,
+ * choose one. It holds no lock logic, and a bounded number of connections and threads.
  */
 public interface RedisNode extends AutoCloseable {
 
-    /** {@code host:port} or the Sentinel master's name, for messages. Never a password. */
+    /** {@code host:port}, the Sentinel master's name or a cluster's first seed, for messages. Never a password. */
     String address();
 
     /**

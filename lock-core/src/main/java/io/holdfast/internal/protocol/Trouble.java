@@ -34,7 +34,14 @@ public final class Trouble extends RuntimeException {
                     "READONLY|LOADING|BUSY|MASTERDOWN|TRYAGAIN|CLUSTERDOWN|UNBLOCKED|NOSCRIPT|max number of clients",
                     Reason.UNREACHABLE,
                     "cannot take writes now"),
-            new Refusal("MOVED|ASK|CROSSSLOT", Reason.MISCONFIGURED, "is one node of a Redis Cluster"));
+            new Refusal(
+                    "MOVED|ASK|CROSSSLOT",
+                    Reason.MISCONFIGURED,
+                    "is one node of a Redis Cluster. Use Topology.cluster, or a cluster client"),
+            new Refusal(
+                    "cluster support disabled",
+                    Reason.MISCONFIGURED,
+                    "is not in cluster mode. Use Topology.single, or a client for one server"));
 
     private final Reason reason;
 

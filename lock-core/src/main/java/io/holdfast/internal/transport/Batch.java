@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Calls that go out on one wire with one flush, followed by one WAIT if they need replica acks. */
 final class Batch implements Wire.Replies {
+    private static final Command ASKING = Command.of("ASKING");
+
     final Lane lane;
     final List<PendingCall> calls;
 
@@ -22,6 +24,9 @@ final class Batch implements Wire.Replies {
     private final int acks;
     private final Reply[] replies;
     private volatile int received;
+
+    /** The reply to the ASKING before the script whose reply is next. */
+    private @Nullable Reply toAsking;
 
     /** How many calls have not yet timed out. Guarded by the pipeline. */
     int awaited;
@@ -54,6 +59,9 @@ final class Batch implements Wire.Replies {
     void send() {
         List<Command> commands = new ArrayList<>(replies.length);
         for (int at = 0; at < calls.size(); at++) {
+            if (calls.get(at).asking) {
+                commands.add(ASKING);
+            }
             commands.add(script(calls.get(at).request, withSource[at]));
         }
         if (acks > 0) {
@@ -65,12 +73,19 @@ final class Batch implements Wire.Replies {
     @Override
     public void reply(Reply reply) {
         int at = received;
+        Reply asked = toAsking;
+        if (asked == null && at < calls.size() && calls.get(at).asking) {
+            toAsking = reply;
+            return;
+        }
+        toAsking = null;
         if (at < calls.size() && reply.error() == null && !(reply.first() instanceof String)) {
             wire.close();
             broken(new IOException("a script's reply was not a string"));
             return;
         }
-        replies[at] = reply;
+        // Without ASKING the importing node sends the call back, which would hide the cause.
+        replies[at] = asked != null && asked.error() != null && reply.failedWith("MOVED") ? asked : reply;
         received = at + 1;
         if (at + 1 == replies.length) {
             onEnd.accept(this, null);

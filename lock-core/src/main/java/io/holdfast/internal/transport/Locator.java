@@ -27,6 +27,10 @@ interface Locator {
     default void close() {}
 
     static Locator fixed(Server server) {
+        return fixed(server, () -> {});
+    }
+
+    static Locator fixed(Server server, Runnable onDoubt) {
         return new Locator() {
             @Override
             public String address() {
@@ -36,6 +40,11 @@ interface Locator {
             @Override
             public Server locate() {
                 return server;
+            }
+
+            @Override
+            public void doubt() {
+                onDoubt.run();
             }
         };
     }

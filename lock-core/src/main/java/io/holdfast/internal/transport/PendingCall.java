@@ -10,6 +10,10 @@ import org.jspecify.annotations.Nullable;
 /** A call on its way through a {@link Pipeline}, whose lock guards the fields that change. */
 final class PendingCall {
     final ScriptCall request;
+
+    /** It goes to a cluster node that is importing its slot, and so follows an ASKING each time it is sent. */
+    final boolean asking;
+
     final CompletableFuture<ScriptReply> future = new CompletableFuture<>();
 
     Scheduler.@Nullable Alarm alarm;
@@ -27,8 +31,9 @@ final class PendingCall {
     /** Set by the one thread that will settle the future, which it does after leaving the lock. */
     boolean claimed;
 
-    PendingCall(ScriptCall request) {
+    PendingCall(ScriptCall request, boolean asking) {
         this.request = request;
+        this.asking = asking;
     }
 
     boolean isLate(long now) {

@@ -41,8 +41,8 @@ final class Pipeline {
         this.connector = connector;
     }
 
-    CompletableFuture<ScriptReply> run(ScriptCall request) {
-        PendingCall call = new PendingCall(request);
+    CompletableFuture<ScriptReply> run(ScriptCall request, boolean asking) {
+        PendingCall call = new PendingCall(request, asking);
         admit(call).run();
         return call.future;
     }

@@ -30,7 +30,12 @@ final class PipelinedNode implements RedisNode {
 
     @Override
     public CompletableFuture<ScriptReply> run(ScriptCall call) {
-        return (call.replicaAcks() > 0 ? acknowledged : plain).run(call);
+        return run(call, false);
+    }
+
+    /** See {@link PendingCall#asking}. */
+    CompletableFuture<ScriptReply> run(ScriptCall call, boolean asking) {
+        return (call.replicaAcks() > 0 ? acknowledged : plain).run(call, asking);
     }
 
     @Override

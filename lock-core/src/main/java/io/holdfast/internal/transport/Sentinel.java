@@ -17,9 +17,6 @@ import org.jspecify.annotations.Nullable;
 final class Sentinel implements RedisNode.Subscriber {
     private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
-    /** Where a master listens. */
-    record Address(String host, int port) {}
-
     /** The epoch rises with each failover. */
     record Opinion(Address master, long epoch) {}
 

@@ -1,7 +1,6 @@
 package io.holdfast.internal.transport;
 
 import io.holdfast.internal.node.NodeException;
-import io.holdfast.internal.transport.Sentinel.Address;
 import io.holdfast.internal.transport.Sentinel.Opinion;
 import io.holdfast.internal.util.Text;
 import java.util.Collections;

@@ -53,6 +53,14 @@ public final class Transport {
 
     /** The nodes of a topology, on wires that connect to an endpoint, with its TLS, but send nothing by themselves. */
     public List<RedisNode> nodes(Topology topology, Function<RedisEndpoint, Wire> wires) {
+        RedisEndpoint login = topology.endpoints().get(0);
+        if (topology.kind() == Topology.Kind.CLUSTER) {
+            List<Address> seeds = topology.endpoints().stream()
+                    .map(seed -> new Address(seed.host(), seed.port()))
+                    .toList();
+            return List.of(cluster(
+                    seeds, node -> new EndpointServer(login.at(node.host(), node.port()), wires, false)));
+        }
         if (topology.kind() != Topology.Kind.SENTINEL) {
             return topology.endpoints().stream()
                     .map(endpoint -> direct(new EndpointServer(endpoint, wires, false)))
@@ -63,7 +71,6 @@ public final class Transport {
                 .stream()
                         .<Server>map(endpoint -> new EndpointServer(endpoint, wires, guessLogin))
                         .toList();
-        RedisEndpoint login = topology.endpoints().get(0);
         return List.of(sentinel(
                 topology.masterName().orElseThrow(),
                 sentinels,
@@ -79,7 +86,7 @@ public final class Transport {
     public RedisNode sentinel(
             String masterName, List<? extends Server> sentinels, BiFunction<String, Integer, Server> masterAt) {
         List<Connector> connectors = sentinels.stream()
-                .map(sentinel -> new Connector(Locator.fixed(sentinel), timer, patienceNanos))
+                .map(sentinel -> connector(Locator.fixed(sentinel)))
                 .toList();
         return node(new SentinelLocator(masterName, connectors, masterAt));
     }
@@ -89,11 +96,21 @@ public final class Transport {
         return node(new PolledLocator(master, timer));
     }
 
+    /** A node on the cluster that these seeds, at least one, belong to. {@code serverAt} must be cheap. */
+    public RedisNode cluster(List<Address> seeds, Function<Address, Server> serverAt) {
+        openNodes.incrementAndGet();
+        return new ClusterNode(seeds, serverAt, this::connector, timer, this::nodeClosed);
+    }
+
     private RedisNode node(Locator locator) {
         openNodes.incrementAndGet();
-        PipelinedNode node = new PipelinedNode(new Connector(locator, timer, patienceNanos), this::nodeClosed);
+        PipelinedNode node = new PipelinedNode(connector(locator), this::nodeClosed);
         locator.watch(node::moved);
         return node;
+    }
+
+    private Connector connector(Locator locator) {
+        return new Connector(locator, timer, patienceNanos);
     }
 
     private void nodeClosed() {

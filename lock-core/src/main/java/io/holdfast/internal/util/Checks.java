@@ -14,6 +14,12 @@ public final class Checks {
 
     private Checks() {}
 
+    /** Redlock tells a restart by one server's uptime and run id, which a cluster does not have. */
+    public static IllegalArgumentException clusterAsRedlockMaster() {
+        return new IllegalArgumentException(
+                "A cluster client cannot be a Redlock master. Each master must be one server.");
+    }
+
     public static String name(String name) {
         if (Objects.requireNonNull(name, "name").isEmpty()) {
             throw new IllegalArgumentException("The lock name is empty.");

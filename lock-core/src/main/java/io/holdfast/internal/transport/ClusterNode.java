@@ -1,0 +1,187 @@
+package io.holdfast.internal.transport;
+
+import io.holdfast.internal.node.RedisNode;
+import io.holdfast.internal.node.ScriptCall;
+import io.holdfast.internal.node.ScriptReply;
+import io.holdfast.internal.util.Scheduler;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Redis Cluster as one node. Each call goes to the master of its first key's slot, and its WAIT follows it on the same
+ * wire. A cluster passes every PUBLISH to all its nodes, so one subscription on any of them hears every master.
+ */
+final class ClusterNode implements RedisNode {
+    private static final long SILENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+    private final List<Address> seeds;
+    private final Function<Address, Server> serverAt;
+    private final Function<Locator, Connector> connectors;
+    private final Scheduler timer;
+    private final Runnable onClose;
+    private final Surveyor surveyor;
+    private final Map<Address, Shard> shards = new ConcurrentHashMap<>();
+    private final Set<Trip> parked = ConcurrentHashMap.newKeySet();
+    private final AnyMaster listeningPost = new AnyMaster();
+    private final PipelinedNode listener;
+    private Set<Address> masters = Set.of();
+    private volatile boolean closed;
+
+    ClusterNode(
+            List<Address> seeds,
+            Function<Address, Server> serverAt,
+            Function<Locator, Connector> connectors,
+            Scheduler timer,
+            Runnable onClose) {
+        this.seeds = seeds;
+        this.serverAt = serverAt;
+        this.connectors = connectors;
+        this.timer = timer;
+        this.onClose = onClose;
+        surveyor = new Surveyor(
+                seeds, node -> connectors.apply(Locator.fixed(serverAt.apply(node))), timer, this::leaveDeposed);
+        listener = new PipelinedNode(connectors.apply(listeningPost), () -> {});
+        timer.at(timer.nanoTime(), this::watchForSilence);
+    }
+
+    @Override
+    public String address() {
+        return "the cluster of " + seeds.get(0);
+    }
+
+    @Override
+    public CompletableFuture<ScriptReply> run(ScriptCall call) {
+        return new Trip(this, call).start();
+    }
+
+    @Override
+    public void subscribe(String channel, Subscriber subscriber) {
+        listener.subscribe(channel, subscriber);
+    }
+
+    @Override
+    public void close() {
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
+            closed = true;
+        }
+        surveyor.close();
+        listener.close();
+        shards.values().forEach(Shard::close);
+        parked.forEach(this::abortIfParked);
+        onClose.run();
+    }
+
+    Surveyor surveyor() {
+        return surveyor;
+    }
+
+    Scheduler timer() {
+        return timer;
+    }
+
+    /** Null once the node is closed. */
+    @Nullable
+    Shard shard(Address master) {
+        Shard shard = shards.get(master);
+        return shard == null ? openShard(master) : shard;
+    }
+
+    /** The map may be out of date. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Later calls find the new map.
+    void doubt() {
+        surveyor.refresh();
+    }
+
+    /** Keeps a trip that is on no wire within reach of {@link #close}. */
+    void park(Trip trip) {
+        parked.add(trip);
+        if (closed) {
+            abortIfParked(trip);
+        }
+    }
+
+    /** True for the one caller that may carry the trip on. */
+    boolean unpark(Trip trip) {
+        return parked.remove(trip);
+    }
+
+    private void abortIfParked(Trip trip) {
+        if (unpark(trip)) {
+            trip.fail(Failures.closed(address()));
+        }
+    }
+
+    private synchronized @Nullable Shard openShard(Address master) {
+        return closed
+                ? null
+                : shards.computeIfAbsent(master, absent -> {
+                    Locator fixed = Locator.fixed(serverAt.apply(master), this::doubt);
+                    return new Shard(new PipelinedNode(connectors.apply(fixed), () -> {}));
+                });
+    }
+
+    /** Only when the masters change, since a node that imports its first slot is in use but not yet in the map. */
+    private void leaveDeposed(SlotMap map) {
+        List<Shard> deposed = new ArrayList<>();
+        Set<Address> current = Set.copyOf(map.masters());
+        synchronized (this) {
+            if (current.equals(masters)) {
+                return;
+            }
+            masters = current;
+            shards.entrySet().removeIf(shard -> !current.contains(shard.getKey()) && deposed.add(shard.getValue()));
+        }
+        deposed.forEach(Shard::close);
+        Address listeningAt = listeningPost.chosen;
+        if (listeningAt != null && !current.contains(listeningAt)) {
+            listener.moved();
+        }
+    }
+
+    private void watchForSilence() {
+        timer.at(timer.nanoTime() + SILENCE_NANOS, this::watchForSilence);
+        for (Shard shard : shards.values()) {
+            if (shard.stayedSilent()) {
+                doubt();
+            }
+        }
+    }
+
+    /** Another master for each attempt to subscribe, from a random one, so that clients spread over them. */
+    private final class AnyMaster implements Locator {
+        private final AtomicInteger turn =
+                new AtomicInteger(ThreadLocalRandom.current().nextInt());
+        private volatile @Nullable Address chosen;
+
+        @Override
+        public String address() {
+            return ClusterNode.this.address();
+        }
+
+        @Override
+        public Server locate() {
+            SlotMap map = surveyor.map();
+            List<Address> nodes = map == null ? seeds : map.masters();
+            Address node = nodes.get(Math.floorMod(turn.getAndIncrement(), nodes.size()));
+            chosen = node;
+            return serverAt.apply(node);
+        }
+
+        @Override
+        public void doubt() {
+            ClusterNode.this.doubt();
+        }
+    }
+}

@@ -1,0 +1,221 @@
+package io.holdfast.internal.transport;
+
+import io.holdfast.internal.node.NodeException;
+import io.holdfast.internal.util.Scheduler;
+import io.holdfast.internal.util.Threads;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a cluster's slot map, and fetches it anew on demand. A survey asks one node after another until one answers, and
+ * does not wait long for a slow one before it asks the next as well.
+ *
+ * <p>The masters come first, a different one each time. So a master that is cut off from the rest cannot hide its own
+ * failover, and once deposed it is asked only if no master answers.
+ */
+final class Surveyor {
+    private static final List<Command> QUESTION = List.of(Command.of("CLUSTER", "SLOTS"));
+    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long SLOW_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+    private final List<Address> seeds;
+    private final Function<Address, Connector> connectorAt;
+    private final Scheduler timer;
+    private final Consumer<SlotMap> onMap;
+
+    /** The questions under way, each on a thread of its own. A node that owes an answer is not asked again. */
+    private final Map<Address, Connector> asking = new HashMap<>();
+
+    private volatile @Nullable SlotMap map;
+    private @Nullable Survey running;
+    private @Nullable CompletableFuture<SlotMap> next;
+    private long earliestStart;
+    private int turn = ThreadLocalRandom.current().nextInt();
+    private boolean closed;
+
+    Surveyor(List<Address> seeds, Function<Address, Connector> connectorAt, Scheduler timer, Consumer<SlotMap> onMap) {
+        this.seeds = seeds;
+        this.connectorAt = connectorAt;
+        this.timer = timer;
+        this.onMap = onMap;
+        earliestStart = timer.nanoTime();
+    }
+
+    /** Null until a node has answered. While none answers, the last map stays. */
+    @Nullable
+    SlotMap map() {
+        return map;
+    }
+
+    /** The first map, which a survey that is already under way may bring. Fails as {@link #refresh} does. */
+    synchronized CompletableFuture<SlotMap> firstMap() {
+        SlotMap known = map;
+        if (known != null) {
+            return CompletableFuture.completedFuture(known);
+        }
+        return running == null ? refresh() : running.outcome;
+    }
+
+    /**
+     * The outcome of a survey that starts soon; requests that pile up share one. It fails with a {@link NodeException}
+     * if no node answers, and never settles after {@link #close}.
+     */
+    synchronized CompletableFuture<SlotMap> refresh() {
+        if (next != null) {
+            return next;
+        }
+        CompletableFuture<SlotMap> outcome = new CompletableFuture<>();
+        next = outcome;
+        startWhenDue();
+        return outcome;
+    }
+
+    void close() {
+        List<Connector> unanswered;
+        synchronized (this) {
+            closed = true;
+            unanswered = List.copyOf(asking.values());
+        }
+        unanswered.forEach(Connector::close);
+    }
+
+    private void startWhenDue() {
+        if (running == null && next != null) {
+            timer.at(earliestStart, this::start);
+        }
+    }
+
+    private void start() {
+        Survey survey;
+        synchronized (this) {
+            if (next == null) {
+                return;
+            }
+            survey = new Survey(next, candidates());
+            running = survey;
+            next = null;
+        }
+        survey.askNext();
+    }
+
+    private Queue<Address> candidates() {
+        Set<Address> all = new LinkedHashSet<>();
+        SlotMap known = map;
+        if (known != null) {
+            List<Address> masters = new ArrayList<>(known.masters());
+            Collections.rotate(masters, turn++);
+            all.addAll(masters);
+            all.addAll(known.replicas());
+        }
+        all.addAll(seeds);
+        return new ArrayDeque<>(all);
+    }
+
+    /** Guarded by the surveyor. */
+    private final class Survey {
+        private final CompletableFuture<SlotMap> outcome;
+        private final Queue<Address> unasked;
+        private final List<NodeException> failures = new ArrayList<>();
+        private int asked;
+
+        Survey(CompletableFuture<SlotMap> outcome, Queue<Address> unasked) {
+            this.outcome = outcome;
+            this.unasked = unasked;
+        }
+
+        void askNext() {
+            synchronized (Surveyor.this) {
+                if (running != this || closed) {
+                    return;
+                }
+                for (Address node = unasked.poll(); node != null; node = unasked.poll()) {
+                    if (!asking.containsKey(node)) {
+                        ask(node);
+                        return;
+                    }
+                }
+                if (failures.size() < asked) {
+                    return;
+                }
+                end();
+            }
+            outcome.completeExceptionally(whyUnanswered());
+        }
+
+        private void ask(Address node) {
+            Connector connector = connectorAt.apply(node);
+            asking.put(node, connector);
+            asked++;
+            Scheduler.Alarm slow = timer.at(timer.nanoTime() + SLOW_NANOS, this::askNext);
+            Runnable question = () -> {
+                try {
+                    answered(node, fetch(node, connector));
+                } catch (NodeException failure) {
+                    slow.cancel();
+                    failed(node, failure);
+                }
+            };
+            Threads.named("cluster").newThread(question).start();
+        }
+
+        private SlotMap fetch(Address node, Connector connector) {
+            Reply reply = connector.ask(QUESTION).get(0);
+            String error = reply.error();
+            if (error != null) {
+                throw Failures.refused(error);
+            }
+            return SlotMap.parse(reply.values(), node);
+        }
+
+        /** An answer that comes after its survey has ended may be older than the map. */
+        private void answered(Address node, SlotMap answer) {
+            synchronized (Surveyor.this) {
+                asking.remove(node);
+                if (running != this || closed) {
+                    return;
+                }
+                map = answer;
+                end();
+            }
+            onMap.accept(answer);
+            outcome.complete(answer);
+        }
+
+        private void failed(Address node, NodeException failure) {
+            synchronized (Surveyor.this) {
+                asking.remove(node);
+                failures.add(failure);
+            }
+            askNext();
+        }
+
+        private void end() {
+            running = null;
+            earliestStart = timer.nanoTime() + PAUSE_NANOS;
+            startWhenDue();
+        }
+
+        private NodeException whyUnanswered() {
+            return failures.stream()
+                    .filter(failure -> failure.kind() == NodeException.Kind.REFUSED)
+                    .findFirst()
+                    .orElseGet(() -> Failures.notSent(failures.stream()
+                            .map(NodeException::getMessage)
+                            .collect(Collectors.joining("; ", "no node of the cluster answered: ", ""))));
+        }
+    }
+}

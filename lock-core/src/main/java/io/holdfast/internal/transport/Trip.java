@@ -1,0 +1,169 @@
+package io.holdfast.internal.transport;
+
+import io.holdfast.internal.node.Detours;
+import io.holdfast.internal.node.NodeException;
+import io.holdfast.internal.node.ScriptCall;
+import io.holdfast.internal.node.ScriptReply;
+import io.holdfast.internal.node.Slots;
+import io.holdfast.internal.util.Futures;
+import io.holdfast.internal.util.Scheduler;
+import io.holdfast.spi.CallMode;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call's way through a cluster. It is sent again only when it is certain not to have run, so a failure that leaves
+ * doubt always reaches the caller. Each step starts when the one before has ended.
+ */
+final class Trip {
+    private static final Pattern REDIRECT = Pattern.compile("(MOVED|ASK) \\d+ (\\S*:\\d{1,5})");
+    private static final int NO_SLOT = -1;
+
+    private final ClusterNode cluster;
+    private final int slot;
+    private final CompletableFuture<ScriptReply> outcome = new CompletableFuture<>();
+    private final Detours detours;
+    private ScriptCall call;
+
+    Trip(ClusterNode cluster, ScriptCall call) {
+        this.cluster = cluster;
+        this.call = call;
+        slot = call.keys().isEmpty() ? NO_SLOT : Slots.of(call.keys().get(0));
+        detours = new Detours(call.deadlineNanos());
+    }
+
+    CompletableFuture<ScriptReply> start() {
+        sendToOwner();
+        return outcome;
+    }
+
+    void fail(NodeException failure) {
+        outcome.completeExceptionally(failure);
+    }
+
+    private void sendToOwner() {
+        SlotMap map = cluster.surveyor().map();
+        if (map != null) {
+            send(ownerIn(map), false);
+            return;
+        }
+        leaveCallersThread();
+        NodeException late = Failures.notSent("no node of the cluster answered in time");
+        await(cluster.surveyor().firstMap(), first -> sendToOwner(), late, UnaryOperator.identity());
+    }
+
+    private Address ownerIn(SlotMap map) {
+        return slot == NO_SLOT ? map.anyMaster() : map.owner(slot);
+    }
+
+    private void send(Address master, boolean asking) {
+        Shard shard = cluster.shard(master);
+        if (shard == null) {
+            fail(Failures.closed(cluster.address()));
+            return;
+        }
+        Futures.then(
+                shard.run(call, asking),
+                outcome::complete,
+                failure -> failedAt(master, asking, (NodeException) failure));
+    }
+
+    private void failedAt(Address master, boolean asking, NodeException failure) {
+        leaveCallersThread();
+        String error = String.valueOf(failure.getMessage());
+        if (Detours.turnedAway(failure)) {
+            turnedAway(master, failure);
+        } else if (failure.kind() != NodeException.Kind.NOT_SENT && !error.startsWith("LOADING")) {
+            fail(Detours.sorted(failure));
+        } else if (asking) {
+            detour(failure, null);
+        } else {
+            followFailover(master, failure);
+        }
+    }
+
+    private void turnedAway(Address source, NodeException failure) {
+        String error = String.valueOf(failure.getMessage());
+        Matcher redirect = REDIRECT.matcher(error);
+        Address target = redirect.matches() ? Address.parse(redirect.group(2)).namedBy(source) : null;
+        if (error.startsWith("ASK") || error.startsWith("TRYAGAIN")) {
+            detour(failure, target);
+            return;
+        }
+        SlotMap map = cluster.surveyor().map();
+        if (target != null && map != null && slot != NO_SLOT) {
+            map.moved(slot, target);
+        }
+        cluster.doubt();
+        detour(failure, null);
+    }
+
+    /**
+     * Tries again, at the importing node if one is given. An ASK holds for one try: the next starts at the slot's owner,
+     * which alone knows whether the keys have left.
+     */
+    private void detour(NodeException failure, @Nullable Address importer) {
+        Runnable retry = importer == null ? this::sendToOwner : () -> send(importer, true);
+        long pause = detours.nextPauseNanos();
+        if (pause < 0) {
+            fail(Detours.exhausted(failure));
+        } else if (pause == 0) {
+            retry.run();
+        } else {
+            cluster.park(this);
+            cluster.timer().at(cluster.timer().nanoTime() + pause, () -> ifStillParked(retry));
+        }
+    }
+
+    /** A master that cannot be reached may have been replaced since the map was made. If not, the call fails. */
+    private void followFailover(Address unreachable, NodeException failure) {
+        Consumer<SlotMap> onMap = map -> {
+            if (ownerIn(map).equals(unreachable)) {
+                fail(failure);
+            } else {
+                detour(failure, null);
+            }
+        };
+        SlotMap known = cluster.surveyor().map();
+        if (known != null && !ownerIn(known).equals(unreachable)) {
+            detour(failure, null);
+        } else {
+            await(cluster.surveyor().refresh(), onMap, failure, unanswered -> failure);
+        }
+    }
+
+    private void await(
+            CompletableFuture<SlotMap> survey,
+            Consumer<SlotMap> onMap,
+            NodeException ifLate,
+            UnaryOperator<NodeException> ifUnanswered) {
+        cluster.park(this);
+        Scheduler.Alarm deadline = cluster.timer().at(call.deadlineNanos(), () -> ifStillParked(() -> fail(ifLate)));
+        Futures.always(outcome, deadline::cancel);
+        Futures.then(
+                survey,
+                map -> ifStillParked(() -> onMap.accept(map)),
+                failure -> ifStillParked(() -> fail(ifUnanswered.apply((NodeException) failure))));
+    }
+
+    private void ifStillParked(Runnable step) {
+        if (cluster.unpark(this)) {
+            step.run();
+        }
+    }
+
+    /** Later steps run on threads that must not block. */
+    private void leaveCallersThread() {
+        call = new ScriptCall(
+                call.script(),
+                call.keys(),
+                call.args(),
+                call.replicaAcks(),
+                call.deadlineNanos(),
+                CallMode.NON_BLOCKING);
+    }
+}

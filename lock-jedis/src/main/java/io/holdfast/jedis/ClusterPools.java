@@ -1,0 +1,63 @@
+package io.holdfast.jedis;
+
+import io.holdfast.internal.transport.Address;
+import io.holdfast.internal.transport.Server;
+import io.holdfast.internal.transport.Wire;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import redis.clients.jedis.Connection;
+import redis.clients.jedis.ConnectionPool;
+
+/** The nodes of an application's cluster client, reached as a {@link PoolServer} is, through each pool's factory. */
+final class ClusterPools {
+    private final Supplier<Map<String, ConnectionPool>> pools;
+    private final Runnable rediscover;
+    private final List<Address> seeds;
+    private final Handshakes handshakes = new Handshakes();
+
+    /** {@code rediscover} has the client read the cluster's layout again, as it does itself after a MOVED. */
+    ClusterPools(Supplier<Map<String, ConnectionPool>> pools, Runnable rediscover) {
+        this.pools = pools;
+        this.rediscover = rediscover;
+        seeds = pools.get().keySet().stream().sorted().map(Address::parse).toList();
+        if (seeds.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "The Jedis cluster client knows no node: it is closed, or has never reached its cluster.");
+        }
+    }
+
+    List<Address> seeds() {
+        return seeds;
+    }
+
+    Server serverAt(Address node) {
+        return new Server() {
+            @Override
+            public String address() {
+                return node.toString();
+            }
+
+            @Override
+            public Wire newWire() {
+                return new JedisWire(onClose -> {
+                    Connection connection = handshakes.open(() -> poolOf(node), onClose);
+                    connection.setSoTimeout(0);
+                    return connection;
+                });
+            }
+        };
+    }
+
+    private ConnectionPool poolOf(Address node) throws IOException {
+        if (!pools.get().containsKey(node.toString())) {
+            rediscover.run();
+        }
+        ConnectionPool pool = pools.get().get(node.toString());
+        if (pool == null) {
+            throw new IOException("the Jedis client does not know this node");
+        }
+        return pool;
+    }
+}

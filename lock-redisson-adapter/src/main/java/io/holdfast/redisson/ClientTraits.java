@@ -4,9 +4,11 @@ import io.holdfast.internal.util.Text;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.BaseConfig;
 import org.redisson.config.BaseMasterSlaveServersConfig;
+import org.redisson.config.ClusterServersConfig;
 import org.redisson.config.ConfigSupport;
 import org.redisson.config.MasterSlaveServersConfig;
 import org.redisson.config.SentinelServersConfig;
+import org.redisson.config.ShardedSubscriptionMode;
 import org.redisson.config.SingleServerConfig;
 import org.redisson.misc.RedisURI;
 
@@ -23,6 +25,9 @@ final class ClientTraits {
         if (servers instanceof SentinelServersConfig sentinels) {
             return sentinelMaster(sentinels.getMasterName());
         }
+        if (servers instanceof ClusterServersConfig cluster) {
+            return cluster(hostAndPort(cluster.getNodeAddresses().get(0)));
+        }
         if (servers instanceof SingleServerConfig single) {
             return hostAndPort(single.getAddress());
         }
@@ -33,6 +38,16 @@ final class ClientTraits {
 
     static String sentinelMaster(String name) {
         return "Sentinel master " + Text.quote(name);
+    }
+
+    static String cluster(String seed) {
+        return "the cluster of " + seed;
+    }
+
+    /** Whether its locks wait with SSUBSCRIBE where the server has that. */
+    static boolean prefersShardChannels(RedissonClient client) {
+        return servers(client) instanceof ClusterServersConfig cluster
+                && cluster.getShardedSubscriptionMode() != ShardedSubscriptionMode.OFF;
     }
 
     /** Redisson still honours a mapper that was set in the deprecated place. */

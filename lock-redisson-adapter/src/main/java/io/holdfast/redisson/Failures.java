@@ -14,6 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.redisson.client.RedisConnectionException;
 import org.redisson.client.RedisException;
+import org.redisson.client.RedisNodeNotFoundException;
 import org.redisson.client.RedisOutOfMemoryException;
 import org.redisson.client.RedisRedirectException;
 import org.redisson.client.RedisTimeoutException;
@@ -25,6 +26,7 @@ import org.redisson.client.WriteRedisConnectionException;
  */
 final class Failures {
     private static final int MAX_CAUSES = 16;
+    private static final String MOVED = "MOVED The key belongs to another server.";
 
     /** Redisson appends its channel to a server's error, and a server that does not know AUTH echoes the password. */
     private static final Pattern SERVER_ERROR = Pattern.compile("(.*?)(?:, with args beginning with|\\. channel: )");
@@ -47,6 +49,17 @@ final class Failures {
             return unreachable(address, failure);
         }
         return has(failure, RedisTimeoutException.class) ? timedOut(address) : lost(address, failure);
+    }
+
+    /** As {@link #ofRequest}. Redisson learns of a new master only by its next scan, and sends nothing there before. */
+    static NodeException ofClusterRequest(String address, Throwable failure) {
+        return has(failure, RedisNodeNotFoundException.class)
+                ? new NodeException(Kind.REFUSED, "CLUSTERDOWN Redisson knows of none yet.", null)
+                : ofRequest(address, failure);
+    }
+
+    static NodeException redirected() {
+        return new NodeException(Kind.REFUSED, MOVED, null);
     }
 
     /** For a client that could not be opened, so that nothing was sent. */
@@ -92,8 +105,9 @@ final class Failures {
 
     private static Optional<String> serverError(Throwable failure) {
         for (Throwable cause : causes(failure)) {
-            if (cause instanceof RedisRedirectException) {
-                return Optional.of("MOVED The key belongs to another server.");
+            if (cause instanceof RedisRedirectException
+                    || String.valueOf(cause.getMessage()).startsWith("MOVED redirection loop")) {
+                return Optional.of(MOVED);
             }
             Matcher error = SERVER_ERROR.matcher(String.valueOf(cause.getMessage()));
             if (cause instanceof RedisException

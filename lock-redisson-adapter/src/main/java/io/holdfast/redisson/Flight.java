@@ -2,16 +2,13 @@ package io.holdfast.redisson;
 
 import io.holdfast.internal.node.NodeException;
 import io.holdfast.internal.node.Script;
-import io.holdfast.internal.node.ScriptCall;
 import io.holdfast.internal.node.ScriptReply;
-import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.redisson.api.BatchOptions;
@@ -37,7 +34,8 @@ final class Flight {
     }
 
     void send(List<Seat> booked) {
-        List<Seat> seats = booked.stream().filter(seat -> seat.request.depart()).toList();
+        List<Seat> seats =
+                booked.stream().filter(seat -> seat.request().depart()).toList();
         try {
             if (seats.size() == 1 && replicaAcks == 0) {
                 Requests.onSettled(seats.get(0).evaluate(scripts()), (reply, failure) -> land(seats, 0, failure));
@@ -51,17 +49,7 @@ final class Flight {
 
     @SuppressWarnings("FutureReturnValueIgnored") // Each seat keeps its own reply.
     private void sendBatch(List<Seat> seats) {
-        BatchOptions options =
-                BatchOptions.defaults().retryAttempts(0).responseTimeout(patience.toMillis(), TimeUnit.MILLISECONDS);
-        if (replicaAcks > 0) {
-            long nanosLeft = seats.stream()
-                    .mapToLong(seat -> seat.request.nanosLeft())
-                    .min()
-                    .orElseThrow();
-            // WAIT takes a timeout of zero to mean for ever.
-            options.sync(replicaAcks, Duration.ofMillis(Math.max(1, TimeUnit.NANOSECONDS.toMillis(nanosLeft) / 2)));
-        }
-        RBatch batch = client.createBatch(options);
+        RBatch batch = batchFor(seats);
         RScriptAsync scripts = batch.getScript(ByteArrayCodec.INSTANCE);
         for (Seat seat : seats) {
             seat.evaluate(scripts);
@@ -79,17 +67,16 @@ final class Flight {
         Set<Script> missing = new HashSet<>();
         for (Seat seat : seats) {
             if (seat.answered()) {
-                String text = seat.text();
                 if (countHidden) {
-                    seat.unconfirmed = text;
+                    seat.keepUnconfirmed();
                     again.add(seat);
                 } else {
-                    seat.outcome().complete(new ScriptReply(text, synced >= replicaAcks));
+                    seat.outcome().complete(new ScriptReply(seat.text(), synced >= replicaAcks));
                 }
             } else if (!seat.outcome().isDone()) {
                 NodeException failure = Failures.ofRequest(address, seat.failure(flightFailure));
                 if (String.valueOf(failure.getMessage()).startsWith("NOSCRIPT")) {
-                    missing.add(seat.call.script());
+                    missing.add(seat.script());
                     again.add(seat);
                 } else {
                     seat.fail(failure);
@@ -117,68 +104,25 @@ final class Flight {
         });
     }
 
-    private RScript scripts() {
+    /** A batch that ends in a WAIT, if acks are wanted. */
+    RBatch batchFor(List<Seat> seats) {
+        BatchOptions options =
+                BatchOptions.defaults().retryAttempts(0).responseTimeout(patience.toMillis(), TimeUnit.MILLISECONDS);
+        if (replicaAcks > 0) {
+            long nanosLeft = seats.stream()
+                    .mapToLong(seat -> seat.request().nanosLeft())
+                    .min()
+                    .orElseThrow();
+            // WAIT takes a timeout of zero to mean for ever.
+            options.sync(replicaAcks, Duration.ofMillis(Math.max(1, TimeUnit.NANOSECONDS.toMillis(nanosLeft) / 2)));
+        }
+        return client.createBatch(options);
+    }
+
+    RScript scripts() {
         return client.getScript(OptionalOptions.defaults()
                 .codec(ByteArrayCodec.INSTANCE)
                 .retryAttempts(0)
                 .timeout(patience));
-    }
-
-    /** One call and what has come of it so far. */
-    static final class Seat {
-        private final ScriptCall call;
-        private final Requests.Request<ScriptReply> request;
-        private volatile CompletableFuture<Object> reply = new CompletableFuture<>();
-
-        /** The answer of an earlier run, for which the replicas' confirmation is still sought. */
-        private volatile @Nullable String unconfirmed;
-
-        Seat(ScriptCall call, Requests.Request<ScriptReply> request) {
-            this.call = call;
-            this.request = request;
-        }
-
-        CompletableFuture<ScriptReply> outcome() {
-            return request.outcome();
-        }
-
-        /** An earlier answer stands only if no second copy can still be on its way. */
-        void fail(NodeException failure) {
-            String text = unconfirmed;
-            if (text == null || failure.leavesDoubt()) {
-                outcome().completeExceptionally(failure);
-            } else {
-                outcome().complete(new ScriptReply(text, false));
-            }
-        }
-
-        /** Keys given as bytes reach the server unchanged, and READ_WRITE means the master in every read mode. */
-        private CompletableFuture<Object> evaluate(RScriptAsync scripts) {
-            CompletableFuture<Object> sent = scripts.evalShaAsync(
-                            RScript.Mode.READ_WRITE,
-                            call.script().sha1(),
-                            RScript.ReturnType.VALUE,
-                            List.<Object>copyOf(call.keys()),
-                            call.args().toArray())
-                    .toCompletableFuture();
-            reply = sent;
-            request.carriedBy(sent);
-            return sent;
-        }
-
-        private boolean answered() {
-            return reply.isDone() && !reply.isCompletedExceptionally();
-        }
-
-        private String text() {
-            Object value = reply.join();
-            return value instanceof byte[] bytes ? new String(bytes, StandardCharsets.UTF_8) : String.valueOf(value);
-        }
-
-        /** Redisson reports errors that it could retry, such as LOADING, only on the batch. */
-        private Throwable failure(@Nullable Throwable flightFailure) {
-            Throwable own = reply.handle((value, failure) -> failure).getNow(flightFailure);
-            return own == null ? new CompletionException("No reply in the batch.", null) : own;
-        }
     }
 }

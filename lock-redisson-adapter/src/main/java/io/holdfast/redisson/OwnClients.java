@@ -46,7 +46,10 @@ final class OwnClients {
             case SENTINEL ->
                 List.of(new Source(
                         ClientTraits.sentinelMaster(topology.masterName().orElseThrow()), topology.endpoints()));
-            case SINGLE, CLUSTER, REDLOCK ->
+            case CLUSTER ->
+                List.of(new Source(
+                        ClientTraits.cluster(topology.endpoints().get(0).address()), topology.endpoints()));
+            case SINGLE, REDLOCK ->
                 topology.endpoints().stream()
                         .map(master -> new Source(master.address(), List.of(master)))
                         .toList();
@@ -69,6 +72,11 @@ final class OwnClients {
         @Override
         public String address() {
             return address;
+        }
+
+        @Override
+        public boolean isCluster() {
+            return topology.kind() == Topology.Kind.CLUSTER;
         }
 
         @Override

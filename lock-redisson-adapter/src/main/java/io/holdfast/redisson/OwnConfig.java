@@ -7,10 +7,14 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.redisson.client.codec.StringCodec;
 import org.redisson.config.BaseConfig;
+import org.redisson.config.BaseMasterSlaveServersConfig;
+import org.redisson.config.ClusterServersConfig;
 import org.redisson.config.Config;
 import org.redisson.config.ConstantDelay;
 import org.redisson.config.Credentials;
 import org.redisson.config.ReadMode;
+import org.redisson.config.SentinelServersConfig;
+import org.redisson.config.ShardedSubscriptionMode;
 import org.redisson.config.SubscriptionMode;
 
 /** How a Redisson client that serves only the lock is set up. */
@@ -21,7 +25,7 @@ final class OwnConfig {
     private static final int SUBSCRIPTION_CONNECTIONS = 2;
     private static final int SUBSCRIPTIONS_PER_CONNECTION = 100_000;
     private static final int MIN_CONNECT_MILLIS = 1000;
-    private static final int SENTINEL_POLL_MILLIS = 200;
+    private static final int SCAN_MILLIS = 200;
     private static final Duration RECONNECT_PAUSE = Duration.ofMillis(100);
 
     /**
@@ -32,7 +36,7 @@ final class OwnConfig {
 
     private OwnConfig() {}
 
-    /** For the one master in {@code endpoints}, or for the master that those Sentinels name. */
+    /** For the one master in {@code endpoints}, the master that those Sentinels name, or those seeds' cluster. */
     static Config of(Topology topology, List<RedisEndpoint> endpoints) {
         RedisEndpoint first = endpoints.get(0);
         Config config = new Config()
@@ -45,14 +49,17 @@ final class OwnConfig {
                 .setCheckLockSyncedSlaves(false)
                 .setSlavesSyncTimeout(1);
         config.setReferenceEnabled(false);
-        BaseConfig<?> servers = topology.kind() == Topology.Kind.SENTINEL
-                ? sentinels(config, topology)
-                : config.useSingleServer()
+        BaseConfig<?> servers = switch (topology.kind()) {
+            case SENTINEL -> onMasters(sentinels(config, topology));
+            case CLUSTER -> onMasters(cluster(config, topology));
+            case SINGLE, REDLOCK ->
+                config.useSingleServer()
                         .setAddress(uri(first))
                         .setDatabase(first.database())
                         .setConnectionPoolSize(CONNECTIONS)
                         .setConnectionMinimumIdleSize(1)
                         .setSubscriptionConnectionPoolSize(SUBSCRIPTION_CONNECTIONS);
+        };
         Duration patience = ConnectionGuard.outlasting(topology.options().commandTimeout());
         servers.setTimeout((int) patience.toMillis());
         servers.setConnectTimeout(connectMillis(topology));
@@ -70,7 +77,7 @@ final class OwnConfig {
                 Math.max(MIN_CONNECT_MILLIS, topology.options().commandTimeout().toMillis());
     }
 
-    private static BaseConfig<?> sentinels(Config config, Topology topology) {
+    private static SentinelServersConfig sentinels(Config config, Topology topology) {
         RedisEndpoint first = topology.endpoints().get(0);
         List<RedisEndpoint> logins = topology.sentinelLogins();
         if (!logins.isEmpty()) {
@@ -88,8 +95,23 @@ final class OwnConfig {
                 .setSentinelUsername(first.user())
                 .setDatabase(first.database())
                 .setCheckSentinelsList(false)
-                .setScanInterval(SENTINEL_POLL_MILLIS)
-                .setReadMode(ReadMode.MASTER)
+                .setScanInterval(SCAN_MILLIS);
+    }
+
+    private static ClusterServersConfig cluster(Config config, Topology topology) {
+        // After a redirect, Redisson would load a missing script on the node that it has just been sent away from.
+        config.setUseScriptCache(false);
+        return config.useClusterServers()
+                .addNodeAddress(
+                        topology.endpoints().stream().map(OwnConfig::uri).toArray(String[]::new))
+                .setCheckSlotsCoverage(false)
+                // A shard channel ends when its slot moves, and lies in another slot than a name with odd braces.
+                .setShardedSubscriptionMode(ShardedSubscriptionMode.OFF)
+                .setScanInterval(SCAN_MILLIS);
+    }
+
+    private static <T extends BaseMasterSlaveServersConfig<T>> T onMasters(T servers) {
+        return servers.setReadMode(ReadMode.MASTER)
                 .setSubscriptionMode(SubscriptionMode.MASTER)
                 .setMasterConnectionPoolSize(CONNECTIONS)
                 .setMasterConnectionMinimumIdleSize(1)

@@ -44,7 +44,7 @@ public final class RedissonBackend {
      * A backend on the application's client, which is never closed or reconfigured. Whatever the client's read mode,
      * every request goes to the master.
      *
-     * @throws IllegalArgumentException if the client is shut down, is set up for Cluster, or maps names
+     * @throws IllegalArgumentException if the client is shut down or maps names
      */
     public static LockBackend using(RedissonClient client, BackendOptions options) {
         boolean sentinel = Objects.requireNonNull(client, "client").getConfig().isSentinelConfig();

@@ -1,5 +1,6 @@
 package io.holdfast.redisson;
 
+import io.holdfast.internal.node.Detours;
 import io.holdfast.internal.node.Gate;
 import io.holdfast.internal.node.NodeException;
 import io.holdfast.internal.util.Futures;
@@ -117,6 +118,7 @@ final class RedissonGate implements Gate {
         private final long waitEnd;
         private final AtomicBoolean begun = new AtomicBoolean();
         private final Requests.Request<Boolean> request;
+        private final Detours detours;
 
         Visit(
                 RedissonClient client,
@@ -134,6 +136,7 @@ final class RedissonGate implements Gate {
             this.lease = lease;
             this.waitEnd = waitEnd;
             this.request = request;
+            this.detours = new Detours(startedAt + request.nanosLeft());
         }
 
         void start() {
@@ -162,7 +165,10 @@ final class RedissonGate implements Gate {
         /** If a wait ends before its subscription is confirmed, Redisson never ends that. So the channel comes first. */
         @SuppressWarnings("FutureReturnValueIgnored") // Nothing more can be done if the removal fails.
         private void subscribeAhead() {
-            RTopic topic = client.getTopic(wakeChannel(lock.getName()), LongCodec.INSTANCE);
+            String wakeChannel = wakeChannel(lock.getName());
+            RTopic topic = ClientTraits.prefersShardChannels(client)
+                    ? client.getShardedTopic(wakeChannel, LongCodec.INSTANCE)
+                    : client.getTopic(wakeChannel, LongCodec.INSTANCE);
             CompletableFuture<Integer> subscribed = Futures.calling(() ->
                     topic.addListenerAsync(Long.class, (channel, message) -> {}).toCompletableFuture());
             Requests.onSettled(subscribed, (id, failure) -> {
@@ -220,7 +226,20 @@ final class RedissonGate implements Gate {
             } else if (listened && (Failures.forbidsSubscription(failure) || Failures.missedSubscription(failure))) {
                 tryLock(0);
             } else {
-                request.outcome().completeExceptionally(classify(failure));
+                failOrTryAgain(classify(failure));
+            }
+        }
+
+        private void failOrTryAgain(NodeException failure) {
+            if (!client.getConfig().isClusterConfig() || !Detours.turnedAway(failure)) {
+                request.outcome().completeExceptionally(Detours.sorted(failure));
+                return;
+            }
+            long pause = detours.nextPauseNanos();
+            if (pause < 0) {
+                request.outcome().completeExceptionally(Detours.exhausted(failure));
+            } else {
+                timer.at(timer.nanoTime() + pause, () -> tryLock(0));
             }
         }
 

@@ -14,7 +14,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** One master, reached through one Redisson client. */
+/** One master, or a whole cluster, reached through one Redisson client. */
 final class RedissonNode implements RedisNode {
     /** Loading Redisson and Netty takes seconds on a busy machine, which is no fault of the server. */
     private static final Duration COLD_START = Duration.ofSeconds(10);
@@ -23,6 +23,7 @@ final class RedissonNode implements RedisNode {
     private final Connector connector;
     private final Requests requests;
     private final Duration commandTimeout;
+    private final boolean clustered;
     private final RedissonGate gate;
 
     /** By replica acks, so that a release never queues behind a WAIT. */
@@ -34,6 +35,7 @@ final class RedissonNode implements RedisNode {
         this.connector = new Connector(source);
         this.requests = new Requests(source.address(), timer);
         this.commandTimeout = commandTimeout;
+        this.clustered = source.isCluster();
         this.gate = new RedissonGate(connector, requests, timer);
     }
 
@@ -64,7 +66,12 @@ final class RedissonNode implements RedisNode {
     @Override
     public CompletableFuture<ScriptReply> run(ScriptCall call) {
         Requests.Request<ScriptReply> request = requests.start(call.deadlineNanos());
-        if (!request.outcome().isDone()) {
+        if (request.outcome().isDone()) {
+            return request.outcome();
+        }
+        if (clustered) {
+            new ClusterCall(call, request, timer, address()).start(connector, commandTimeout);
+        } else {
             lanes.computeIfAbsent(call.replicaAcks(), acks -> new ScriptLane(connector, acks, commandTimeout))
                     .add(call, request);
         }

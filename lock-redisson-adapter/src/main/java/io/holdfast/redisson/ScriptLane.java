@@ -22,7 +22,7 @@ final class ScriptLane {
     private final Connector connector;
     private final int replicaAcks;
     private final Duration commandTimeout;
-    private final Queue<Flight.Seat> waiting = new ArrayDeque<>();
+    private final Queue<Seat> waiting = new ArrayDeque<>();
     private int flights;
 
     ScriptLane(Connector connector, int replicaAcks, Duration commandTimeout) {
@@ -33,7 +33,7 @@ final class ScriptLane {
 
     void add(ScriptCall call, Requests.Request<ScriptReply> request) {
         synchronized (this) {
-            waiting.add(new Flight.Seat(call, request));
+            waiting.add(new Seat(call, request));
             if (flights == MAX_FLIGHTS) {
                 return;
             }
@@ -43,7 +43,7 @@ final class ScriptLane {
     }
 
     private void flyUntilEmpty() {
-        for (List<Flight.Seat> seats = board(); !seats.isEmpty(); seats = board()) {
+        for (List<Seat> seats = board(); !seats.isEmpty(); seats = board()) {
             CompletableFuture<?> settled = fly(seats);
             if (!settled.isDone()) {
                 Requests.onSettled(settled, (ignored, failure) -> flyUntilEmpty());
@@ -53,10 +53,10 @@ final class ScriptLane {
     }
 
     /** The next calls, or none, which ends this flight's turn. */
-    private synchronized List<Flight.Seat> board() {
-        List<Flight.Seat> seats = new ArrayList<>();
+    private synchronized List<Seat> board() {
+        List<Seat> seats = new ArrayList<>();
         while (!waiting.isEmpty() && seats.size() < MAX_CALLS_PER_FLIGHT) {
-            Flight.Seat seat = waiting.remove();
+            Seat seat = waiting.remove();
             if (!seat.outcome().isDone()) {
                 seats.add(seat);
             }
@@ -67,7 +67,7 @@ final class ScriptLane {
         return seats;
     }
 
-    private CompletableFuture<?> fly(List<Flight.Seat> seats) {
+    private CompletableFuture<?> fly(List<Seat> seats) {
         Requests.onSettled(connector.client(), (client, failure) -> {
             if (failure == null) {
                 new Flight(client, connector.address(), replicaAcks, commandTimeout).send(seats);
@@ -75,6 +75,6 @@ final class ScriptLane {
                 seats.forEach(seat -> seat.fail((NodeException) failure));
             }
         });
-        return CompletableFuture.allOf(seats.stream().map(Flight.Seat::outcome).toArray(CompletableFuture<?>[]::new));
+        return CompletableFuture.allOf(seats.stream().map(Seat::outcome).toArray(CompletableFuture<?>[]::new));
     }
 }

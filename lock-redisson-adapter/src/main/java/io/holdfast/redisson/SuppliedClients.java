@@ -1,6 +1,7 @@
 package io.holdfast.redisson;
 
 import io.holdfast.BackendOptions;
+import io.holdfast.internal.util.Checks;
 import java.util.List;
 import org.redisson.api.RScript;
 import org.redisson.api.RedissonClient;
@@ -12,16 +13,16 @@ final class SuppliedClients {
 
     static List<RedissonNode> nodes(List<RedissonClient> clients, BackendOptions options) {
         clients.forEach(SuppliedClients::check);
+        if (clients.size() > 1
+                && clients.stream().anyMatch(client -> client.getConfig().isClusterConfig())) {
+            throw Checks.clusterAsRedlockMaster();
+        }
         return RedissonNode.start(clients.stream().map(Source::new).toList(), options.commandTimeout());
     }
 
     private static void check(RedissonClient client) {
         if (client.isShuttingDown()) {
             throw new IllegalArgumentException("The Redisson client has been shut down.");
-        }
-        if (client.getConfig().isClusterConfig()) {
-            throw new IllegalArgumentException(
-                    "The Redisson client is set up for Redis Cluster, which is not supported.");
         }
         if (ClientTraits.renames(client, "lock:name")) {
             throw new IllegalArgumentException(ClientTraits.RENAMES);
@@ -32,6 +33,11 @@ final class SuppliedClients {
         @Override
         public String address() {
             return ClientTraits.address(client);
+        }
+
+        @Override
+        public boolean isCluster() {
+            return client.getConfig().isClusterConfig();
         }
 
         @Override

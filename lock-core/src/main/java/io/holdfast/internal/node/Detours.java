@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 public final class Detours {
     private static final Pattern TURNED_AWAY = Pattern.compile("(MOVED|ASK|TRYAGAIN|CLUSTERDOWN)\\b");
     private static final Pattern STOPPED_HALFWAY =
-            Pattern.compile("access a non local key|during rehashing of (the )?slot|while the cluster is down");
+            Pattern.compile("(?i)script .*(non local key|during rehashing|while the cluster is down)");
 
     /** Enough for a MOVED and then an ASK. */
     private static final int WITHOUT_PAUSE = 2;

@@ -15,12 +15,17 @@ import java.util.concurrent.locks.Lock;
  * is refused with {@link IllegalArgumentException}.
  *
  * <p>A blocking acquisition belongs to its thread, which may enter again without I/O; re-entry keeps the first
- * acquisition's token and options, and throws {@link LockLostException} if that was lost. Later releases may add
+ * acquisition's token and options, and throws {@link LockLostException} if that was lost. A blocking call that conflicts
+ * with its own thread's holds, as for a write after a read or a parent after its child, throws {@link
+ * IllegalStateException} at once. Later releases may add
  * methods, so do not implement this type.
  */
 public interface DistributedLock {
 
-    /** The name, without the key prefix. */
+    /**
+     * The name, without the key prefix. A path's has slashes between the segments, and a multi-name lock's is its first
+     * name and the number of others, as in {@code a +2}.
+     */
     String name();
 
     /**

@@ -6,6 +6,7 @@ import io.holdfast.internal.util.Checks;
 import io.holdfast.spi.LockBackend;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -38,6 +39,49 @@ public interface LockClient extends AutoCloseable {
      */
     DistributedLock lock(String name, LockOptions options);
 
+    /** The exclusive lock on a path, with this client's default options. Does no I/O. */
+    DistributedLock lock(LockPath path);
+
+    /**
+     * The exclusive lock on a path, which also keeps out those who want an ancestor or a descendant. Does no I/O.
+     *
+     * @throws IllegalArgumentException if the backend cannot keep its promises for it
+     */
+    DistributedLock lock(LockPath path, LockOptions options);
+
+    /** The read-write lock of that name, with this client's default options. Does no I/O. */
+    DistributedReadWriteLock readWriteLock(String name);
+
+    /**
+     * The read-write lock of that name. Does no I/O.
+     *
+     * @throws IllegalArgumentException if the backend cannot keep its promises for it
+     */
+    DistributedReadWriteLock readWriteLock(String name, LockOptions options);
+
+    /** The read-write lock on a path, with this client's default options. Does no I/O. */
+    DistributedReadWriteLock readWriteLock(LockPath path);
+
+    /**
+     * The read-write lock on a path. Its readers keep out the writers of the path, its ancestors and its descendants. Does
+     * no I/O.
+     *
+     * @throws IllegalArgumentException if the backend cannot keep its promises for it
+     */
+    DistributedReadWriteLock readWriteLock(LockPath path, LockOptions options);
+
+    /** The lock on all these names, with this client's default options. Does no I/O. */
+    DistributedLock lockAll(Collection<String> names);
+
+    /**
+     * The lock on all these names: a caller gets all of them, under one token, or none. Their order does not matter, and
+     * neither do repeats. If one name is lost, all are. Does no I/O.
+     *
+     * @throws IllegalArgumentException unless there are 1 to 1,000 different names, or if the backend cannot keep its
+     *     promises with these options
+     */
+    DistributedLock lockAll(Collection<String> names, LockOptions options);
+
     /**
      * Who holds the lock according to Redis, or empty if it is free. The answer can be stale when it arrives.
      *
@@ -45,14 +89,20 @@ public interface LockClient extends AutoCloseable {
      */
     Optional<LockInfo> inspect(String name);
 
+    /** As {@link #inspect(String)}. The holder of a path shows on its ancestors too, but not on its descendants. */
+    Optional<LockInfo> inspect(LockPath path);
+
     /**
-     * Frees the lock if {@link #inspect} still shows this token. The holder learns of it only at its next renewal, so
+     * Frees the lock if {@link #inspect(String)} still shows this token. The holder learns of it only at its next renewal, so
      * two holders can overlap: this is for an operator who knows that the holder is stuck.
      *
      * @return whether that token held the lock
      * @throws LockUnavailableException if Redis could not say
      */
     boolean forceRelease(String name, long token);
+
+    /** As {@link #forceRelease(String, long)}, on the path and on each of its ancestors that shows this token. */
+    boolean forceRelease(LockPath path, long token);
 
     /**
      * Fails the waiters, gives holders the {@linkplain Builder#closeGrace grace period} to finish, tells the rest that
@@ -82,7 +132,7 @@ public interface LockClient extends AutoCloseable {
             return this;
         }
 
-        /** The options of {@link LockClient#lock(String)}. */
+        /** The options of each lock that is asked for without any. */
         public Builder defaultOptions(LockOptions options) {
             this.defaultOptions = Objects.requireNonNull(options, "options");
             return this;

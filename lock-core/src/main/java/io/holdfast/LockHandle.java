@@ -10,11 +10,11 @@ import java.util.function.Consumer;
  */
 public interface LockHandle extends AutoCloseable {
 
-    /** The name of the lock, without the key prefix. */
+    /** The {@linkplain DistributedLock#name() name} of the lock. */
     String name();
 
     /**
-     * The fencing token: positive, below 2^53, and larger than that of every earlier acquisition of this lock. A
+     * The fencing token: positive, below 2^53, and larger than that of every earlier acquisition that conflicts with this one. A
      * resource that refuses older tokens is safe even from a holder that was paused past its lease.
      */
     long token();

@@ -5,7 +5,8 @@ import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What Redis knows of a held lock. Immutable. It is no record, so that later releases can add properties. */
+/** What Redis knows of a held lock. Of several holders, it describes the one with the lowest token. Immutable. It is no
+ * record, so that later releases can add properties. */
 public final class LockInfo {
     private final String name;
     private final long token;
@@ -13,15 +14,27 @@ public final class LockInfo {
     private final Duration age;
     private final Duration remaining;
     private final int waiters;
+    private final LockMode mode;
+    private final int holders;
 
     /** For backends. */
-    public LockInfo(String name, long token, String holder, Duration age, Duration remaining, int waiters) {
+    public LockInfo(
+            String name,
+            long token,
+            String holder,
+            Duration age,
+            Duration remaining,
+            int waiters,
+            LockMode mode,
+            int holders) {
         this.name = name;
         this.token = token;
         this.holder = holder;
         this.age = age;
         this.remaining = remaining;
         this.waiters = waiters;
+        this.mode = mode;
+        this.holders = holders;
     }
 
     /** The name, without the key prefix. */
@@ -48,16 +61,25 @@ public final class LockInfo {
     }
 
     /**
-     * The time until Redis frees the lock unless it is renewed; {@code ChronoUnit.FOREVER}'s duration if a foreign
+     * The time until Redis drops the holder unless it renews; {@code ChronoUnit.FOREVER}'s duration if a foreign
      * holder set no expiry.
      */
     public Duration remaining() {
         return remaining;
     }
 
-    /** How many clients stand in the lock's queue. */
+    /** How many stand in the lock's queue: one for each client that waits for the plain lock, and each other call. */
     public int waiters() {
         return waiters;
+    }
+
+    public LockMode mode() {
+        return mode;
+    }
+
+    /** How many hold the lock, in any mode. */
+    public int holders() {
+        return holders;
     }
 
     @Override
@@ -68,17 +90,19 @@ public final class LockInfo {
                 && holder.equals(that.holder)
                 && age.equals(that.age)
                 && remaining.equals(that.remaining)
-                && waiters == that.waiters;
+                && waiters == that.waiters
+                && mode == that.mode
+                && holders == that.holders;
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(name, token, holder, age, remaining, waiters);
+        return Objects.hash(name, token, holder, age, remaining, waiters, mode, holders);
     }
 
     @Override
     public String toString() {
         return "LockInfo[" + Text.quote(name) + ", token=" + token + ", holder=" + Text.quote(holder) + ", age=" + age
-                + ", remaining=" + remaining + ", waiters=" + waiters + "]";
+                + ", remaining=" + remaining + ", waiters=" + waiters + ", mode=" + mode + ", holders=" + holders + "]";
     }
 }

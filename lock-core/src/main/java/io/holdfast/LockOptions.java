@@ -8,36 +8,47 @@ import org.jspecify.annotations.Nullable;
 
 /** How a lock is held. Immutable: each {@code with} method returns a copy. */
 public final class LockOptions {
-    private static final LockOptions DEFAULTS = new LockOptions(Lease.renewing(Duration.ofSeconds(30)), true, null);
+    private static final LockOptions DEFAULTS =
+            new LockOptions(Lease.renewing(Duration.ofSeconds(30)), true, false, null);
 
     private final Lease lease;
     private final boolean reentrant;
+    private final boolean fair;
     private final @Nullable Duration maxHold;
 
-    private LockOptions(Lease lease, boolean reentrant, @Nullable Duration maxHold) {
+    private LockOptions(Lease lease, boolean reentrant, boolean fair, @Nullable Duration maxHold) {
         this.lease = lease;
         this.reentrant = reentrant;
+        this.fair = fair;
         this.maxHold = maxHold;
     }
 
-    /** A renewing lease of 30 seconds, reentrant, with no limit on the hold. */
+    /** A renewing lease of 30 seconds, reentrant, not fair, with no limit on the hold. */
     public static LockOptions defaults() {
         return DEFAULTS;
     }
 
     /** How long Redis keeps the lock for a holder that has gone silent. */
     public LockOptions withLease(Lease lease) {
-        return new LockOptions(Objects.requireNonNull(lease, "lease"), reentrant, maxHold);
+        return new LockOptions(Objects.requireNonNull(lease, "lease"), reentrant, fair, maxHold);
     }
 
     /** With {@code false}, a blocking acquisition belongs to its handle, which any thread may close. */
     public LockOptions withReentrant(boolean reentrant) {
-        return new LockOptions(lease, reentrant, maxHold);
+        return new LockOptions(lease, reentrant, fair, maxHold);
+    }
+
+    /**
+     * With {@code true}, callers get the lock in the order in which their requests reached Redis, across processes. Each
+     * then waits in Redis, and the lock is never passed inside the JVM. Redlock and the Redisson adapter refuse it.
+     */
+    public LockOptions withFair(boolean fair) {
+        return new LockOptions(lease, reentrant, fair, maxHold);
     }
 
     /** Ends an acquisition after this long with {@link LossCause#MAX_HOLD_REACHED}. At least 10 ms. */
     public LockOptions withMaxHold(Duration maxHold) {
-        return new LockOptions(lease, reentrant, Checks.maxHold(maxHold));
+        return new LockOptions(lease, reentrant, fair, Checks.maxHold(maxHold));
     }
 
     public Lease lease() {
@@ -46,6 +57,10 @@ public final class LockOptions {
 
     public boolean isReentrant() {
         return reentrant;
+    }
+
+    public boolean isFair() {
+        return fair;
     }
 
     public Optional<Duration> maxHold() {
@@ -57,16 +72,18 @@ public final class LockOptions {
         return other instanceof LockOptions that
                 && lease.equals(that.lease)
                 && reentrant == that.reentrant
+                && fair == that.fair
                 && Objects.equals(maxHold, that.maxHold);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(lease, reentrant, maxHold);
+        return Objects.hash(lease, reentrant, fair, maxHold);
     }
 
     @Override
     public String toString() {
-        return "LockOptions[lease=" + lease + ", reentrant=" + reentrant + ", maxHold=" + maxHold + "]";
+        return "LockOptions[lease=" + lease + ", reentrant=" + reentrant + ", fair=" + fair + ", maxHold=" + maxHold
+                + "]";
     }
 }

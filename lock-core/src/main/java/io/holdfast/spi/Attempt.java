@@ -15,7 +15,7 @@ public sealed interface Attempt {
     record Granted(long token, int spareTokens, Duration ttl) implements Attempt {}
 
     /**
-     * Someone else holds the lock, or is ahead in its queue.
+     * Someone else holds the lock in a conflicting mode, or is ahead in its queue.
      *
      * @param retryAfter when to ask again if the listener hears nothing
      */

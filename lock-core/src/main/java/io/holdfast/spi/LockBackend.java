@@ -18,21 +18,26 @@ public interface LockBackend extends AutoCloseable {
     /** Starts one acquisition under an owner id that was never used before. Does no I/O. */
     Ticket begin(LockRequest request, TicketListener listener);
 
-    /** The holder, or empty if the lock is free. */
+    /** The holder with the lowest token, or empty if the lock is free. */
     CompletableFuture<Optional<LockInfo>> inspect(LockKey key);
 
-    /** Frees the lock if it is stored under this token, and says whether it was. */
+    /** Removes the holder that is stored under this token, and says whether there was one. */
     CompletableFuture<Boolean> forceRelease(LockKey key, long token);
 
     /** The longest that one request takes. */
     Duration commandTimeout();
 
     /**
-     * Refuses up front what this backend cannot keep the promises for.
+     * Refuses up front what this backend cannot keep the promises for; unless overridden, all but the plain lock.
      *
      * @throws IllegalArgumentException with the reason
      */
-    default void check(LockRequest request) {}
+    default void check(LockRequest request) {
+        if (!request.isPassable() || request.isPart()) {
+            throw new IllegalArgumentException(
+                    "This backend gives only plain locks: no fair, read-write, hierarchical or multi-name ones.");
+        }
+    }
 
     /** Ends the backend's connections and threads, and fails what is unanswered. Harmless the second time. */
     @Override

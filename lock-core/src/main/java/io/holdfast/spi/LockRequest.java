@@ -1,19 +1,42 @@
 package io.holdfast.spi;
 
 import io.holdfast.Lease;
+import io.holdfast.LockMode;
 
-/** What an acquisition asks for: the lock, exclusively, under a lease. It is a class so that it can gain properties. */
+/** What one ticket asks for: a lock in a mode, under a lease. Immutable. It is a class so that it can gain properties. */
 public final class LockRequest {
     private final LockKey key;
     private final Lease lease;
+    private final LockMode mode;
+    private final Precedence precedence;
+    private final boolean part;
 
-    private LockRequest(LockKey key, Lease lease) {
+    private LockRequest(LockKey key, Lease lease, LockMode mode, Precedence precedence, boolean part) {
         this.key = key;
         this.lease = lease;
+        this.mode = mode;
+        this.precedence = precedence;
+        this.part = part;
     }
 
     public static LockRequest exclusive(LockKey key, Lease lease) {
-        return new LockRequest(key, lease);
+        return new LockRequest(key, lease, LockMode.EXCLUSIVE, Precedence.USUAL, false);
+    }
+
+    public LockRequest withKey(LockKey other) {
+        return new LockRequest(other, lease, mode, precedence, part);
+    }
+
+    public LockRequest withMode(LockMode other) {
+        return new LockRequest(key, lease, other, precedence, part);
+    }
+
+    public LockRequest withPrecedence(Precedence other) {
+        return new LockRequest(key, lease, mode, other, part);
+    }
+
+    public LockRequest asPart() {
+        return new LockRequest(key, lease, mode, precedence, true);
     }
 
     public LockKey key() {
@@ -22,5 +45,23 @@ public final class LockRequest {
 
     public Lease lease() {
         return lease;
+    }
+
+    public LockMode mode() {
+        return mode;
+    }
+
+    public Precedence precedence() {
+        return precedence;
+    }
+
+    /** Whether it is one of several that make up a path or a multi-name lock, and so needs {@link Ticket#amend}. */
+    public boolean isPart() {
+        return part;
+    }
+
+    /** Whether it is exclusive and of the usual precedence. Only such a grant is ever passed inside the JVM. */
+    public boolean isPassable() {
+        return mode == LockMode.EXCLUSIVE && precedence == Precedence.USUAL;
     }
 }

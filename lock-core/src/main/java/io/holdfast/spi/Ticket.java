@@ -1,5 +1,6 @@
 package io.holdfast.spi;
 
+import io.holdfast.LockMode;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
@@ -8,7 +9,7 @@ import java.util.concurrent.CompletableFuture;
  * may touch another owner's lock or shorten a lease.
  *
  * <p>The engine has at most one attempt outstanding, and releases only once that has settled. It releases every ticket,
- * granted or not, repeats a release that fails, and asks nothing else afterwards. Extensions may overlap anything.
+ * granted or not, repeats a release that fails, and asks nothing else afterwards. Extensions and amendments may overlap anything.
  */
 public interface Ticket {
 
@@ -21,6 +22,17 @@ public interface Ticket {
      * @param token the granted or spare token now in use, for {@link LockBackend#inspect} to show
      */
     CompletableFuture<Possession> extend(Duration lease, long token);
+
+    /**
+     * Changes what this ticket holds, if it still does, and leaves its lease alone. It is never asked of a backend that
+     * gives only plain locks.
+     *
+     * @param mode the mode from now on: the present one, or one that admits more
+     * @param token at least the one in use; once this has succeeded, every later grant of the lock gets a larger one
+     */
+    default CompletableFuture<Possession> amend(LockMode mode, long token) {
+        throw new UnsupportedOperationException("This backend gives only plain locks.");
+    }
 
     /**
      * Gives up the lock or the place in its queue, and stops any request still under way from taking it. Answers

@@ -85,8 +85,12 @@ class SoakTest {
     private record OwnKeys(LockBackend real, String prefix) implements LockBackend {
         @Override
         public Ticket begin(LockRequest request, TicketListener listener) {
-            return real.begin(
-                    LockRequest.exclusive(new LockKey(prefix, request.key().name()), request.lease()), listener);
+            return real.begin(request.withKey(new LockKey(prefix, request.key().path())), listener);
+        }
+
+        @Override
+        public void check(LockRequest request) {
+            real.check(request);
         }
 
         @Override

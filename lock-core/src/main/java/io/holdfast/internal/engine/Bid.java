@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Bid implements TicketListener {
     private final Line line;
+    private final LockRequest request;
     private final Lease lease;
     private final Ticket ticket;
     private final Reminder nextAsk;
@@ -35,11 +36,12 @@ final class Bid implements TicketListener {
     private boolean ended;
     private Attempt.@Nullable Granted earlyHandOver;
 
-    Bid(Line line, Lease lease) {
+    Bid(Line line, LockRequest request) {
         this.line = line;
-        this.lease = lease;
+        this.request = request;
+        this.lease = request.lease();
         this.nextAsk = new Reminder(line, () -> askDue = true);
-        this.ticket = line.context().backend().begin(LockRequest.exclusive(line.key(), lease), this);
+        this.ticket = line.context().backend().begin(request, this);
     }
 
     Ticket ticket() {
@@ -172,7 +174,7 @@ final class Bid implements TicketListener {
 
     private Tenure win(Attempt.Granted grant) {
         end();
-        Tenure tenure = new Tenure(line, ticket, lease, grant, askedAt);
+        Tenure tenure = new Tenure(line, ticket, request, grant, askedAt);
         line.won(tenure);
         return tenure;
     }

@@ -1,15 +1,19 @@
 package io.holdfast.internal.engine;
 
 import io.holdfast.DistributedLock;
+import io.holdfast.DistributedReadWriteLock;
 import io.holdfast.LockClient;
 import io.holdfast.LockInfo;
+import io.holdfast.LockMode;
 import io.holdfast.LockOptions;
+import io.holdfast.LockPath;
 import io.holdfast.internal.util.Checks;
 import io.holdfast.internal.util.Scheduler;
 import io.holdfast.internal.util.TimerThread;
 import io.holdfast.spi.LockBackend;
 import io.holdfast.spi.LockKey;
-import io.holdfast.spi.LockRequest;
+import java.util.Collection;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -41,21 +45,76 @@ public final class Engine implements LockClient {
 
     @Override
     public DistributedLock lock(String name, LockOptions options) {
-        LockKey key = key(name);
-        context.backend()
-                .check(LockRequest.exclusive(
-                        key, Objects.requireNonNull(options, "options").lease()));
-        return new NamedLock(lines, viewEntries, key, options);
+        return lock(LockPath.of(name), options);
+    }
+
+    @Override
+    public DistributedLock lock(LockPath path) {
+        return lock(path, settings.defaultOptions());
+    }
+
+    @Override
+    public DistributedLock lock(LockPath path, LockOptions options) {
+        return lock(target(path, LockMode.EXCLUSIVE), options);
+    }
+
+    @Override
+    public DistributedReadWriteLock readWriteLock(String name) {
+        return readWriteLock(name, settings.defaultOptions());
+    }
+
+    @Override
+    public DistributedReadWriteLock readWriteLock(String name, LockOptions options) {
+        return readWriteLock(LockPath.of(name), options);
+    }
+
+    @Override
+    public DistributedReadWriteLock readWriteLock(LockPath path) {
+        return readWriteLock(path, settings.defaultOptions());
+    }
+
+    @Override
+    public DistributedReadWriteLock readWriteLock(LockPath path, LockOptions options) {
+        return new ReadWritePair(lock(target(path, LockMode.SHARED), options), lock(path, options));
+    }
+
+    @Override
+    public DistributedLock lockAll(Collection<String> names) {
+        return lockAll(names, settings.defaultOptions());
+    }
+
+    @Override
+    public DistributedLock lockAll(Collection<String> names, LockOptions options) {
+        lines.ensureOpen();
+        return lock(Target.ofAll(settings.keyPrefix(), Checks.names(names)), options);
     }
 
     @Override
     public Optional<LockInfo> inspect(String name) {
-        return Blocking.join(name, context.backend().inspect(key(name)));
+        return inspect(LockPath.of(name));
+    }
+
+    @Override
+    public Optional<LockInfo> inspect(LockPath path) {
+        LockKey key = target(path, LockMode.EXCLUSIVE).last().key();
+        return Blocking.join(key.name(), context.backend().inspect(key));
     }
 
     @Override
     public boolean forceRelease(String name, long token) {
-        return Blocking.join(name, context.backend().forceRelease(key(name), token));
+        return forceRelease(LockPath.of(name), token);
+    }
+
+    @Override
+    public boolean forceRelease(LockPath path, long token) {
+        List<Target.Part> parts = target(path, LockMode.EXCLUSIVE).parts();
+        if (!force(parts.get(parts.size() - 1).key(), token)) {
+            return false;
+        }
+        for (int index = parts.size() - 2; index >= 0; index--) {
+            force(parts.get(index).key(), token);
+        }
+        return true;
     }
 
     @Override
@@ -78,9 +137,17 @@ public final class Engine implements LockClient {
         return lines.size();
     }
 
-    private LockKey key(String name) {
+    private Target target(LockPath path, LockMode mode) {
         lines.ensureOpen();
-        return new LockKey(settings.keyPrefix(), Checks.name(name));
+        return Target.of(settings.keyPrefix(), Objects.requireNonNull(path, "path"), mode);
+    }
+
+    private DistributedLock lock(Target target, LockOptions options) {
+        return new NamedLock(lines, viewEntries, target, options);
+    }
+
+    private boolean force(LockKey key, long token) {
+        return Blocking.join(key.name(), context.backend().forceRelease(key, token));
     }
 
     private void await(CompletableFuture<Void> drained, long nanos) {

@@ -2,72 +2,66 @@ package io.holdfast.internal.engine;
 
 import io.holdfast.Lease;
 import io.holdfast.LockHandle;
+import io.holdfast.LockLostException;
 import io.holdfast.LossCause;
-import io.holdfast.internal.engine.Hold.Exit;
 import io.holdfast.internal.util.Futures;
 import io.holdfast.internal.util.Text;
 import io.holdfast.spi.CallMode;
-import io.holdfast.spi.LockRequest;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** One entry into a hold, as its caller sees it. */
-final class Handle implements LockHandle {
-    private final Hold hold;
-    private final Line line;
-    private volatile boolean closed;
+/** An acquisition as its caller sees it, whether it is one {@link Entry} or a {@link Bundle} of them. */
+abstract class Handle implements LockHandle {
 
-    Handle(Hold hold) {
-        this.hold = hold;
-        this.line = hold.line();
-    }
+    abstract Context context();
+
+    /** Null if the acquisition belongs to its handle. */
+    abstract @Nullable Thread owner();
+
+    abstract boolean isClosed();
+
+    /** Why the lock is lost by now, or null. */
+    abstract @Nullable LossCause currentLoss();
+
+    abstract long endsAt();
+
+    /** The future says only when Redis's answer has been taken in. */
+    abstract CompletableFuture<Void> lengthen(Lease lease);
+
+    /** Tells the watcher once of a loss, unless this handle is closed first. */
+    abstract void watch(Losses.Watcher watcher);
+
+    /** Closes the handle, on any thread. The future has the loss to report, if any, and never fails. */
+    abstract CompletableFuture<Exit> leave(CallMode mode);
 
     @Override
-    public String name() {
-        return line.name();
-    }
-
-    @Override
-    public long token() {
-        return hold.token();
-    }
-
-    @Override
-    public boolean isHeld() {
+    public final boolean isHeld() {
         // Closed is read last: a hold that has been left is never marked lost, however late it gets.
-        return hold.currentLoss() == null && !closed;
+        return currentLoss() == null && !isClosed();
     }
 
     @Override
-    public void ensureHeld() {
-        LossCause loss = hold.currentLoss();
+    public final void ensureHeld() {
+        LossCause loss = currentLoss();
         if (loss != null) {
-            throw hold.lostException(loss);
+            throw lostException(loss);
         }
-        if (closed) {
+        if (isClosed()) {
             throw new IllegalStateException("This handle of lock " + Text.quote(name()) + " is closed.");
         }
     }
 
     @Override
-    public Duration remaining() {
-        return Duration.ofNanos(
-                isHeld() ? Math.max(0, hold.endsAt() - line.context().now()) : 0);
+    public final Duration remaining() {
+        return Duration.ofNanos(isHeld() ? Math.max(0, endsAt() - context().now()) : 0);
     }
 
     @Override
-    public void extend(Duration lease) {
-        Lease checked = Lease.fixed(lease);
-        line.context().backend().check(LockRequest.exclusive(line.key(), checked));
-        CompletableFuture<Void> answered = line.compute(CallMode.NON_BLOCKING, () -> {
-            Tenure tenure = hold.tenure();
-            tenure.expireIfDue();
-            return closed || tenure.hold() == null
-                    ? CompletableFuture.completedFuture(null)
-                    : tenure.extendByHand(checked.duration(), token());
-        });
+    public final void extend(Duration lease) {
+        CompletableFuture<Void> answered = lengthen(Lease.fixed(lease));
         // A loss matters more than the failure that came with it.
         answered.exceptionally(failure -> null).join();
         ensureHeld();
@@ -75,62 +69,61 @@ final class Handle implements LockHandle {
     }
 
     @Override
-    public void onLost(Consumer<LossCause> callback) {
+    public final void onLost(Consumer<LossCause> callback) {
         Objects.requireNonNull(callback, "callback");
-        line.update(() -> {
-            if (!closed) {
-                hold.watch(this, callback);
-            }
-        });
+        watch(cause -> Losses.callBack(context(), name(), callback, cause));
     }
 
     @Override
-    public void close() {
-        LossCause loss = leave(Blocking.mode()).join().loss();
+    public final void close() {
+        LossCause loss = leaveAsCaller(Blocking.mode()).join().loss();
         if (loss != null) {
-            throw hold.lostException(loss);
+            throw lostException(loss);
         }
     }
 
     @Override
-    public CompletableFuture<Void> closeAsync() {
+    public final CompletableFuture<Void> closeAsync() {
         CompletableFuture<Void> done = new CompletableFuture<>();
-        CompletableFuture<Exit> exit = Futures.calling(() -> leave(CallMode.NON_BLOCKING));
+        CompletableFuture<Exit> exit = Futures.calling(() -> leaveAsCaller(CallMode.NON_BLOCKING));
         Runnable report = () -> Futures.then(exit, left -> complete(done, left), done::completeExceptionally);
         if (exit.isDone()) {
             report.run();
         } else {
-            Futures.always(exit, () -> line.context().executors().completions().execute(report));
+            Futures.always(exit, () -> context().executors().completions().execute(report));
         }
         return done;
     }
 
     @Override
-    public String toString() {
+    public final String toString() {
         return "LockHandle[" + Text.quote(name()) + ", token " + token() + "]";
+    }
+
+    final LockLostException lostException(LossCause cause) {
+        return new LockLostException(name(), token(), cause);
     }
 
     private void complete(CompletableFuture<Void> done, Exit exit) {
         if (exit.loss() == null) {
             done.complete(null);
         } else {
-            done.completeExceptionally(hold.lostException(exit.loss()));
+            done.completeExceptionally(lostException(exit.loss()));
         }
     }
 
-    private CompletableFuture<Exit> leave(CallMode mode) {
-        Thread owner = hold.owner();
-        if (!closed && owner != null && !owner.equals(Thread.currentThread())) {
+    private CompletableFuture<Exit> leaveAsCaller(CallMode mode) {
+        Thread owner = owner();
+        if (!isClosed() && owner != null && !owner.equals(Thread.currentThread())) {
             throw new IllegalMonitorStateException("Lock " + Text.quote(name()) + " belongs to thread "
                     + Text.quote(owner.getName()) + ", which must close it. To close it on any thread, "
                     + "use acquireAsync or withReentrant(false).");
         }
-        return line.compute(mode, () -> {
-            if (closed) {
-                return CompletableFuture.completedFuture(Exit.CLEAN);
-            }
-            closed = true;
-            return hold.leave(this);
-        });
+        return leave(mode);
+    }
+
+    /** How a handle ended. */
+    record Exit(@Nullable LossCause loss) {
+        static final Exit CLEAN = new Exit(null);
     }
 }

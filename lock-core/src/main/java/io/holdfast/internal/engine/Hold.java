@@ -1,40 +1,53 @@
 package io.holdfast.internal.engine;
 
+import io.holdfast.Lease;
 import io.holdfast.LockLostException;
+import io.holdfast.LockMode;
+import io.holdfast.LockOptions;
 import io.holdfast.LossCause;
+import io.holdfast.internal.engine.Handle.Exit;
 import io.holdfast.internal.util.Futures;
-import io.holdfast.internal.util.Text;
+import io.holdfast.spi.LockRequest;
 import io.holdfast.spi.Possession;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** One acquisition: its token, its owner, how often that has entered, and whom to tell of a loss. Guarded by its line. */
+/**
+ * One acquisition of one key: its token, its owner, how often that has entered in each mode, and whom to tell of a loss.
+ * Guarded by its line.
+ */
 final class Hold {
-    private static final Logger LOG = LoggerFactory.getLogger(Hold.class);
-
     private final Line line;
     private final Tenure tenure;
-    private final @Nullable Thread owner;
-    private final long token;
     private final long since;
-    private final long capAt;
-    private final List<Watcher> watchers = new ArrayList<>(0);
+
+    /** Listeners hear of a part through its bundle. */
+    private final boolean part;
+
+    private final List<Watch> watches = new ArrayList<>(0);
+    private final Map<LockMode, Integer> entriesByMode = new EnumMap<>(LockMode.class);
     private int entries;
+    private boolean capped;
+    private volatile @Nullable Thread owner;
+    private volatile long token;
+    private volatile long capAt;
     private volatile @Nullable LossCause loss;
 
     Hold(Line line, Tenure tenure, Waiter waiter, long token, long now) {
         this.line = line;
         this.tenure = tenure;
-        this.owner = waiter.owner();
         this.token = token;
         this.since = now;
-        this.capAt = now + Nanos.of(waiter.options().maxHold().orElse(Nanos.FOREVER));
+        this.part = waiter.request().isPart();
+        // A part that is being gathered is nobody's yet, so the thread of a withdrawn call cannot come upon it.
+        this.owner = part ? null : waiter.owner();
+        cap(part ? LockOptions.defaults() : waiter.options(), now);
     }
 
     Line line() {
@@ -64,7 +77,12 @@ final class Hold {
     }
 
     boolean isAbandoned() {
-        return owner != null && !owner.isAlive();
+        Thread thread = owner;
+        return thread != null && !thread.isAlive();
+    }
+
+    boolean isEnteredOnce() {
+        return entries == 1;
     }
 
     /** Why the hold is lost by now, or null. Call it without the monitor. */
@@ -81,26 +99,117 @@ final class Hold {
         return new LockLostException(line.name(), token, cause);
     }
 
-    Handle enter() {
+    /** An intention serves all its thread's paths below, so it takes over no limit from one: it ends with the last. */
+    void seal(@Nullable Thread thread, LockOptions options, long wholeToken) {
+        owner = thread;
+        token = wholeToken;
+        if (tenure.hold() == this && !Modes.isIntention(tenure.mode())) {
+            cap(options, line.context().now());
+            tenure.continueUnder(options.lease());
+        }
+    }
+
+    /** Whether the owner's request is a re-entry. A path does not take on the limits of another that it runs beside. */
+    boolean serves(LockRequest request) {
+        LockMode mode = tenure.mode();
+        return Modes.covers(mode, request.mode())
+                && (!Modes.isIntention(mode) || (!capped && tenure.lease().equals(request.lease())));
+    }
+
+    Entry enter(LockMode mode) {
         entries++;
-        return new Handle(this);
+        entriesByMode.merge(mode, 1, Integer::sum);
+        return new Entry(this, mode);
     }
 
     /** Closes one entry. The future has the loss to report, if any, and fails in no other way. */
-    CompletableFuture<Exit> leave(Handle handle) {
+    CompletableFuture<Exit> leave(Entry entry) {
         tenure.expireIfDue();
         entries--;
+        entriesByMode.computeIfPresent(entry.mode(), (mode, count) -> count > 1 ? count - 1 : null);
         LossCause known = loss;
-        if (known != null) {
-            if (entries == 0 && owner != null) {
-                line.context().lostHolds().forget(owner, line.name());
-            }
-            return CompletableFuture.completedFuture(new Exit(known));
+        Thread thread = owner;
+        if (known == null) {
+            return entries > 0 ? stayForTheRest(entry) : end();
         }
-        if (entries > 0) {
-            watchers.removeIf(watcher -> watcher.handle == handle);
+        if (entries == 0 && thread != null) {
+            line.context().lostHolds().forget(thread, line.key(), this);
+        }
+        return CompletableFuture.completedFuture(new Exit(known));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The lock is gone, so nothing waits for a late watcher.
+    void watch(Entry entry, Losses.Watcher watcher) {
+        tenure.expireIfDue();
+        LossCause known = loss;
+        if (known == null) {
+            watches.add(new Watch(entry, watcher));
+        } else {
+            line.afterwards(() -> watcher.lost(known));
+        }
+    }
+
+    /** Marks the hold lost and tells of it. The future completes when the callbacks have returned. */
+    CompletableFuture<?> lose(LossCause cause) {
+        loss = cause;
+        Thread thread = owner;
+        // A lost intention takes its paths with it, and those are remembered. It need not bar the others.
+        if (thread != null && entries > 0 && cause != LossCause.OWNER_DIED && !Modes.isIntention(tenure.mode())) {
+            line.context().lostHolds().remember(thread, line.key(), this);
+        }
+        CompletableFuture<Void> told = new CompletableFuture<>();
+        List<Losses.Watcher> watchers = takeWatchers(watch -> true);
+        if (watchers.isEmpty()) {
+            told.complete(null);
+        } else {
+            line.afterwards(() -> Futures.always(Losses.tell(watchers, cause), () -> told.complete(null)));
+        }
+        if (!part) {
+            Lease lease = tenure.lease();
+            line.afterwards(() -> Losses.announce(line.context(), line.name(), token, lease, cause));
+        }
+        return told;
+    }
+
+    private List<Losses.Watcher> takeWatchers(Predicate<Watch> which) {
+        if (watches.isEmpty()) {
+            return List.of();
+        }
+        List<Losses.Watcher> taken =
+                watches.stream().filter(which).map(Watch::watcher).toList();
+        watches.removeIf(which);
+        return taken;
+    }
+
+    private void cap(LockOptions options, long now) {
+        capped = options.maxHold().isPresent();
+        capAt = now + Nanos.of(options.maxHold().orElse(Nanos.FOREVER));
+    }
+
+    /** Keeps no more than the other entries need: that is a downgrade, or a parent that is closed before its child. */
+    private CompletableFuture<Exit> stayForTheRest(Entry left) {
+        LockMode needed = LockMode.INTENT_SHARED;
+        for (LockMode mode : entriesByMode.keySet()) {
+            needed = Modes.covering(needed, mode);
+        }
+        List<Losses.Watcher> own = takeWatchers(watch -> watch.entry == left);
+        if (needed == tenure.mode()) {
             return CompletableFuture.completedFuture(Exit.CLEAN);
         }
+        CompletableFuture<Exit> exit = new CompletableFuture<>();
+        Futures.always(tenure.weakenTo(needed), () -> {
+            // As at a release, only a removal says anything about the work that has ended.
+            if (loss == LossCause.REMOVED) {
+                Futures.always(Losses.tell(own, LossCause.REMOVED), () -> {});
+                exit.complete(new Exit(LossCause.REMOVED));
+            } else {
+                exit.complete(Exit.CLEAN);
+            }
+        });
+        return exit;
+    }
+
+    private CompletableFuture<Exit> end() {
         Duration held = Duration.ofNanos(line.context().now() - since);
         if (line.canPass(tenure)) {
             line.afterwards(() -> released(held));
@@ -113,37 +222,6 @@ final class Hold {
                 possession -> exit.complete(wasRemoved(possession) ? removedUnnoticed() : released(held)),
                 unknownOutcome -> exit.complete(released(held)));
         return exit;
-    }
-
-    void watch(Handle handle, Consumer<LossCause> callback) {
-        tenure.expireIfDue();
-        LossCause known = loss;
-        if (known == null) {
-            watchers.add(new Watcher(handle, callback));
-        } else {
-            tell(callback, known, () -> {});
-        }
-    }
-
-    /** Marks the hold lost and tells of it. The future completes when the callbacks have returned. */
-    CompletableFuture<?> lose(LossCause cause) {
-        loss = cause;
-        if (owner != null && entries > 0 && cause != LossCause.OWNER_DIED) {
-            line.context().lostHolds().remember(owner, line.name(), this);
-        }
-        CompletableFuture<?>[] told = new CompletableFuture<?>[watchers.size()];
-        for (int index = 0; index < told.length; index++) {
-            CompletableFuture<Void> returned = new CompletableFuture<>();
-            told[index] = returned;
-            tell(watchers.get(index).callback, cause, () -> returned.complete(null));
-        }
-        watchers.clear();
-        line.publish(listener -> listener.onLost(line.name(), token, cause));
-        // Letting a fixed lease run out is a common way to use one.
-        if (tenure.lease().isRenewing() || cause != LossCause.LEASE_EXPIRED) {
-            line.afterwards(() -> LOG.warn("{}", lostException(cause).getMessage()));
-        }
-        return CompletableFuture.allOf(told);
     }
 
     /** A release that is slow enough finds the lease over, although the work ended in time. */
@@ -159,25 +237,11 @@ final class Hold {
     }
 
     private Exit released(Duration held) {
-        line.context().events().publish(listener -> listener.onReleased(line.name(), token, held));
+        if (!part) {
+            line.context().events().publish(listener -> listener.onReleased(line.name(), token, held));
+        }
         return Exit.CLEAN;
     }
 
-    private void tell(Consumer<LossCause> callback, LossCause cause, Runnable returned) {
-        line.afterwards(() -> line.context().executors().losses().execute(() -> {
-            try {
-                callback.accept(cause);
-            } catch (RuntimeException | Error failure) {
-                LOG.warn("An onLost callback of lock {} failed.", Text.quote(line.name()), failure);
-            }
-            returned.run();
-        }));
-    }
-
-    /** How an entry ended. */
-    record Exit(@Nullable LossCause loss) {
-        static final Exit CLEAN = new Exit(null);
-    }
-
-    private record Watcher(Handle handle, Consumer<LossCause> callback) {}
+    private record Watch(Entry entry, Losses.Watcher watcher) {}
 }

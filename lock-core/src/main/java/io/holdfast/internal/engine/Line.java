@@ -2,7 +2,6 @@ package io.holdfast.internal.engine;
 
 import io.holdfast.LockListener;
 import io.holdfast.LockUnavailableException;
-import io.holdfast.LockUnavailableException.Reason;
 import io.holdfast.LossCause;
 import io.holdfast.internal.util.Futures;
 import io.holdfast.internal.util.Unavailable;
@@ -18,7 +17,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything that one client is doing with one name, and the rule for what happens next. The package's description has
+ * What one client is doing with one key for a queue of callers, and the rule for what happens next. The package's description has
  * the design. Methods other than {@link #update}, {@link #compute} and the plain getters run inside an update.
  */
 final class Line {
@@ -27,7 +26,7 @@ final class Line {
 
     private final Context context;
     private final Lines lines;
-    private final LockKey key;
+    private final Lines.Place place;
     private final Waiters waiters = new Waiters();
     private final List<Release> releases = new ArrayList<>(1);
     private final List<Waiter> refused = new ArrayList<>(0);
@@ -40,10 +39,10 @@ final class Line {
     private boolean lastAskFailed;
     private boolean retired;
 
-    Line(Context context, Lines lines, LockKey key) {
+    Line(Context context, Lines lines, Lines.Place place) {
         this.context = context;
         this.lines = lines;
-        this.key = key;
+        this.place = place;
     }
 
     Context context() {
@@ -51,11 +50,15 @@ final class Line {
     }
 
     LockKey key() {
-        return key;
+        return place.key();
+    }
+
+    Lines.Place place() {
+        return place;
     }
 
     String name() {
-        return key.name();
+        return key().name();
     }
 
     Waiters waiters() {
@@ -153,8 +156,7 @@ final class Line {
         if (lastAskFailed && lastFailure != null) {
             return lastFailure;
         }
-        long millis = context.backend().commandTimeout().toMillis();
-        return Unavailable.lock(name(), Reason.UNREACHABLE, "Redis did not answer within " + millis + " ms.", null);
+        return Unavailable.silent(name(), context.backend().commandTimeout());
     }
 
     private void backOff(LockUnavailableException failure) {
@@ -189,7 +191,7 @@ final class Line {
         Release release = end(held);
         Waiter next = waiters.first();
         if (next != null) {
-            bid = new Bid(this, next.options().lease());
+            bid = new Bid(this, next.request());
             release.relayTo(bid);
         }
         return release.firstAnswer();
@@ -229,7 +231,7 @@ final class Line {
         Waiter first = waiters.first();
         // Waiting for the releases keeps the client from being refused by its own leftovers, and bounds their number.
         if (first != null && bid == null && tenure == null && releases.isEmpty() && !pause.isSet()) {
-            bid = new Bid(this, first.options().lease());
+            bid = new Bid(this, first.request());
         }
         if (bid != null) {
             bid.askIfDue();
@@ -270,7 +272,7 @@ final class Line {
             return null;
         }
         Waiter first = waiters.first();
-        if (first == null || !first.options().lease().equals(bid.lease())) {
+        if (first == null || !first.request().lease().equals(bid.lease())) {
             bid.end();
         }
         if (!bid.isOver()) {

@@ -29,13 +29,13 @@ final class LockView implements Lock {
     @Override
     public void lock() {
         refuseSelfDeadlock();
-        entries.push(lock.acquireThroughInterrupts(Nanos.FOREVER).orElseThrow());
+        keep(lock.acquireThroughInterrupts(Nanos.FOREVER).orElseThrow());
     }
 
     @Override
     public void lockInterruptibly() throws InterruptedException {
         refuseSelfDeadlock();
-        entries.push(lock.acquire(Nanos.FOREVER));
+        keep(lock.acquire(Nanos.FOREVER));
     }
 
     @Override
@@ -52,7 +52,7 @@ final class LockView implements Lock {
 
     @Override
     public void unlock() {
-        LockHandle handle = entries.pop(lock.name());
+        LockHandle handle = entries.pop(lock.target());
         if (handle == null) {
             throw new IllegalMonitorStateException(
                     "Lock " + Text.quote(lock.name()) + " was not locked through asLock() by this thread.");
@@ -66,47 +66,51 @@ final class LockView implements Lock {
     }
 
     private boolean keep(Optional<LockHandle> handle) {
-        handle.ifPresent(entries::push);
+        handle.ifPresent(this::keep);
         return handle.isPresent();
     }
 
+    private void keep(LockHandle handle) {
+        entries.push(lock.target(), handle);
+    }
+
     private void refuseSelfDeadlock() {
-        if (!options.isReentrant() && entries.has(lock.name())) {
-            throw lock.selfDeadlock();
+        if (!options.isReentrant() && entries.has(lock.target())) {
+            throw Reentry.notReentrant(lock.name());
         }
     }
 
-    /** Each thread's open handles. They are the client's, so that any view of a name can unlock what another locked. */
+    /** Each thread's open handles. They are the client's, so that any view of a lock can unlock what another locked. */
     static final class Entries {
         @SuppressWarnings("ThreadLocalUsage") // One per client, and removed whenever a thread holds nothing.
-        private final ThreadLocal<Map<String, Deque<LockHandle>>> byName = ThreadLocal.withInitial(HashMap::new);
+        private final ThreadLocal<Map<Target, Deque<LockHandle>>> byTarget = ThreadLocal.withInitial(HashMap::new);
 
-        void push(LockHandle handle) {
-            byName.get()
-                    .computeIfAbsent(handle.name(), name -> new ArrayDeque<>(2))
+        void push(Target target, LockHandle handle) {
+            byTarget.get()
+                    .computeIfAbsent(target, absent -> new ArrayDeque<>(2))
                     .push(handle);
         }
 
-        boolean has(String name) {
-            boolean found = byName.get().containsKey(name);
+        boolean has(Target target) {
+            boolean found = byTarget.get().containsKey(target);
             removeIfEmpty();
             return found;
         }
 
         @Nullable
-        LockHandle pop(String name) {
-            Deque<LockHandle> handles = byName.get().get(name);
+        LockHandle pop(Target target) {
+            Deque<LockHandle> handles = byTarget.get().get(target);
             LockHandle latest = handles == null ? null : handles.pop();
             if (handles != null && handles.isEmpty()) {
-                byName.get().remove(name);
+                byTarget.get().remove(target);
             }
             removeIfEmpty();
             return latest;
         }
 
         private void removeIfEmpty() {
-            if (byName.get().isEmpty()) {
-                byName.remove();
+            if (byTarget.get().isEmpty()) {
+                byTarget.remove();
             }
         }
     }

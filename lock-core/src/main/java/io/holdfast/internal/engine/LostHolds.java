@@ -1,5 +1,6 @@
 package io.holdfast.internal.engine;
 
+import io.holdfast.spi.LockKey;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
@@ -17,10 +18,10 @@ final class LostHolds {
     private static final int KEPT_STRONGLY = 1024;
 
     private final Deque<Hold> latest = new ArrayDeque<>();
-    private final ConcurrentHashMap<Key, Entry> holds = new ConcurrentHashMap<>();
+    private final ConcurrentHashMap<Key, Kept> holds = new ConcurrentHashMap<>();
     private final ReferenceQueue<Hold> dropped = new ReferenceQueue<>();
 
-    void remember(Thread owner, String name, Hold hold) {
+    void remember(Thread owner, LockKey lock, Hold hold) {
         purge();
         synchronized (latest) {
             if (latest.size() == KEPT_STRONGLY) {
@@ -28,36 +29,36 @@ final class LostHolds {
             }
             latest.addLast(hold);
         }
-        Key key = new Key(owner, name);
-        holds.put(key, new Entry(key, hold, dropped));
+        Key key = new Key(owner, lock);
+        holds.put(key, new Kept(key, hold, dropped));
     }
 
-    void forget(Thread owner, String name) {
-        holds.remove(new Key(owner, name));
+    void forget(Thread owner, LockKey lock, Hold hold) {
+        holds.computeIfPresent(new Key(owner, lock), (key, kept) -> kept.refersTo(hold) ? null : kept);
     }
 
     @Nullable
-    Hold find(Thread owner, String name) {
+    Hold find(Thread owner, LockKey lock) {
         if (holds.isEmpty()) {
             return null;
         }
         purge();
-        Entry entry = holds.get(new Key(owner, name));
-        return entry == null ? null : entry.get();
+        Kept kept = holds.get(new Key(owner, lock));
+        return kept == null ? null : kept.get();
     }
 
     private void purge() {
-        for (Reference<?> next = dropped.poll(); next instanceof Entry entry; next = dropped.poll()) {
-            holds.remove(entry.key, entry);
+        for (Reference<?> next = dropped.poll(); next instanceof Kept kept; next = dropped.poll()) {
+            holds.remove(kept.key, kept);
         }
     }
 
-    private record Key(Thread owner, String name) {}
+    private record Key(Thread owner, LockKey lock) {}
 
-    private static final class Entry extends WeakReference<Hold> {
+    private static final class Kept extends WeakReference<Hold> {
         private final Key key;
 
-        Entry(Key key, Hold hold, ReferenceQueue<Hold> dropped) {
+        Kept(Key key, Hold hold, ReferenceQueue<Hold> dropped) {
             super(hold, dropped);
             this.key = key;
         }

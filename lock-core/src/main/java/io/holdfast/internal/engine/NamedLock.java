@@ -6,14 +6,15 @@ import io.holdfast.LockLostException;
 import io.holdfast.LockOptions;
 import io.holdfast.LockTimeoutException;
 import io.holdfast.LockUnavailableException;
-import io.holdfast.LossCause;
 import io.holdfast.internal.util.Checks;
 import io.holdfast.internal.util.Futures;
 import io.holdfast.internal.util.Text;
 import io.holdfast.internal.util.Unavailable;
 import io.holdfast.spi.CallMode;
-import io.holdfast.spi.LockKey;
+import io.holdfast.spi.LockRequest;
 import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -22,23 +23,27 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
-/** Turns each kind of call into a waiter in the name's line, or into re-entry. */
+/** Turns each kind of call, on each kind of lock, into re-entry, a waiter in one line, or a gathering from several. */
 final class NamedLock implements DistributedLock {
     private final Lines lines;
     private final LockView.Entries viewEntries;
-    private final LockKey key;
+    private final Target target;
     private final LockOptions options;
+    private final List<LockRequest> requests;
 
-    NamedLock(Lines lines, LockView.Entries viewEntries, LockKey key, LockOptions options) {
+    /** Refuses what the backend cannot give. */
+    NamedLock(Lines lines, LockView.Entries viewEntries, Target target, LockOptions options) {
         this.lines = lines;
         this.viewEntries = viewEntries;
-        this.key = key;
-        this.options = options;
+        this.target = target;
+        this.options = Objects.requireNonNull(options, "options");
+        this.requests = target.requests(options);
+        requests.forEach(lines.context().backend()::check);
     }
 
     @Override
     public String name() {
-        return key.name();
+        return target.name();
     }
 
     @Override
@@ -57,38 +62,36 @@ final class NamedLock implements DistributedLock {
         if (Thread.interrupted()) {
             throw interrupted();
         }
-        LockHandle again = reenter();
-        if (again != null) {
-            return Optional.of(again);
-        }
-        Waiter waiter = enqueue(blockingOwner(), maxWait, Blocking.mode());
+        Pending pending = beginBlocking(maxWait);
         try {
-            return waiter.result().get();
+            return widen(pending.result().get());
         } catch (ExecutionException refused) {
-            return outcome(waiter);
+            return outcome(pending);
         } catch (InterruptedException interrupt) {
-            waiter.withdraw();
-            if (waiter.result().isCancelled()) {
+            pending.withdraw();
+            if (pending.result().isCancelled()) {
                 throw interrupted();
             }
             // The decision came first. It stands, and the interrupt is left for the caller to find.
             Thread.currentThread().interrupt();
-            return outcome(waiter);
+            return outcome(pending);
         }
     }
 
     @Override
     public CompletableFuture<LockHandle> acquireAsync(Duration maxWait) {
-        Waiter waiter = enqueue(null, Checks.notNegative("wait", maxWait), CallMode.NON_BLOCKING);
+        Checks.notNegative("wait", maxWait);
+        lines.ensureOpen();
+        Pending pending = begin(Reentry.none(requests), null, maxWait, CallMode.NON_BLOCKING);
         CompletableFuture<LockHandle> acquired = new CompletableFuture<>();
         Executor completions = lines.context().executors().completions();
         Futures.then(
-                waiter.result(),
-                handle -> completions.execute(() -> complete(acquired, handle, maxWait)),
+                pending.result(),
+                handle -> completions.execute(() -> complete(acquired, widen(handle), maxWait)),
                 failure -> completions.execute(() -> acquired.completeExceptionally(failure)));
         Futures.always(acquired, () -> {
-            if (!waiter.result().isDone()) {
-                waiter.withdraw();
+            if (!pending.result().isDone()) {
+                pending.withdraw();
             }
         });
         return acquired;
@@ -96,7 +99,7 @@ final class NamedLock implements DistributedLock {
 
     @Override
     public Lock asLock() {
-        NamedLock threadOwned = new NamedLock(lines, viewEntries, key, options.withReentrant(true));
+        NamedLock threadOwned = new NamedLock(lines, viewEntries, target, options.withReentrant(true));
         return new LockView(threadOwned, options, viewEntries);
     }
 
@@ -105,65 +108,42 @@ final class NamedLock implements DistributedLock {
         return "DistributedLock[" + Text.quote(name()) + ", " + options + "]";
     }
 
+    Target target() {
+        return target;
+    }
+
     Optional<LockHandle> acquireThroughInterrupts(Duration maxWait) {
-        LockHandle again = reenter();
-        return again != null ? Optional.of(again) : outcome(enqueue(blockingOwner(), maxWait, Blocking.mode()));
+        return outcome(beginBlocking(maxWait));
     }
 
-    IllegalStateException selfDeadlock() {
-        return new IllegalStateException("Lock " + Text.quote(name())
-                + " is held by this very thread, so a request that is not reentrant would wait for itself.");
-    }
-
-    private @Nullable Thread blockingOwner() {
-        return options.isReentrant() ? Thread.currentThread() : null;
-    }
-
-    /** Null if this thread has no hold on the name. */
-    private @Nullable LockHandle reenter() {
+    private Pending beginBlocking(Duration maxWait) {
         lines.ensureOpen();
-        Thread thread = Thread.currentThread();
-        Line line = lines.find(name());
-        LockHandle again = line == null ? null : line.compute(CallMode.NON_BLOCKING, () -> enter(line.holdOf(thread)));
-        // In this order, because a lost hold is remembered before it leaves its line.
-        Hold lost = again == null ? lines.context().lostHolds().find(thread, name()) : null;
-        LossCause cause = lost == null ? null : lost.currentLoss();
-        if (lost != null && cause != null && options.isReentrant()) {
-            LockLostException refusal = lost.lostException(cause);
-            refusal.addSuppressed(
-                    new IllegalStateException("This thread cannot take the lock again until it has closed "
-                            + "that handle. To let a lease run out unclosed, acquire with withReentrant(false)."));
-            throw refusal;
-        }
-        return again;
+        Reentry reentry = Reentry.of(lines, requests, options.isReentrant());
+        return begin(reentry, options.isReentrant() ? Thread.currentThread() : null, maxWait, Blocking.mode());
     }
 
-    private @Nullable LockHandle enter(@Nullable Hold own) {
-        if (own != null && !options.isReentrant()) {
-            throw selfDeadlock();
+    private Pending begin(Reentry reentry, @Nullable Thread owner, Duration maxWait, CallMode mode) {
+        if (requests.size() > 1) {
+            return new Gathering(lines, target, options, owner, reentry, maxWait).start();
         }
-        return own == null ? null : own.enter();
+        return reentry.wanted().isEmpty()
+                ? Pending.granted(reentry.entered().get(0))
+                : lines.enqueue(reentry.wanted().get(0), options, owner, maxWait, mode);
     }
 
-    private Waiter enqueue(@Nullable Thread owner, Duration maxWait, CallMode mode) {
-        while (true) {
-            Line line = lines.open(key);
-            Waiter waiter = new Waiter(line, options, owner, maxWait);
-            if (line.compute(mode, () -> line.join(waiter))) {
-                waiter.watchTime();
-                return waiter;
-            }
-        }
-    }
-
-    private static Optional<LockHandle> outcome(Waiter waiter) {
+    private static Optional<LockHandle> outcome(Pending pending) {
         try {
-            return waiter.result().join();
+            return widen(pending.result().join());
         } catch (CompletionException refused) {
-            throw refused.getCause() instanceof LockUnavailableException unavailable
-                    ? Unavailable.forCaller(unavailable)
-                    : Lines.closedException();
+            if (refused.getCause() instanceof LockUnavailableException unavailable) {
+                throw Unavailable.forCaller(unavailable);
+            }
+            throw refused.getCause() instanceof LockLostException lost ? lost : Lines.closedException();
         }
+    }
+
+    private static Optional<LockHandle> widen(Optional<? extends Handle> handle) {
+        return handle.map(LockHandle.class::cast);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Whoever cancelled has no use for the release's outcome.

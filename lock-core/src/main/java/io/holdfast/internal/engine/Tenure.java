@@ -1,15 +1,19 @@
 package io.holdfast.internal.engine;
 
 import io.holdfast.Lease;
+import io.holdfast.LockMode;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.LossCause;
 import io.holdfast.internal.util.Futures;
 import io.holdfast.internal.util.Unavailable;
 import io.holdfast.spi.Attempt;
+import io.holdfast.spi.LockRequest;
 import io.holdfast.spi.Possession;
 import io.holdfast.spi.Ticket;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A ticket that holds the lock: how long it is valid, its watchdog, and its passing. Guarded by its line. */
@@ -22,7 +26,6 @@ final class Tenure {
 
     private final Line line;
     private final Ticket ticket;
-    private final Lease lease;
     private final long period;
     private final long grantedAt;
     private final long lastToken;
@@ -30,13 +33,25 @@ final class Tenure {
     private volatile long validUntil;
     private long renewAt;
     private long nextToken;
-    private boolean extendedByHand;
+    private Lease lease;
+    private volatile LockMode mode;
+
+    /** The highest token that has been used with this ticket. */
+    private long token;
+
+    /** Redis gives later holders larger tokens than this. */
+    private long safeToken;
+
+    /** Its lease, mode or token is no longer what the next waiter asked for. */
+    private boolean altered;
+
     private @Nullable Hold hold;
 
-    Tenure(Line line, Ticket ticket, Lease lease, Attempt.Granted grant, long askedAt) {
+    Tenure(Line line, Ticket ticket, LockRequest request, Attempt.Granted grant, long askedAt) {
         this.line = line;
         this.ticket = ticket;
-        this.lease = lease;
+        this.lease = request.lease();
+        this.mode = request.mode();
         this.period = lease.duration().toNanos() / 3;
         this.grantedAt = line.context().now();
         this.nextToken = grant.token();
@@ -52,6 +67,11 @@ final class Tenure {
 
     Lease lease() {
         return lease;
+    }
+
+    /** Safe to read without the monitor. */
+    LockMode mode() {
+        return mode;
     }
 
     /** Safe to read without the monitor. */
@@ -72,18 +92,20 @@ final class Tenure {
             // Redis learns the passed token from a renewal, so that inspect shows a stuck holder's own.
             renewAt = Nanos.earlier(renewAt, now + ANNOUNCE_WITHIN);
         }
-        Hold admitted = new Hold(line, this, waiter, nextToken++, now);
+        token = nextToken++;
+        safeToken = token;
+        Hold admitted = new Hold(line, this, waiter, token, now);
         hold = admitted;
         setWatchdog(admitted);
-        waiter.grant(admitted.enter());
+        waiter.grant(admitted.enter(mode));
     }
 
-    /** The limits give other clients their turn. A lease extended by hand is not what the next waiter asked for. */
+    /** The limits give other clients their turn. */
     boolean canPassTo(Waiter next) {
         long now = line.context().now();
         return lease.isRenewing()
-                && lease.equals(next.options().lease())
-                && !extendedByHand
+                && lease.equals(next.request().lease())
+                && !altered
                 && nextToken <= lastToken
                 && now - grantedAt < MAX_PASSING
                 && validUntil - now > Math.min(period, SLOWEST_RETRY / 2);
@@ -107,18 +129,29 @@ final class Tenure {
     }
 
     /** The future says only when Redis's answer has been taken in. */
-    CompletableFuture<Void> extendByHand(Duration length, long token) {
-        extendedByHand = true;
-        CompletableFuture<Void> done = new CompletableFuture<>();
+    CompletableFuture<Void> extendByHand(Duration length) {
         long sentAt = line.context().now();
-        line.afterwards(() -> Futures.then(
-                Futures.calling(() -> ticket.extend(length, token)),
-                possession -> {
-                    line.update(() -> extended(possession, sentAt, length));
-                    done.complete(null);
-                },
-                done::completeExceptionally));
-        return done;
+        long current = token;
+        return alter(() -> ticket.extend(length, current), possession -> extended(possession, sentAt, length));
+    }
+
+    /** Admits more from now on. If Redis does not hear of it, the next renewal tells it. */
+    CompletableFuture<Void> weakenTo(LockMode weaker) {
+        mode = weaker;
+        return amend();
+    }
+
+    CompletableFuture<Void> raiseTo(long least) {
+        token = Math.max(token, least);
+        return least <= safeToken ? CompletableFuture.completedFuture(null) : amend();
+    }
+
+    /** Takes on a lease of the same length, which may be fixed, and the limit that the hold has been given. */
+    void continueUnder(Lease asked) {
+        lease = asked;
+        if (hold != null) {
+            setWatchdog(hold);
+        }
     }
 
     /** The next renewal does not wait for this one, which may hang on a dead connection for longer than is left. */
@@ -127,14 +160,39 @@ final class Tenure {
             return;
         }
         long sentAt = line.context().now();
-        long token = hold.token();
+        long current = token;
         long soonest = Math.min(period / 8, SLOWEST_RETRY / 10);
         renewAt = sentAt + Math.min(period, Math.max(soonest, (validUntil - sentAt) / 2));
         setWatchdog(hold);
+        Duration length = lease.duration();
         line.afterwards(() -> Futures.then(
-                Futures.calling(() -> ticket.extend(lease.duration(), token)),
-                possession -> line.update(() -> renewed(possession, sentAt, token)),
+                Futures.calling(() -> ticket.extend(length, current)),
+                possession -> line.update(() -> renewed(possession, sentAt, current)),
                 failure -> line.update(() -> renewalFailed(Unavailable.from(line.name(), failure)))));
+    }
+
+    private CompletableFuture<Void> amend() {
+        LockMode sentMode = mode;
+        long sentToken = token;
+        return alter(() -> ticket.amend(sentMode, sentToken), possession -> {
+            if (isStillHeld(possession)) {
+                safeToken = Math.max(safeToken, sentToken);
+            }
+        });
+    }
+
+    private CompletableFuture<Void> alter(
+            Supplier<CompletableFuture<Possession>> request, Consumer<Possession> takeIn) {
+        altered = true;
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        line.afterwards(() -> Futures.then(
+                Futures.calling(request),
+                possession -> {
+                    line.update(() -> takeIn.accept(possession));
+                    done.complete(null);
+                },
+                done::completeExceptionally));
+        return done;
     }
 
     private void watch() {
@@ -151,32 +209,34 @@ final class Tenure {
         }
     }
 
-    private void renewed(Possession possession, long sentAt, long token) {
+    private void renewed(Possession possession, long sentAt, long sentToken) {
         extended(possession, sentAt, lease.duration());
-        if (hold != null && hold.token() == token) {
+        if (hold != null && (altered || token == sentToken)) {
             renewAt = onGrid(sentAt + period);
             setWatchdog(hold);
         }
     }
 
     private void extended(Possession possession, long sentAt, Duration length) {
-        expireIfDue();
-        if (hold == null) {
-            return;
-        }
-        if (possession == Possession.HELD) {
+        if (isStillHeld(possession)) {
             validUntil = Nanos.later(validUntil, Nanos.validUntil(sentAt, length));
-        } else {
+        }
+    }
+
+    private boolean isStillHeld(Possession possession) {
+        expireIfDue();
+        if (hold != null && possession == Possession.NOT_HELD) {
             line.lose(this, LossCause.REMOVED);
         }
+        return hold != null;
     }
 
     private void renewalFailed(LockUnavailableException failure) {
         if (hold == null) {
             return;
         }
-        long token = hold.token();
-        line.publish(listener -> listener.onRenewalFailed(line.name(), token, failure));
+        long shown = hold.token();
+        line.publish(listener -> listener.onRenewalFailed(line.name(), shown, failure));
         renewAt = Nanos.earlier(renewAt, line.context().now() + Math.min(period / 4, SLOWEST_RETRY));
         setWatchdog(hold);
     }

@@ -1,35 +1,42 @@
 package io.holdfast.internal.engine;
 
-import io.holdfast.LockHandle;
+import io.holdfast.LockListener;
 import io.holdfast.LockOptions;
 import io.holdfast.LockUnavailableException;
+import io.holdfast.spi.LockRequest;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call that wants the lock. When its wait ends it is overdue, not yet refused: only Redis's next answer can tell
+ * One call that wants one key. When its wait ends it is overdue, not yet refused: only Redis's next answer can tell
  * busy from down. One command timeout later it ends whatever has come. Guarded by its line.
  */
-final class Waiter {
+final class Waiter implements Pending {
     private final Line line;
+    private final LockRequest request;
     private final LockOptions options;
     private final @Nullable Thread owner;
     private final long arrivedAt;
     private final long deadline;
     private final Reminder reminder;
-    private final CompletableFuture<Optional<LockHandle>> result = new CompletableFuture<>();
+    private final CompletableFuture<Optional<Entry>> result = new CompletableFuture<>();
     private @Nullable Runnable verdict;
 
-    /** A null owner asks for a hold that belongs to its handle. */
-    Waiter(Line line, LockOptions options, @Nullable Thread owner, Duration maxWait) {
+    Waiter(Line line, LockRequest request, LockOptions options, @Nullable Thread owner, Duration maxWait) {
         this.line = line;
+        this.request = request;
         this.options = options;
         this.owner = owner;
         this.arrivedAt = line.context().now();
         this.deadline = arrivedAt + Nanos.of(maxWait);
         this.reminder = new Reminder(line, this::checkTime);
+    }
+
+    LockRequest request() {
+        return request;
     }
 
     LockOptions options() {
@@ -45,8 +52,8 @@ final class Waiter {
         return deadline;
     }
 
-    /** Empty after contention. Completes on an I/O or timer thread. */
-    CompletableFuture<Optional<LockHandle>> result() {
+    @Override
+    public CompletableFuture<Optional<Entry>> result() {
         return result;
     }
 
@@ -61,8 +68,8 @@ final class Waiter {
         }
     }
 
-    /** Takes the request back, unless it has been decided. */
-    void withdraw() {
+    @Override
+    public void withdraw() {
         line.update(() -> {
             if (line.waiters().remove(this)) {
                 verdict = () -> result.cancel(false);
@@ -71,10 +78,10 @@ final class Waiter {
         });
     }
 
-    void grant(Handle handle) {
+    void grant(Entry handle) {
         Duration waited = waited();
         verdict = () -> {
-            line.context().events().publish(listener -> listener.onAcquired(line.name(), handle.token(), waited));
+            publish(listener -> listener.onAcquired(line.name(), handle.token(), waited));
             result.complete(Optional.of(handle));
         };
         deliver();
@@ -84,7 +91,7 @@ final class Waiter {
     void timeOut() {
         Duration waited = waited();
         verdict = () -> {
-            line.context().events().publish(listener -> listener.onTimeout(line.name(), waited));
+            publish(listener -> listener.onTimeout(line.name(), waited));
             result.complete(Optional.empty());
         };
     }
@@ -93,7 +100,7 @@ final class Waiter {
     void fail(RuntimeException failure) {
         verdict = () -> {
             if (failure instanceof LockUnavailableException unavailable) {
-                line.context().events().publish(listener -> listener.onUnavailable(line.name(), unavailable));
+                publish(listener -> listener.onUnavailable(line.name(), unavailable));
             }
             result.completeExceptionally(failure);
         };
@@ -124,6 +131,13 @@ final class Waiter {
                 fail(line.outage());
             }
             deliver();
+        }
+    }
+
+    /** Listeners hear of a part through its gathering. */
+    private void publish(Consumer<LockListener> event) {
+        if (!request.isPart()) {
+            line.context().events().publish(event);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.holdfast.internal.protocol;
 
+import io.holdfast.LockMode;
 import io.holdfast.LockUnavailableException.Reason;
 import io.holdfast.internal.node.NodeException;
 import io.holdfast.internal.node.Script;
@@ -23,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 public final class Claim {
     private static final String HELD = "held";
 
+    /** No extension shortens a lease, so the shortest serves to leave one alone. */
+    private static final Duration NO_LONGER = Duration.ofMillis(10);
+
     private final Master master;
     private final Terms terms;
     private final String owner;
@@ -44,6 +48,9 @@ public final class Claim {
 
     private volatile boolean granted;
 
+    /** Every extension carries it, which makes up for an amendment that was lost. */
+    private volatile LockMode mode;
+
     Claim(Master master, Terms terms, String owner, @Nullable Passage passage, Inbox.Recipient recipient) {
         this.master = master;
         this.terms = terms;
@@ -51,6 +58,7 @@ public final class Claim {
         this.ownerBytes = Bytes.of(owner);
         this.passage = passage;
         this.recipient = recipient;
+        this.mode = terms.request().mode();
     }
 
     /** Whether the last answer was a grant. */
@@ -86,6 +94,12 @@ public final class Claim {
         return extend(arguments, deadline);
     }
 
+    /** As {@link #confirm}, in a mode that admits no less, and for no longer. */
+    public CompletableFuture<OptionalLong> amend(LockMode weaker, long token, long deadline) {
+        mode = weaker;
+        return confirm(NO_LONGER, token, token, deadline);
+    }
+
     /** As {@link #confirm}, and takes the lock if it is free. Only for an owner that holds a majority. */
     public CompletableFuture<Boolean> topUp(Duration lease, long token, long lastToken, long deadline) {
         List<byte[]> arguments = extension(lease, token);
@@ -103,7 +117,7 @@ public final class Claim {
     }
 
     /** Safe to repeat. Needs no I/O if nothing can have been left. */
-    public CompletableFuture<Possession> release(CallMode mode) {
+    public CompletableFuture<Possession> release(CallMode callMode) {
         master.inbox().forget(owner);
         boolean needed = present || (passage != null && passage.mayBeInside());
         if (!needed && !refused) {
@@ -119,7 +133,7 @@ public final class Claim {
                 ? terms.keys().withTombstone(ownerBytes)
                 : terms.keys().basic();
         CompletableFuture<Possession> released = master.run(
-                new ScriptCall(Scripts.RELEASE, keys, arguments, 0, master.deadline(), mode),
+                new ScriptCall(Scripts.RELEASE, keys, arguments, 0, master.deadline(), callMode),
                 this::releaseFailed,
                 reply -> released(reply.text()));
         // A server that refused the ask, as for a wrong password, refuses this too, and has nothing to give back.
@@ -174,7 +188,8 @@ public final class Claim {
                 Bytes.of(question.intent().word()),
                 Bytes.of(question.number()),
                 passage == null ? Bytes.NONE : passage.field(),
-                ballot == null ? Bytes.NONE : encode(ballot));
+                ballot == null ? Bytes.NONE : encode(ballot),
+                Bytes.of(ModeWords.of(mode, terms.request().precedence())));
         List<byte[]> keys = ballot == null ? terms.keys().withTombstone(ownerBytes) : votingKeys();
         int acks = master.options().replicaAcks();
         return new ScriptCall(script, keys, arguments, acks, question.deadline(), question.mode());
@@ -244,7 +259,8 @@ public final class Claim {
     }
 
     private List<byte[]> extension(Duration lease, long token) {
-        return Master.arguments(Scripts.EXTEND, ownerBytes, Bytes.of(lease.toMillis()), Bytes.of(token));
+        return Master.arguments(
+                Scripts.EXTEND, ownerBytes, Bytes.of(lease.toMillis()), Bytes.of(token), Bytes.of(ModeWords.of(mode)));
     }
 
     private CompletableFuture<OptionalLong> extend(List<byte[]> arguments, long deadline) {

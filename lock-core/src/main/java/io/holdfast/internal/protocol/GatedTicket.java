@@ -1,5 +1,6 @@
 package io.holdfast.internal.protocol;
 
+import io.holdfast.LockMode;
 import io.holdfast.internal.util.Futures;
 import io.holdfast.spi.Ask;
 import io.holdfast.spi.Attempt;
@@ -63,6 +64,11 @@ final class GatedTicket implements Ticket {
     @Override
     public CompletableFuture<Possession> extend(Duration lease, long token) {
         return direct.extend(lease, token);
+    }
+
+    @Override
+    public CompletableFuture<Possession> amend(LockMode mode, long token) {
+        return direct.amend(mode, token);
     }
 
     @Override

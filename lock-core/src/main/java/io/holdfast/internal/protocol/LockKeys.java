@@ -6,13 +6,17 @@ import java.util.List;
 
 /**
  * Where one lock and its helpers lie in Redis. A helper's key is the prefix, the byte 0xFF and a hash tag for the
- * lock's slot. UTF-8 never has that byte, so no lock name can reach a helper.
+ * lock's slot. UTF-8 never has that byte, so no lock name can reach a helper. A path lies in its root's slot, with
+ * the same byte between its segments.
  */
 public final class LockKeys {
     private static final byte[] OPEN = {(byte) 0xFF, '{'};
+    private static final byte[] BETWEEN = {(byte) 0xFF};
     private static final byte[] COUNTER = Bytes.of("}t");
     private static final byte[] QUEUE = Bytes.of("}q:");
     private static final byte[] ENTRIES = Bytes.of("}w:");
+    private static final byte[] SHARES = Bytes.of("}s:");
+    private static final byte[] PATH = Bytes.of("}p:");
     private static final byte[] TOMBSTONE = Bytes.of("}x:");
     private static final byte[] MARKER = Bytes.of("0}m");
 
@@ -22,16 +26,23 @@ public final class LockKeys {
     private final byte[] counter;
     private final byte[] queue;
     private final byte[] entries;
+    private final byte[] shares;
 
     public LockKeys(LockKey key) {
         byte[] prefix = Bytes.of(key.prefix());
-        byte[] name = Bytes.of(key.name());
+        List<String> segments = key.path().segments();
+        byte[] name = Bytes.of(segments.get(0));
+        byte[] root = Bytes.join(prefix, name);
+        for (int index = 1; index < segments.size(); index++) {
+            name = Bytes.join(name, BETWEEN, Bytes.of(segments.get(index)));
+        }
         this.key = key;
-        this.lock = Bytes.join(prefix, name);
-        this.helper = Bytes.join(prefix, OPEN, Slots.tag(Slots.of(lock)));
+        this.helper = Bytes.join(prefix, OPEN, Slots.tag(Slots.of(root)));
+        this.lock = key.isRoot() ? root : Bytes.join(helper, PATH, name);
         this.counter = Bytes.join(helper, COUNTER);
         this.queue = Bytes.join(helper, QUEUE, name);
         this.entries = Bytes.join(helper, ENTRIES, name);
+        this.shares = Bytes.join(helper, SHARES, name);
     }
 
     public LockKey key() {
@@ -43,15 +54,15 @@ public final class LockKeys {
     }
 
     List<byte[]> basic() {
-        return List.of(lock, counter, queue, entries);
+        return List.of(lock, counter, queue, entries, shares);
     }
 
     List<byte[]> withTombstone(byte[] owner) {
-        return List.of(lock, counter, queue, entries, tombstone(owner));
+        return List.of(lock, counter, queue, entries, shares, tombstone(owner));
     }
 
     List<byte[]> withTombstoneAndMarker(byte[] owner) {
-        return List.of(lock, counter, queue, entries, tombstone(owner), marker(key.prefix()));
+        return List.of(lock, counter, queue, entries, shares, tombstone(owner), marker(key.prefix()));
     }
 
     private byte[] tombstone(byte[] owner) {

@@ -2,6 +2,7 @@ package io.holdfast.internal.protocol;
 
 import io.holdfast.BackendOptions;
 import io.holdfast.LockInfo;
+import io.holdfast.LockMode;
 import io.holdfast.internal.node.Gate;
 import io.holdfast.internal.node.NodeException;
 import io.holdfast.internal.node.RedisNode;
@@ -9,8 +10,11 @@ import io.holdfast.internal.node.Script;
 import io.holdfast.internal.node.ScriptCall;
 import io.holdfast.internal.node.ScriptReply;
 import io.holdfast.internal.util.Futures;
+import io.holdfast.internal.util.Text;
 import io.holdfast.spi.CallMode;
 import io.holdfast.spi.LockKey;
+import io.holdfast.spi.LockRequest;
+import io.holdfast.spi.Precedence;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -46,6 +50,20 @@ public final class Master implements AutoCloseable {
     /** When a request that starts now must have ended: just in time for its caller to hear why it failed. */
     public long deadline() {
         return System.nanoTime() + options.commandTimeout().toNanos() / 16 * 15;
+    }
+
+    /** Refuses what cannot be taken through the gate, which is Redisson's plain lock. */
+    public void check(LockRequest request) {
+        if (gate == null || request.isPassable()) {
+            return;
+        }
+        String why = request.precedence() == Precedence.FAIR
+                ? "as a fair lock: Redisson's own goes by the clients' clocks, and a dead waiter can block it for minutes"
+                : request.mode() == LockMode.SHARED
+                        ? "as a read-write lock: Redisson's own lets readers starve a waiting writer"
+                        : "as the ancestor of a path: Redisson has no hierarchical lock";
+        throw new IllegalArgumentException("The Redisson adapter cannot give "
+                + Text.quote(request.key().name()) + " " + why + ". Use the Jedis or Lettuce backend.");
     }
 
     /** Starts a new owner id. Does no I/O. */
@@ -176,14 +194,16 @@ public final class Master implements AutoCloseable {
         if (text.equals("free")) {
             return Optional.empty();
         }
-        String[] words = text.split(" ", 6);
+        String[] words = text.split(" ", 8);
         long millisLeft = Long.parseLong(words[3]);
         return Optional.of(new LockInfo(
                 name,
                 Long.parseLong(words[1]),
-                words[5],
+                words[7],
                 Duration.of(Long.parseLong(words[2]), ChronoUnit.MICROS),
                 millisLeft < 0 ? ChronoUnit.FOREVER.getDuration() : Duration.ofMillis(millisLeft),
-                Integer.parseInt(words[4])));
+                Integer.parseInt(words[4]),
+                ModeWords.parse(words[5]),
+                Integer.parseInt(words[6])));
     }
 }

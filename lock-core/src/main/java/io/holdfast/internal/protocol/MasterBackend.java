@@ -37,6 +37,11 @@ public final class MasterBackend implements LockBackend {
     }
 
     @Override
+    public void check(LockRequest request) {
+        master.check(request);
+    }
+
+    @Override
     public CompletableFuture<Optional<LockInfo>> inspect(LockKey key) {
         return translate(master, key.name(), master.inspect(key), Function.identity());
     }

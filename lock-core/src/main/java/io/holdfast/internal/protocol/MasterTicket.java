@@ -1,5 +1,6 @@
 package io.holdfast.internal.protocol;
 
+import io.holdfast.LockMode;
 import io.holdfast.spi.Ask;
 import io.holdfast.spi.Attempt;
 import io.holdfast.spi.CallMode;
@@ -7,6 +8,7 @@ import io.holdfast.spi.Possession;
 import io.holdfast.spi.Ticket;
 import io.holdfast.spi.TicketListener;
 import java.time.Duration;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
@@ -16,6 +18,7 @@ final class MasterTicket implements Ticket, Inbox.Recipient {
     private final Terms terms;
     private final TicketListener listener;
     private final Claim claim;
+    private volatile long amendedToken;
 
     MasterTicket(Master master, Terms terms, TicketListener listener) {
         this.master = master;
@@ -31,12 +34,13 @@ final class MasterTicket implements Ticket, Inbox.Recipient {
 
     @Override
     public CompletableFuture<Possession> extend(Duration lease, long token) {
-        // A stored token beyond this one's block is a later grant, made to a stale ask after the lock had been lost.
-        return translate(
-                claim.extend(lease, token, master.deadline()),
-                stored -> stored.isPresent() && stored.getAsLong() <= token + terms.spareTokens()
-                        ? Possession.HELD
-                        : Possession.NOT_HELD);
+        return translate(claim.extend(lease, token, master.deadline()), stored -> possession(stored, token));
+    }
+
+    @Override
+    public CompletableFuture<Possession> amend(LockMode mode, long token) {
+        amendedToken = Math.max(amendedToken, token);
+        return translate(claim.amend(mode, token, master.deadline()), stored -> possession(stored, token));
     }
 
     @Override
@@ -86,6 +90,12 @@ final class MasterTicket implements Ticket, Inbox.Recipient {
                                 terms.spareTokens(),
                                 terms.lease().duration())
                         : new Attempt.Busy(answer.retryAfter(terms)));
+    }
+
+    /** A stored token beyond this ticket's own is a later grant, made to a stale ask after the lock had been lost. */
+    private Possession possession(OptionalLong stored, long token) {
+        long highest = amendedToken == 0 ? token + terms.spareTokens() : Math.max(token, amendedToken);
+        return stored.isPresent() && stored.getAsLong() <= highest ? Possession.HELD : Possession.NOT_HELD;
     }
 
     private Question question(Ask ask) {

@@ -19,7 +19,7 @@ final class Passage {
 
     Passage(Gate gate, Terms terms, String address) {
         this.gate = gate;
-        this.entry = gate.newEntry(terms.keys().key().text());
+        this.entry = gate.newEntry(terms.keys().key().rootText());
         this.terms = terms;
         this.address = address;
     }
@@ -57,6 +57,6 @@ final class Passage {
     }
 
     byte[] wakeChannel() {
-        return Bytes.of(gate.wakeChannel(terms.keys().key().text()));
+        return Bytes.of(gate.wakeChannel(terms.keys().key().rootText()));
     }
 }

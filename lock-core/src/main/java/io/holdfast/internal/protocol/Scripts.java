@@ -9,12 +9,12 @@ import java.util.Objects;
 
 /** The protocol's scripts. Redis has no includes, so each is the files that it needs followed by its own. */
 final class Scripts {
-    static final Script ACQUIRE = load("acquire", "common", "queue", "standing", "take");
-    static final Script RELAY = load("relay", "common", "queue", "standing", "take");
-    static final Script RELEASE = load("release", "common", "queue");
-    static final Script EXTEND = load("extend", "common", "standing");
+    static final Script ACQUIRE = load("acquire", "common", "free", "holders", "queue", "standing", "take");
+    static final Script RELAY = load("relay", "common", "holders", "queue", "standing", "take");
+    static final Script RELEASE = load("release", "common", "leave", "holders", "queue");
+    static final Script EXTEND = load("extend", "common", "holders", "queue", "standing");
     static final Script INSPECT = load("inspect", "common");
-    static final Script FORCE = load("force", "common", "queue");
+    static final Script FORCE = load("force", "common", "holders", "queue");
     static final Script PROBE = load("probe");
     static final Script FOUND = load("found", "standing");
 

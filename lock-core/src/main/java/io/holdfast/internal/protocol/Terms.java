@@ -5,14 +5,18 @@ import io.holdfast.spi.LockRequest;
 import java.time.Duration;
 
 /** A request as the protocol sees it, worked out once for all the masters. */
-public record Terms(LockKeys keys, Lease lease) {
+public record Terms(LockKeys keys, LockRequest request) {
     static final int SPARE_TOKENS = 16;
 
     /** The scripts have the same limit. */
     private static final Duration LONGEST_WINDOW = Duration.ofSeconds(2);
 
     public static Terms of(LockRequest request) {
-        return new Terms(new LockKeys(request.key()), request.lease());
+        return new Terms(new LockKeys(request.key()), request);
+    }
+
+    public Lease lease() {
+        return request.lease();
     }
 
     public String name() {
@@ -25,11 +29,11 @@ public record Terms(LockKeys keys, Lease lease) {
 
     /** Only a renewing lease is passed inside the JVM. */
     public int spareTokens() {
-        return lease.isRenewing() ? SPARE_TOKENS : 0;
+        return lease().isRenewing() && request.isPassable() ? SPARE_TOKENS : 0;
     }
 
     /** How long one ask keeps a place in the queue, and so how long a hand-over or a gate's lease lasts at most. */
     Duration window() {
-        return lease.duration().compareTo(LONGEST_WINDOW) < 0 ? lease.duration() : LONGEST_WINDOW;
+        return lease().duration().compareTo(LONGEST_WINDOW) < 0 ? lease().duration() : LONGEST_WINDOW;
     }
 }

@@ -1,5 +1,6 @@
 package io.holdfast.internal.redlock;
 
+import io.holdfast.LockMode;
 import io.holdfast.internal.protocol.Answer;
 import io.holdfast.internal.protocol.Claim;
 import io.holdfast.internal.protocol.Question;
@@ -29,6 +30,7 @@ final class QuorumTicket implements Ticket {
     private final Openings openings;
     private final List<Seat> seats;
     private final long rank;
+    private volatile long amendedToken;
 
     QuorumTicket(Quorum quorum, Founding founding, Terms terms, TicketListener listener) {
         this.quorum = quorum;
@@ -53,24 +55,25 @@ final class QuorumTicket implements Ticket {
         List<CompletableFuture<OptionalLong>> answers = seats.stream()
                 .map(seat -> seat.claim().extend(lease, token, deadline))
                 .toList();
-        return Poll.of(
+        return Poll.of(quorum, answers::get, QuorumTicket::isDecided).thenApply(votes -> {
+            Possession possession = possession(votes, "extended it");
+            if (possession == Possession.HELD) {
+                topUp(answers, lease, Math.max(token, amendedToken));
+            }
+            return possession;
+        });
+    }
+
+    @Override
+    public CompletableFuture<Possession> amend(LockMode mode, long token) {
+        amendedToken = Math.max(amendedToken, token);
+        long deadline = quorum.deadline();
+        return Poll.until(
+                        deadline,
                         quorum,
-                        answers::get,
-                        votes -> votes.majority(OptionalLong::isPresent) || votes.majority(OptionalLong::isEmpty))
-                .thenApply(votes -> {
-                    int count = votes.count(OptionalLong::isPresent);
-                    if (votes.isMajority(count)) {
-                        topUp(answers, lease, token);
-                        return Possession.HELD;
-                    }
-                    if (count < votes.answered()) {
-                        founding.forestall(terms.prefix());
-                    }
-                    if (votes.majority(OptionalLong::isEmpty)) {
-                        return Possession.NOT_HELD;
-                    }
-                    throw votes.unavailable(terms.name(), count, "extended it");
-                });
+                        index -> seats.get(index).amend(mode, token, deadline),
+                        QuorumTicket::isDecided)
+                .thenApply(votes -> possession(votes, "stored the token"));
     }
 
     @Override
@@ -94,6 +97,24 @@ final class QuorumTicket implements Ticket {
             return relay.released();
         });
         return new Relay(released, round.run(index -> Objects.requireNonNull(answers.get(index))));
+    }
+
+    private static boolean isDecided(Votes<OptionalLong> votes) {
+        return votes.majority(OptionalLong::isPresent) || votes.majority(OptionalLong::isEmpty);
+    }
+
+    private Possession possession(Votes<OptionalLong> votes, String what) {
+        int count = votes.count(OptionalLong::isPresent);
+        if (votes.isMajority(count)) {
+            return Possession.HELD;
+        }
+        if (count < votes.answered()) {
+            founding.forestall(terms.prefix());
+        }
+        if (votes.majority(OptionalLong::isEmpty)) {
+            return Possession.NOT_HELD;
+        }
+        throw votes.unavailable(terms.name(), count, what);
     }
 
     /** The masters are asked in parallel, so no request may use the caller's thread. */

@@ -13,6 +13,7 @@ import io.holdfast.internal.util.TimerThread;
 import io.holdfast.spi.LockBackend;
 import io.holdfast.spi.LockKey;
 import io.holdfast.spi.LockRequest;
+import io.holdfast.spi.Precedence;
 import io.holdfast.spi.Ticket;
 import io.holdfast.spi.TicketListener;
 import java.time.Duration;
@@ -67,6 +68,13 @@ public final class RedlockBackend implements LockBackend {
 
     @Override
     public void check(LockRequest request) {
+        if (request.precedence() == Precedence.FAIR) {
+            throw new IllegalArgumentException(
+                    "Lock " + Text.quote(request.key().name())
+                            + " cannot be fair under Redlock: each master sees requests arrive in an order of its own. "
+                            + "Leave out withFair, or use another topology.");
+        }
+        quorum.voter(0).master().check(request);
         Duration lease = request.lease().duration();
         if (lease.compareTo(options.maxLease()) > 0) {
             throw new IllegalArgumentException("The lease of lock "

@@ -1,5 +1,6 @@
 package io.holdfast.internal.redlock;
 
+import io.holdfast.LockMode;
 import io.holdfast.internal.protocol.Answer;
 import io.holdfast.internal.protocol.Claim;
 import io.holdfast.internal.protocol.Inbox;
@@ -61,6 +62,11 @@ final class Seat {
     /** Waits its turn, so that a master that grants late stores the same token as the others. */
     CompletableFuture<OptionalLong> confirm(Duration lease, long token, long lastToken, long deadline) {
         return inTurn(() -> claim.confirm(lease, token, lastToken, deadline));
+    }
+
+    /** Waits its turn too, so that no grant or top-up that is under way keeps what this replaces. */
+    CompletableFuture<OptionalLong> amend(LockMode mode, long token, long deadline) {
+        return inTurn(() -> claim.amend(mode, token, deadline));
     }
 
     void topUp(Duration lease, long token, long lastToken) {

@@ -2,11 +2,17 @@ package io.holdfast.internal.util;
 
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Collection;
+import java.util.List;
 import java.util.Objects;
+import java.util.SortedSet;
+import java.util.TreeSet;
 
 /** The limits on what callers pass in. Each check returns the value to use, or names what is wrong with it. */
 public final class Checks {
     private static final int MAX_NAME_BYTES = 1024;
+    private static final int MAX_SEGMENTS = 16;
+    private static final int MAX_NAMES = 1000;
     private static final int MAX_PREFIX_BYTES = 256;
     private static final Duration SHORTEST = Duration.ofMillis(10);
     private static final Duration LONGEST_LEASE = Duration.ofDays(30);
@@ -21,10 +27,38 @@ public final class Checks {
     }
 
     public static String name(String name) {
-        if (Objects.requireNonNull(name, "name").isEmpty()) {
-            throw new IllegalArgumentException("The lock name is empty.");
+        return name("lock name", Objects.requireNonNull(name, "name"));
+    }
+
+    public static List<String> segments(String[] segments) {
+        int count = Objects.requireNonNull(segments, "segments").length;
+        if (count == 0 || count > MAX_SEGMENTS) {
+            throw new IllegalArgumentException("A lock path has 1 to 16 segments, but this one has " + count + ".");
         }
-        return utf8("lock name", name, MAX_NAME_BYTES);
+        if (count == 1) {
+            return List.of(name(segments[0]));
+        }
+        String[] checked = new String[count];
+        for (int index = 0; index < count; index++) {
+            String what = "lock path's segment " + (index + 1);
+            checked[index] = name(what, Objects.requireNonNull(segments[index], what));
+        }
+        return List.of(checked);
+    }
+
+    /** Each name once, in the order in which every client takes them. */
+    public static SortedSet<String> names(Collection<String> names) {
+        SortedSet<String> sorted = new TreeSet<>();
+        for (String name : Objects.requireNonNull(names, "names")) {
+            if (sorted.add(name(name)) && sorted.size() > MAX_NAMES) {
+                throw new IllegalArgumentException("A multi-name lock has at most 1,000 different names, but was given "
+                        + names.size() + ". For more, lock a LockPath above them.");
+            }
+        }
+        if (sorted.isEmpty()) {
+            throw new IllegalArgumentException("A multi-name lock needs at least one name, but was given none.");
+        }
+        return sorted;
     }
 
     /** An unfinished hash tag would take in the rest of each key, and part a lock from its helper keys' slot. */
@@ -62,6 +96,13 @@ public final class Checks {
             throw new IllegalArgumentException(
                     "Redlock needs an odd number of masters, at least 3, but got " + count + ".");
         }
+    }
+
+    private static String name(String what, String text) {
+        if (text.isEmpty()) {
+            throw new IllegalArgumentException("The " + what + " is empty.");
+        }
+        return utf8(what, text, MAX_NAME_BYTES);
     }
 
     private static Duration within(String what, Duration duration, Duration longest, String range) {

@@ -2,6 +2,7 @@ package io.holdfast.internal.util;
 
 import io.holdfast.LockUnavailableException;
 import io.holdfast.LockUnavailableException.Reason;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Words every {@link LockUnavailableException} about a lock alike. */
@@ -10,6 +11,10 @@ public final class Unavailable {
 
     public static LockUnavailableException lock(String name, Reason reason, String why, @Nullable Throwable cause) {
         return new LockUnavailableException(reason, "Lock " + Text.quote(name) + " is unavailable: " + why, cause);
+    }
+
+    public static LockUnavailableException silent(String name, Duration timeout) {
+        return lock(name, Reason.UNREACHABLE, "Redis did not answer within " + timeout.toMillis() + " ms.", null);
     }
 
     /** A backend should fail in no other way. If it does, waiting will not mend it. */

@@ -1,5 +1,5 @@
 -- Starts every script about a lock. ARGV[1] names the operation, for whoever reads MONITOR or the slow log.
-local lock, counter, queue, entries = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
+local lock, counter, queue, entries, shares = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5]
 local COUNTER_TTL = '604800000'
 
 -- Lua's own conversion keeps only 14 digits.
@@ -20,15 +20,8 @@ local function onLock(command, ...)
   return redis.call(command, lock, ...)
 end
 
--- A late copy of an earlier, shorter request must not cut the lease. It writes either way, or WAIT would confirm nothing.
-local function prolong(ttl)
-  redis.call('PEXPIRE', lock, math.max(tonumber(ttl), redis.call('PTTL', lock)))
-end
-
--- 'x' is the mode: exclusive.
-local function hold(owner, token, since, holder, ttl)
-  redis.call('HSET', lock, owner, 'x ' .. token .. ' ' .. since .. ' ' .. holder)
-  redis.call('PEXPIRE', lock, ttl)
+local function record(owner, mode, token, now, holder)
+  redis.call('HSET', lock, owner, mode .. ' ' .. token .. ' ' .. digits(now) .. ' ' .. holder)
 end
 
 -- Takes a token of at least `floor`, and `spare` more after it. The floor nearly always wins, so one call is enough.

@@ -1,7 +1,8 @@
--- Extends a lock that this owner still holds. Safe to repeat. Answers 'held <stored token>' or 'gone'.
--- Redlock also gives the last token of its block, and to top up a free master, the holder, the tombstone and the marker.
-local tombstone, marker = KEYS[5], KEYS[6]
-local owner, lease, token, lastToken, topUpAs, maxLease = unpack(ARGV, 2, 7)
+-- Extends a lock that this owner still holds, and takes over a higher token or a weaker mode. Safe to repeat.
+-- Answers 'held <stored token>' or 'gone'. The counter is raised to `lastToken`, if that is given.
+-- To top up a free master, Redlock also gives the holder, the tombstone and the marker.
+local tombstone, marker = KEYS[6], KEYS[7]
+local owner, lease, token, mode, lastToken, topUpAs, maxLease = unpack(ARGV, 2, 8)
 
 -- A top-up is a vote. A young master may have given its vote to a rival's round, and forgotten that.
 local function mayVote()
@@ -12,20 +13,33 @@ local function mayVote()
   return false
 end
 
-local stored, rest = token, nil
+-- A late copy of an earlier request may carry a stronger mode, which is never taken back.
+local function amend(held)
+  local was, stored, rest = string.match(held, '^(%a+) (%d+)(.*)')
+  if was ~= 'x' and mode ~= 'is' then mode = was end
+  if was == 'x' and mode ~= 'x' then
+    local left = redis.call('PTTL', lock)
+    redis.call('DEL', shares)
+    score(owner, mode, math.ceil(micros() / 1000) + left)
+  end
+  prolong(owner, mode, lease)
+  local highest = tonumber(token) > tonumber(stored) and token or stored
+  if mode ~= was or highest ~= stored then redis.call('HSET', lock, owner, mode .. ' ' .. highest .. rest) end
+  return stored
+end
+
+local stored = token
 local held = onLock('HGET', owner)
 if held then
-  prolong(lease)
-  stored, rest = string.match(held, '^x (%d+)(.*)')
-  if tonumber(token) > tonumber(stored) then redis.call('HSET', lock, owner, 'x ' .. token .. rest) end
-elseif topUpAs and redis.call('EXISTS', lock, tombstone) == 0 and mayVote() then
-  hold(owner, token, digits(micros()), topUpAs, lease)
-  redis.call('ZREM', queue, owner)
-  redis.call('HDEL', entries, owner)
+  stored = amend(held)
+elseif topUpAs and redis.call('EXISTS', tombstone) == 0 and not blockedFor(mode, micros()) and mayVote() then
+  hold(owner, mode, token, micros(), topUpAs, lease)
+  dequeue(owner)
 else
   return 'gone'
 end
 if lastToken and tonumber(lastToken) > (tonumber(redis.call('GET', counter)) or 0) then
   redis.call('SET', counter, lastToken, 'PX', COUNTER_TTL)
 end
+if mode ~= 'x' and redis.call('EXISTS', queue) == 1 then offer(micros()) end
 return 'held ' .. stored

@@ -4,7 +4,8 @@ local fields = redis.call('HGETALL', lock)
 for index = 1, #fields, 2 do
   if string.find(fields[index], '^hf1:') and string.match(fields[index + 1], '^%a+ (%d+) ') == token then
     redis.call('HDEL', lock, fields[index])
-    if redis.call('EXISTS', lock) == 0 then offer(micros()) end
+    unshare(fields[index], true)
+    offer(micros())
     return 'held'
   end
 end

@@ -1,12 +1,20 @@
--- Answers 'free', or 'held <token> <age in microseconds> <ms left, or -1> <waiters> <holder>'.
-local fields = redis.call('HGETALL', lock)
-if #fields == 0 then return 'free' end
-local token, since, holder = string.match(fields[2], '^%a+ (%d+) (%d+) (.*)')
-local age = 0
-if token and string.find(fields[1], '^hf1:') then
-  age = math.max(0, micros() - since)
-else
-  token, holder = '0', fields[1]
+-- Answers 'free', or 'held <token> <age in microseconds> <ms left, or -1> <waiters> <mode> <holders> <holder>' about
+-- the holder with the lowest token.
+local now, fields = micros(), redis.call('HGETALL', lock)
+local shown, holders = nil, 0
+for index = 1, #fields, 2 do
+  local owner = fields[index]
+  local mode, token, since, holder = string.match(fields[index + 1], '^(%a+) (%d+) (%d+) (.*)')
+  if not token or not string.find(owner, '^hf1:') then mode, token, since, holder = 'x', '0', now, owner end
+  local ends = mode ~= 'x' and redis.call('ZSCORE', shares, owner)
+  local left = ends and math.abs(ends) - math.floor(now / 1000)
+  if not left or left >= 0 then
+    holders = holders + 1
+    if not shown or tonumber(token) < tonumber(shown.token) then
+      shown = {mode = mode, token = token, age = math.max(0, now - since), left = left, holder = holder}
+    end
+  end
 end
-local left, waiters = redis.call('PTTL', lock), redis.call('ZCARD', queue)
-return table.concat({'held', token, digits(age), digits(left), waiters, holder}, ' ')
+if not shown then return 'free' end
+local left, waiters = shown.left or redis.call('PTTL', lock), redis.call('ZCARD', queue)
+return table.concat({'held', shown.token, digits(shown.age), digits(left), waiters, shown.mode, holders, shown.holder}, ' ')

@@ -6,32 +6,46 @@ local function dequeue(owner)
 end
 
 -- Drops the dead on the way. Only the deadline says who lives: PUBLISH counts no subscriber on another node.
-local function firstWaiter(now)
+local function waiterAt(index, now)
   while true do
-    local owner = redis.call('ZRANGE', queue, '0', '0')[1]
+    local owner = redis.call('ZRANGE', queue, index, index)[1]
     if not owner then return nil end
     local entry = redis.call('HGET', entries, owner) or ''
-    local service, deadline, number, spare, holder = string.match(entry, '^%a+ (%S+) (%d+) (%d+) (%d+) (.*)')
+    local mode, service, deadline, number, spare, holder = string.match(entry, '^(%a+) (%S+) (%d+) (%d+) (%d+) (.*)')
     local left = deadline and math.ceil((deadline - now) / 1000) or 0
-    if left > 0 then return owner, left, service, number, spare, holder end
+    if left > 0 then
+      return {owner = owner, mode = mode, service = service, left = left, number = number, spare = spare, holder = holder}
+    end
     dequeue(owner)
   end
 end
 
--- Offers the free lock to the first waiter, unless that is `asker`.
--- Answers with that waiter, if there is one, and with the milliseconds for which the lock is now its own.
-local function offer(now, asker)
-  local owner, left, service, number, spare, holder = firstWaiter(now)
-  if not owner or owner == asker then return owner, 0 end
-  local message = 'wake ' .. owner .. ' ' .. number
-  if service == 'hand-over' then
-    local token = drawToken(now, spare)
-    hold(owner, token, digits(now), holder, left)
+local function serve(waiter, now)
+  local owner = waiter.owner
+  local message = 'wake ' .. owner .. ' ' .. waiter.number
+  if waiter.service == 'hand-over' then
+    local token = drawToken(now, waiter.spare)
+    hold(owner, waiter.mode, token, now, waiter.holder, waiter.left)
     dequeue(owner)
-    message = 'granted ' .. owner .. ' ' .. number .. ' ' .. token
+    message = 'granted ' .. owner .. ' ' .. waiter.number .. ' ' .. token
   end
   local inbox = string.match(queue, '^[^\255]*') .. 'inbox:' .. (string.match(owner, ':(.*):') or '')
   -- Where pub/sub is forbidden, the waiter finds out when it next asks.
   redis.pcall('PUBLISH', inbox, message)
-  return owner, left
+end
+
+-- Serves the waiters in order, up to `asker` or the first that the holders keep out. One script serves a hundred at
+-- most, and their extensions serve the next. Answers with the waiter that is first now, or that got the lock alone.
+local function offer(now, asker)
+  local index, woken = 0, nil
+  for served = 0, 100 do
+    local waiter = waiterAt(index, now)
+    if not waiter or waiter.owner == asker or served == 100
+        or (woken and conflicts(woken.mode, waiter.mode)) or blockedFor(waiter.mode, now) then
+      return woken or waiter
+    end
+    serve(waiter, now)
+    if waiter.mode == 'x' then return waiter end
+    if waiter.service == 'wake' then index, woken = index + 1, woken or waiter end
+  end
 end

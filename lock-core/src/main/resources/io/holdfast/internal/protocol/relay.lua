@@ -1,5 +1,6 @@
 -- Releases the previous owner and asks for the next, behind whoever already waits. Safe to repeat.
-local previous = ARGV[10]
-if onLock('HDEL', previous) == 1 then return 'held ' .. take() end
-dequeue(previous)
-return 'gone ' .. take()
+local previous = ARGV[11]
+local held = onLock('HDEL', previous) == 1
+if not held then dequeue(previous) end
+if unshare(previous, held) then offer(micros()) end
+return (held and 'held ' or 'gone ') .. take(true)

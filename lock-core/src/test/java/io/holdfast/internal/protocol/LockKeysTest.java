@@ -3,6 +3,7 @@ package io.holdfast.internal.protocol;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.LockPath;
 import io.holdfast.internal.node.Slots;
 import io.holdfast.spi.LockKey;
 import java.util.List;
@@ -33,8 +34,23 @@ class LockKeysTest {
                         "lock:\u00ff{5832}t",
                         "lock:\u00ff{5832}q:invoice:42",
                         "lock:\u00ff{5832}w:invoice:42",
+                        "lock:\u00ff{5832}s:invoice:42",
                         "lock:\u00ff{5832}x:me",
                         "lock:\u00ff{0}m");
+    }
+
+    @Test
+    void keepsAPathInItsRootsSlot() {
+        List<byte[]> keys = new LockKeys(new LockKey("lock:", LockPath.of("invoice:42", "{a}", "b/c"))).basic();
+
+        assertThat(keys)
+                .map(key -> new String(key, ISO_8859_1).replace('\u00ff', '|'))
+                .containsExactly(
+                        "lock:|{5832}p:invoice:42|{a}|b/c",
+                        "lock:|{5832}t",
+                        "lock:|{5832}q:invoice:42|{a}|b/c",
+                        "lock:|{5832}w:invoice:42|{a}|b/c",
+                        "lock:|{5832}s:invoice:42|{a}|b/c");
     }
 
     @Test

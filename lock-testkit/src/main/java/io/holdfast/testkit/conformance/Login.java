@@ -24,12 +24,14 @@ final class Login {
             "hdel",
             "hgetall",
             "pexpire",
+            "pexpireat",
             "pttl",
             "time",
             "zadd",
             "zrange",
             "zrem",
             "zcard",
+            "zscore",
             "publish",
             "info");
 

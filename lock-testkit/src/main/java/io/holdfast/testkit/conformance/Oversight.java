@@ -21,6 +21,7 @@ import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
 import io.holdfast.LockInfo;
 import io.holdfast.LockListener;
+import io.holdfast.LockMode;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.LossCause;
 import java.time.Duration;
@@ -56,7 +57,14 @@ interface Oversight {
 
         assertThat(stage.client().inspect(NAME))
                 .contains(new LockInfo(
-                        NAME, 0, ServerView.FOREIGN_HOLDER, Duration.ZERO, ChronoUnit.FOREVER.getDuration(), 0));
+                        NAME,
+                        0,
+                        ServerView.FOREIGN_HOLDER,
+                        Duration.ZERO,
+                        ChronoUnit.FOREVER.getDuration(),
+                        0,
+                        LockMode.EXCLUSIVE,
+                        1));
     }
 
     @Promise

@@ -1,0 +1,146 @@
+package io.holdfast.internal.engine;
+
+import io.holdfast.Lease;
+import io.holdfast.LossCause;
+import io.holdfast.internal.util.Futures;
+import io.holdfast.spi.CallMode;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The handle of a path or a multi-name lock. It is valid while all its parts are, and is lost with the first. */
+final class Bundle extends Handle {
+    private final Context context;
+    private final String name;
+    private final long token;
+    private final List<Entry> parts;
+    private final @Nullable Lease announcedLease;
+    private final long since;
+    private final List<Losses.Watcher> watchers = new ArrayList<>(0);
+    private final CompletableFuture<Void> told = new CompletableFuture<>();
+    private volatile @Nullable LossCause loss;
+    private volatile boolean closed;
+
+    private Bundle(Context context, String name, long token, List<Entry> parts, @Nullable Lease announcedLease) {
+        this.context = context;
+        this.name = name;
+        this.token = token;
+        this.parts = parts;
+        this.announcedLease = announcedLease;
+        this.since = context.now();
+    }
+
+    /** {@code announcedLease} is null for a mere re-entry, of which listeners hear nothing. */
+    static Bundle of(Context context, String name, long token, List<Entry> parts, @Nullable Lease announcedLease) {
+        Bundle bundle = new Bundle(context, name, token, parts, announcedLease);
+        Losses.Watcher watcher = bundle::lose;
+        parts.forEach(part -> part.watch(watcher));
+        return bundle;
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public long token() {
+        return token;
+    }
+
+    @Override
+    Context context() {
+        return context;
+    }
+
+    @Override
+    @Nullable
+    Thread owner() {
+        return parts.get(0).owner();
+    }
+
+    @Override
+    boolean isClosed() {
+        return closed;
+    }
+
+    @Override
+    @Nullable
+    LossCause currentLoss() {
+        LossCause found = null;
+        for (int index = 0; found == null && loss == null && !closed && index < parts.size(); index++) {
+            found = parts.get(index).currentLoss();
+        }
+        // Read last, since a part that is let go because another was lost shows no loss of its own.
+        LossCause first = loss;
+        return first != null ? first : found;
+    }
+
+    @Override
+    long endsAt() {
+        return parts.stream().mapToLong(Entry::endsAt).reduce(Nanos::earlier).orElseThrow();
+    }
+
+    @Override
+    CompletableFuture<Void> lengthen(Lease lease) {
+        return CompletableFuture.allOf(
+                parts.stream().map(part -> part.lengthen(lease)).toArray(CompletableFuture<?>[]::new));
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // The parts have gone, so nothing waits for a late watcher.
+    void watch(Losses.Watcher watcher) {
+        LossCause known;
+        synchronized (this) {
+            known = loss;
+            if (closed) {
+                return;
+            }
+            if (known == null) {
+                watchers.add(watcher);
+                return;
+            }
+        }
+        watcher.lost(known);
+    }
+
+    @Override
+    CompletableFuture<Exit> leave(CallMode mode) {
+        synchronized (this) {
+            if (closed) {
+                return CompletableFuture.completedFuture(Exit.CLEAN);
+            }
+            closed = true;
+        }
+        Duration held = Duration.ofNanos(context.now() - since);
+        return Entry.leaveAll(parts).thenApply(exit -> {
+            LossCause first = loss;
+            if (first == null && exit.loss() == null && announcedLease != null) {
+                context.events().publish(listener -> listener.onReleased(name, token, held));
+            }
+            return first == null ? exit : new Exit(first);
+        });
+    }
+
+    private CompletableFuture<Void> lose(LossCause cause) {
+        List<Losses.Watcher> toTell;
+        synchronized (this) {
+            if (loss != null) {
+                return told;
+            }
+            loss = cause;
+            toTell = List.copyOf(watchers);
+            watchers.clear();
+        }
+        Futures.always(Losses.tell(toTell, cause), () -> told.complete(null));
+        if (announcedLease != null) {
+            Losses.announce(context, name, token, announcedLease, cause);
+        }
+        for (int index = parts.size() - 1; index >= 0; index--) {
+            parts.get(index).forfeit(cause);
+        }
+        return told;
+    }
+}

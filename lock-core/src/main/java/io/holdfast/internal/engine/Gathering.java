@@ -1,0 +1,299 @@
+package io.holdfast.internal.engine;
+
+import io.holdfast.LockOptions;
+import io.holdfast.LockUnavailableException;
+import io.holdfast.LockUnavailableException.Reason;
+import io.holdfast.LossCause;
+import io.holdfast.internal.util.Futures;
+import io.holdfast.internal.util.Scheduler;
+import io.holdfast.internal.util.Unavailable;
+import io.holdfast.spi.CallMode;
+import io.holdfast.spi.LockRequest;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call that wants several keys, all or none. It waits for one key at a time, and holds only earlier ones meanwhile,
+ * which rules out deadlock. Names that may be free are tried many at once; a path goes strictly from its root down.
+ *
+ * <p>One step follows another, each started by the answers to the last. The monitor only settles the race between that
+ * chain and the end of the call, and is never held while a line is touched.
+ */
+final class Gathering implements Pending {
+    private final Lines lines;
+    private final Context context;
+    private final Target target;
+    private final LockOptions options;
+    private final @Nullable Thread owner;
+    private final Reentry reentry;
+    private final long arrivedAt;
+    private final long deadline;
+    private final List<Entry> gathered = new ArrayList<>();
+    private final CompletableFuture<Optional<Bundle>> result = new CompletableFuture<>();
+    private final AtomicBoolean delivered = new AtomicBoolean();
+    private List<Waiter> asking = List.of();
+    private volatile @Nullable Runnable verdict;
+
+    Gathering(Lines lines, Target target, LockOptions options, @Nullable Thread owner, Reentry reentry, Duration wait) {
+        this.lines = lines;
+        this.context = lines.context();
+        this.target = target;
+        this.options = options;
+        this.owner = owner;
+        this.reentry = reentry;
+        this.arrivedAt = context.now();
+        this.deadline = arrivedAt + Nanos.of(wait);
+    }
+
+    Gathering start() {
+        ask(reentry.wanted().size());
+        if (!result.isDone()) {
+            Scheduler.Alarm lastMoment = context.scheduler().at(deadline + context.commandTimeoutNanos(), () -> {
+                fail(Unavailable.silent(target.name(), context.backend().commandTimeout()));
+                deliver();
+            });
+            Futures.always(result, lastMoment::cancel);
+        }
+        return this;
+    }
+
+    @Override
+    public CompletableFuture<Optional<Bundle>> result() {
+        return result;
+    }
+
+    @Override
+    public void withdraw() {
+        giveUp(() -> result.cancel(false));
+        deliver();
+    }
+
+    /** Asks for the next keys, at most so many. */
+    private void ask(int most) {
+        List<LockRequest> rest;
+        synchronized (this) {
+            if (verdict != null) {
+                return;
+            }
+            rest = reentry.wanted().subList(gathered.size(), reentry.wanted().size());
+        }
+        if (rest.isEmpty()) {
+            confirm();
+            return;
+        }
+        int count = target.isNested() ? 1 : Math.min(most, rest.size());
+        Duration wait = count > 1 ? Duration.ZERO : Duration.ofNanos(Math.max(0, deadline - context.now()));
+        List<Waiter> waiters = new ArrayList<>(count);
+        try {
+            for (LockRequest request : rest.subList(0, count)) {
+                waiters.add(lines.enqueue(request, options, owner, wait, CallMode.NON_BLOCKING));
+            }
+        } catch (IllegalStateException closed) {
+            fail(closed);
+        }
+        if (!noteAsking(waiters)) {
+            waiters.forEach(Gathering::abandon);
+            return;
+        }
+        Futures.always(
+                CompletableFuture.allOf(waiters.stream().map(Waiter::result).toArray(CompletableFuture<?>[]::new)),
+                () -> answered(waiters));
+    }
+
+    private synchronized boolean noteAsking(List<Waiter> waiters) {
+        asking = waiters;
+        return verdict == null;
+    }
+
+    /** Keeps the grants up to the first refusal, and gives back those after it before it waits there. */
+    private void answered(List<Waiter> waiters) {
+        int kept = 0;
+        synchronized (this) {
+            if (verdict != null) {
+                return;
+            }
+            asking = List.of();
+            for (; kept < waiters.size() && grantOf(waiters.get(kept)).isPresent(); kept++) {
+                gathered.add(grantOf(waiters.get(kept)).orElseThrow());
+            }
+        }
+        if (kept == waiters.size()) {
+            ask(2 * kept);
+            return;
+        }
+        List<Entry> surplus = waiters.subList(kept, waiters.size()).stream()
+                .flatMap(waiter -> grantOf(waiter).stream())
+                .toList();
+        CompletableFuture<Optional<Entry>> refusal = waiters.get(kept).result();
+        boolean onlyTried = waiters.size() > 1;
+        Futures.always(
+                Entry.leaveAll(surplus),
+                () -> Futures.then(refusal, busy -> refused(onlyTried), failure -> failed(failure, onlyTried)));
+    }
+
+    private void refused(boolean onlyTried) {
+        if (onlyTried && hasTime()) {
+            ask(1);
+            return;
+        }
+        Duration waited = waited();
+        giveUp(() -> {
+            context.events().publish(listener -> listener.onTimeout(target.name(), waited));
+            result.complete(Optional.empty());
+        });
+    }
+
+    private void failed(Throwable failure, boolean onlyTried) {
+        if (onlyTried && mayOutwait(failure)) {
+            ask(1);
+        } else {
+            fail(failure);
+        }
+    }
+
+    /** Stores the token of the whole on every key, and starts a fixed lease afresh. */
+    private void confirm() {
+        List<Entry> fresh = snapshot();
+        List<Entry> parts =
+                Stream.concat(reentry.entered().stream(), fresh.stream()).toList();
+        long token = tokenOf(parts);
+        List<CompletableFuture<Void>> answers = new ArrayList<>();
+        parts.forEach(part -> answers.add(part.raiseTo(token)));
+        if (!options.lease().isRenewing()) {
+            fresh.forEach(part -> answers.add(part.lengthen(options.lease())));
+        }
+        Futures.then(
+                CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new)),
+                confirmed -> conclude(fresh, parts, token),
+                failure -> startOver(Unavailable.from(target.name(), failure)));
+    }
+
+    /** Under a hold that covers it, a path is a re-entry, so that the thread's writes under both carry one token. */
+    private long tokenOf(List<Entry> parts) {
+        long token = parts.stream().mapToLong(Entry::token).max().orElseThrow();
+        if (target.isNested()) {
+            for (Entry outer : reentry.entered()) {
+                if (!Modes.isIntention(outer.heldMode())
+                        && Modes.covers(outer.heldMode(), target.last().mode())) {
+                    token = outer.token();
+                }
+            }
+        }
+        return token;
+    }
+
+    private void conclude(List<Entry> fresh, List<Entry> parts, long token) {
+        for (Entry outer : reentry.entered()) {
+            LossCause loss = outer.currentLoss();
+            if (loss != null) {
+                fail(outer.lostException(loss));
+                return;
+            }
+        }
+        if (!fresh.stream().allMatch(Entry::isHeld)) {
+            startOver(Unavailable.lock(
+                    target.name(), Reason.UNREACHABLE, "one of its keys was lost while it gathered the others.", null));
+            return;
+        }
+        synchronized (this) {
+            if (verdict != null) {
+                return;
+            }
+            verdict = () -> grant(fresh, parts, token);
+        }
+        deliver();
+    }
+
+    private void grant(List<Entry> fresh, List<Entry> parts, long token) {
+        fresh.forEach(part -> part.seal(owner, options, token));
+        Duration waited = waited();
+        if (!fresh.isEmpty()) {
+            context.events().publish(listener -> listener.onAcquired(target.name(), token, waited));
+        }
+        result.complete(
+                Optional.of(Bundle.of(context, target.name(), token, parts, fresh.isEmpty() ? null : options.lease())));
+    }
+
+    private void startOver(LockUnavailableException failure) {
+        // With nothing to ask for, no line would pace the next try.
+        if (!mayOutwait(failure) || reentry.wanted().isEmpty()) {
+            fail(failure);
+            return;
+        }
+        List<Entry> dropped;
+        synchronized (this) {
+            dropped = List.copyOf(gathered);
+            gathered.clear();
+        }
+        Futures.always(Entry.leaveAll(dropped), () -> ask(1));
+    }
+
+    private void fail(Throwable failure) {
+        giveUp(() -> {
+            if (failure instanceof LockUnavailableException unavailable) {
+                context.events().publish(listener -> listener.onUnavailable(target.name(), unavailable));
+            }
+            result.completeExceptionally(failure);
+        });
+    }
+
+    /** A caller who is refused expects to have left nothing behind, so it waits for the first try at that. */
+    private void giveUp(Runnable decided) {
+        List<Entry> held = new ArrayList<>(reentry.entered());
+        List<Waiter> unanswered;
+        synchronized (this) {
+            if (verdict != null) {
+                return;
+            }
+            verdict = decided;
+            held.addAll(gathered);
+            unanswered = asking;
+        }
+        unanswered.forEach(Gathering::abandon);
+        Futures.always(Entry.leaveAll(held), this::deliver);
+    }
+
+    private void deliver() {
+        Runnable decided = verdict;
+        if (decided != null && delivered.compareAndSet(false, true)) {
+            decided.run();
+        }
+    }
+
+    private synchronized List<Entry> snapshot() {
+        return List.copyOf(gathered);
+    }
+
+    private boolean hasTime() {
+        return !Nanos.reached(context.now(), deadline);
+    }
+
+    private boolean mayOutwait(Throwable failure) {
+        return hasTime()
+                && failure instanceof LockUnavailableException unavailable
+                && unavailable.reason().isTransient();
+    }
+
+    private Duration waited() {
+        return Duration.ofNanos(context.now() - arrivedAt);
+    }
+
+    private static Optional<Entry> grantOf(Waiter answered) {
+        return answered.result().isCompletedExceptionally()
+                ? Optional.empty()
+                : answered.result().join();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Whoever gave up has no use for the release's outcome.
+    private static void abandon(Waiter waiter) {
+        waiter.withdraw();
+        Futures.then(
+                waiter.result(), grant -> grant.ifPresent(entry -> entry.leave(CallMode.NON_BLOCKING)), none -> {});
+    }
+}

@@ -1,0 +1,103 @@
+package io.holdfast.internal.engine;
+
+import io.holdfast.LockLostException;
+import io.holdfast.LockMode;
+import io.holdfast.LossCause;
+import io.holdfast.internal.util.Text;
+import io.holdfast.spi.CallMode;
+import io.holdfast.spi.LockRequest;
+import io.holdfast.spi.Precedence;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the calling thread's own holds make of a blocking call. Each key is entered again if a hold covers it, refused if
+ * a hold conflicts with it, and otherwise still wanted.
+ *
+ * @param entered the entries made, which whoever goes on must keep or close
+ * @param wanted what remains to be asked of Redis, in order
+ */
+record Reentry(List<Entry> entered, List<LockRequest> wanted) {
+
+    /** An asynchronous call has no thread. */
+    static Reentry none(List<LockRequest> requests) {
+        return new Reentry(List.of(), requests);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The thread's earlier entries keep those holds as they were.
+    static Reentry of(Lines lines, List<LockRequest> requests, boolean reentrant) {
+        Reentry reentry = new Reentry(new ArrayList<>(0), new ArrayList<>(requests.size()));
+        try {
+            for (LockRequest request : requests) {
+                reentry.add(lines, request, reentrant);
+            }
+            return reentry;
+        } catch (RuntimeException refused) {
+            Entry.leaveAll(reentry.entered);
+            throw refused;
+        }
+    }
+
+    static IllegalStateException notReentrant(String name) {
+        return new IllegalStateException("Lock " + Text.quote(name)
+                + " is held by this very thread, so a request that is not reentrant would wait for itself.");
+    }
+
+    private void add(Lines lines, LockRequest request, boolean reentrant) {
+        Thread thread = Thread.currentThread();
+        boolean beside = false;
+        for (Line line : lines.mayHold(thread, request.key())) {
+            Found found = line.compute(CallMode.NON_BLOCKING, () -> find(line.holdOf(thread), request, reentrant));
+            if (found != null && found.entry != null) {
+                entered.add(found.entry);
+                return;
+            }
+            beside |= found != null;
+        }
+        // In this order, because a lost hold is remembered before it leaves its line.
+        if (reentrant) {
+            refuseIfLost(lines.context().lostHolds().find(thread, request.key()));
+        }
+        wanted.add(beside ? request.withPrecedence(Precedence.AHEAD) : request);
+    }
+
+    private static @Nullable Found find(@Nullable Hold own, LockRequest request, boolean reentrant) {
+        if (own == null) {
+            return null;
+        }
+        if (reentrant && own.serves(request)) {
+            return new Found(own.enter(request.mode()));
+        }
+        LockMode held = own.tenure().mode();
+        if (Modes.conflict(held, request.mode())) {
+            throw reentrant
+                    ? upgrade(own.line().name(), held)
+                    : notReentrant(own.line().name());
+        }
+        return new Found(null);
+    }
+
+    private static IllegalStateException upgrade(String name, LockMode held) {
+        String what = held == LockMode.SHARED
+                ? "for reading, so a request to write would wait for itself. Close the read lock first, or write first "
+                        + "and then downgrade."
+                : "through a path below it, so this request would wait for itself. Close that path first, or take the "
+                        + "parent before its child.";
+        return new IllegalStateException("Lock " + Text.quote(name) + " is held by this very thread " + what);
+    }
+
+    private static void refuseIfLost(@Nullable Hold lost) {
+        LossCause cause = lost == null ? null : lost.currentLoss();
+        if (lost != null && cause != null) {
+            LockLostException refusal = lost.lostException(cause);
+            refusal.addSuppressed(
+                    new IllegalStateException("This thread cannot take the lock again until it has closed "
+                            + "that handle. To let a lease run out unclosed, acquire with withReentrant(false)."));
+            throw refusal;
+        }
+    }
+
+    /** A hold of the thread, with the new entry if it serves the request. */
+    private record Found(@Nullable Entry entry) {}
+}

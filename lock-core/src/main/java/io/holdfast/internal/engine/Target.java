@@ -1,0 +1,67 @@
+package io.holdfast.internal.engine;
+
+import io.holdfast.Lease;
+import io.holdfast.LockMode;
+import io.holdfast.LockOptions;
+import io.holdfast.LockPath;
+import io.holdfast.spi.LockKey;
+import io.holdfast.spi.LockRequest;
+import io.holdfast.spi.Precedence;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedSet;
+
+/**
+ * What a lock of any kind stands for: keys, each in a mode. Every client takes them in the same order (names sorted,
+ * ancestors first), so no two can wait for each other.
+ */
+record Target(String name, List<Part> parts) {
+
+    static Target of(String prefix, LockPath path, LockMode mode) {
+        Part leaf = new Part(new LockKey(prefix, path), mode);
+        if (leaf.key().isRoot()) {
+            return new Target(path.toString(), List.of(leaf));
+        }
+        List<String> segments = path.segments();
+        List<Part> parts = new ArrayList<>(segments.size());
+        for (int depth = 1; depth < segments.size(); depth++) {
+            LockPath ancestor = LockPath.of(segments.subList(0, depth).toArray(String[]::new));
+            parts.add(new Part(new LockKey(prefix, ancestor), Modes.intentionOf(mode)));
+        }
+        parts.add(leaf);
+        return new Target(path.toString(), parts);
+    }
+
+    static Target ofAll(String prefix, SortedSet<String> names) {
+        return new Target(
+                names.size() == 1 ? names.first() : names.first() + " +" + (names.size() - 1),
+                names.stream()
+                        .map(each -> new Part(new LockKey(prefix, each), LockMode.EXCLUSIVE))
+                        .toList());
+    }
+
+    Part last() {
+        return parts.get(parts.size() - 1);
+    }
+
+    /** Whether the parts are a path and its ancestors. */
+    boolean isNested() {
+        return !last().key().isRoot();
+    }
+
+    /** One for each part. Several are renewed whatever the lease, since the first may have to wait long for the last. */
+    List<LockRequest> requests(LockOptions options) {
+        boolean several = parts.size() > 1;
+        Lease lease = several ? Lease.renewing(options.lease().duration()) : options.lease();
+        List<LockRequest> requests = new ArrayList<>(parts.size());
+        for (Part part : parts) {
+            LockRequest request = LockRequest.exclusive(part.key(), lease)
+                    .withMode(part.mode())
+                    .withPrecedence(options.isFair() ? Precedence.FAIR : Precedence.USUAL);
+            requests.add(several ? request.asPart() : request);
+        }
+        return requests;
+    }
+
+    record Part(LockKey key, LockMode mode) {}
+}

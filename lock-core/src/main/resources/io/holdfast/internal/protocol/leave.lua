@@ -1,0 +1,9 @@
+-- Begins a release, and ends one that concerns nobody else before Lua builds more functions.
+-- The first write is a delete, because Redis then lets the script finish even at its memory limit.
+local tombstone = KEYS[6]
+local owner, lease, gateField, gateChannel = ARGV[2], ARGV[3], ARGV[4], ARGV[5]
+local held = onLock('HDEL', owner) == 1
+-- Given only when a request of this owner may still be on its way.
+if tombstone then redis.call('SET', tombstone, '', 'PX', lease) end
+local others = redis.call('EXISTS', queue, shares) > 0
+if not others and not gateField then return held and 'held' or 'gone' end

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Claim {
     private static final String HELD = "held";
+    private static final String WEAKENED = "weakened";
 
     /** No extension shortens a lease, so the shortest serves to leave one alone. */
     private static final Duration NO_LONGER = Duration.ofMillis(10);
@@ -84,14 +85,20 @@ public final class Claim {
 
     /** The token that the master had stored, or empty if this owner does not hold the lock. */
     public CompletableFuture<OptionalLong> extend(Duration lease, long token, long deadline) {
-        return extend(extension(lease, token), deadline);
+        LockMode asked = mode;
+        ScriptCall call = extendCall(terms.keys().held(asked), extension(lease, token, asked), deadline);
+        return master.run(call, failure -> {}, reply -> reply).thenCompose(reply -> {
+            // An amendment has overtaken it, and the weaker mode needs another key.
+            boolean overtaken = reply.text().equals(WEAKENED) && mode != asked;
+            return overtaken ? extend(lease, token, deadline) : CompletableFuture.completedFuture(storedToken(reply));
+        });
     }
 
     /** As {@link #extend}, and raises the master's counter to {@code lastToken}. */
     public CompletableFuture<OptionalLong> confirm(Duration lease, long token, long lastToken, long deadline) {
-        List<byte[]> arguments = extension(lease, token);
+        List<byte[]> arguments = extension(lease, token, mode);
         arguments.add(Bytes.of(lastToken));
-        return extend(arguments, deadline);
+        return master.run(extendCall(terms.keys().basic(), arguments, deadline), failure -> {}, this::storedToken);
     }
 
     /** As {@link #confirm}, in a mode that admits no less, and for no longer. */
@@ -102,7 +109,7 @@ public final class Claim {
 
     /** As {@link #confirm}, and takes the lock if it is free. Only for an owner that holds a majority. */
     public CompletableFuture<Boolean> topUp(Duration lease, long token, long lastToken, long deadline) {
-        List<byte[]> arguments = extension(lease, token);
+        List<byte[]> arguments = extension(lease, token, mode);
         arguments.add(Bytes.of(lastToken));
         arguments.add(Identity.HOLDER);
         arguments.add(Bytes.of(master.options().maxLease().toMillis()));
@@ -258,19 +265,17 @@ public final class Claim {
         }
     }
 
-    private List<byte[]> extension(Duration lease, long token) {
+    private List<byte[]> extension(Duration lease, long token, LockMode asked) {
         return Master.arguments(
-                Scripts.EXTEND, ownerBytes, Bytes.of(lease.toMillis()), Bytes.of(token), Bytes.of(ModeWords.of(mode)));
+                Scripts.EXTEND, ownerBytes, Bytes.of(lease.toMillis()), Bytes.of(token), Bytes.of(ModeWords.of(asked)));
     }
 
-    private CompletableFuture<OptionalLong> extend(List<byte[]> arguments, long deadline) {
-        return master.run(extendCall(terms.keys().basic(), arguments, deadline), failure -> {}, reply -> {
-            if (!reply.text().startsWith(HELD)) {
-                return OptionalLong.empty();
-            }
-            requireAcknowledgement(reply);
-            return OptionalLong.of(Long.parseLong(reply.text().substring(HELD.length() + 1)));
-        });
+    private OptionalLong storedToken(ScriptReply reply) {
+        if (!reply.text().startsWith(HELD)) {
+            return OptionalLong.empty();
+        }
+        requireAcknowledgement(reply);
+        return OptionalLong.of(Long.parseLong(reply.text().substring(HELD.length() + 1)));
     }
 
     private ScriptCall extendCall(List<byte[]> keys, List<byte[]> arguments, long deadline) {

@@ -1,5 +1,6 @@
 package io.holdfast.internal.protocol;
 
+import io.holdfast.LockMode;
 import io.holdfast.internal.node.Slots;
 import io.holdfast.spi.LockKey;
 import java.util.List;
@@ -51,6 +52,11 @@ public final class LockKeys {
 
     static byte[] marker(String prefix) {
         return Bytes.join(Bytes.of(prefix), OPEN, MARKER);
+    }
+
+    /** The keys that exist while the lock is held in this mode. */
+    List<byte[]> held(LockMode mode) {
+        return mode == LockMode.EXCLUSIVE ? List.of(lock) : List.of(lock, shares);
     }
 
     List<byte[]> basic() {

@@ -1,8 +1,11 @@
 -- Extends a lock that this owner still holds, and takes over a higher token or a weaker mode. Safe to repeat.
--- Answers 'held <stored token>' or 'gone'. The counter is raised to `lastToken`, if that is given.
+-- Answers 'held <stored token>', 'gone', or 'weakened' if it needs `shares` and was not given that key.
+-- With `lastToken` it raises the counter and serves waiters. Without, it is a renewal, and has only the keys that exist:
+-- a cluster refuses a script with an absent key for as long as their slot is moving.
 -- To top up a free master, Redlock also gives the holder, the tombstone and the marker.
 local tombstone, marker = KEYS[6], KEYS[7]
 local owner, lease, token, mode, lastToken, topUpAs, maxLease = unpack(ARGV, 2, 8)
+if not lastToken then shares = KEYS[2] end
 
 -- A top-up is a vote. A young master may have given its vote to a rival's round, and forgotten that.
 local function mayVote()
@@ -31,6 +34,7 @@ end
 local stored = token
 local held = onLock('HGET', owner)
 if held then
+  if not shares and not string.find(held, '^x') then return 'weakened' end
   stored = amend(held)
 elseif topUpAs and redis.call('EXISTS', tombstone) == 0 and not blockedFor(mode, micros()) and mayVote() then
   hold(owner, mode, token, micros(), topUpAs, lease)
@@ -38,8 +42,10 @@ elseif topUpAs and redis.call('EXISTS', tombstone) == 0 and not blockedFor(mode,
 else
   return 'gone'
 end
-if lastToken and tonumber(lastToken) > (tonumber(redis.call('GET', counter)) or 0) then
-  redis.call('SET', counter, lastToken, 'PX', COUNTER_TTL)
+if lastToken then
+  if tonumber(lastToken) > (tonumber(redis.call('GET', counter)) or 0) then
+    redis.call('SET', counter, lastToken, 'PX', COUNTER_TTL)
+  end
+  if mode ~= 'x' and redis.call('EXISTS', queue) == 1 then offer(micros()) end
 end
-if mode ~= 'x' and redis.call('EXISTS', queue) == 1 then offer(micros()) end
 return 'held ' .. stored

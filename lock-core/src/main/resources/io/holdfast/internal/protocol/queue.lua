@@ -35,7 +35,7 @@ local function serve(waiter, now)
 end
 
 -- Serves the waiters in order, up to `asker` or the first that the holders keep out. One script serves a hundred at
--- most, and their extensions serve the next. Answers with the waiter that is first now, or that got the lock alone.
+-- most, and the rest are served when they ask again. Answers with the waiter that is first now, or that got the lock alone.
 local function offer(now, asker)
   local index, woken = 0, nil
   for served = 0, 100 do

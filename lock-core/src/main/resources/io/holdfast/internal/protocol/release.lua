@@ -5,5 +5,9 @@ if others then
   unshare(owner, held)
   if offer(micros()) then freed = false end
 end
-if gateChannel and freed then redis.pcall('PUBLISH', gateChannel, '0') end
+if gateChannel and freed then
+  redis.pcall('PUBLISH', gateChannel, '0')
+  -- On a cluster, Redisson's waiters listen to the shard's channel where the server has one.
+  redis.pcall('SPUBLISH', gateChannel, '0')
+end
 return held and 'held' or 'gone'

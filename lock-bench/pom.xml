@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>lock-bench</artifactId>
-  <description>The benchmarks, the command line and the report.</description>
+  <description>The benchmarks, the demo, the command line and the report.</description>
 
   <properties>
     <module.name>io.holdfast.bench</module.name>
@@ -48,6 +48,11 @@
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
       <version>2.23.0</version>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <version>2.5.252</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -13,6 +13,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.domain.JavaType;
 import com.tngtech.archunit.core.domain.properties.HasModifiers;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.holdfast.BackendOptions;
 import io.holdfast.Topology;
 import io.holdfast.spi.RedisEndpoint;
@@ -134,6 +135,16 @@ class ModuleRulesTest {
                         .as("the signatures of %s", type.getName())
                         .filteredOn(ModuleRulesTest::isInternal)
                         .isEmpty());
+    }
+
+    @Test
+    void theExampleNeedsOnlyThePublicApi() {
+        String example = "io.holdfast.shop";
+        classes()
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage("java..", "javax.sql", "org.jspecify..", "io.holdfast", example)
+                .check(new ClassFileImporter().importPackages(example));
     }
 
     private static List<String> packagesOf(LibraryModule module) {

@@ -41,6 +41,11 @@ public interface Candidate {
 
     boolean supports(Layout layout);
 
+    /** Why this kind of lock cannot be had on a supported layout, in one sentence; empty if it can. */
+    default Optional<String> lacks(LockKind kind, Layout layout) {
+        return kind == LockKind.PLAIN ? Optional.empty() : Optional.of("This candidate is a plain lock only.");
+    }
+
     /** The Redis key that exists while the lock of this name is held; empty if there is none. */
     default Optional<String> redisKey(String name) {
         return Optional.empty();

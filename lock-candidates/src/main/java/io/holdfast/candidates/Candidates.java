@@ -49,9 +49,10 @@ public final class Candidates {
 
     private static List<Candidate> builtIn() {
         List<Candidate> builtIn = new ArrayList<>(List.of(
-                new HoldfastCandidate("jedis", "Jedis", JedisBackend::connect),
-                new HoldfastCandidate("lettuce", "Lettuce", LettuceBackend::connect),
-                new HoldfastCandidate("redisson-adapter", "Redisson's lock", RedissonBackend::connect),
+                new HoldfastCandidate("jedis", "Jedis", JedisBackend::connect, /* onRedisson= */ false),
+                new HoldfastCandidate("lettuce", "Lettuce", LettuceBackend::connect, /* onRedisson= */ false),
+                new HoldfastCandidate(
+                        "redisson-adapter", "Redisson's lock", RedissonBackend::connect, /* onRedisson= */ true),
                 new RedissonCandidate(/* fenced= */ false),
                 new RedissonCandidate(/* fenced= */ true),
                 new SpringCandidate(),

@@ -1,22 +1,30 @@
 package io.holdfast.candidates;
 
 import io.holdfast.DistributedLock;
+import io.holdfast.DistributedReadWriteLock;
 import io.holdfast.Lease;
 import io.holdfast.LockClient;
 import io.holdfast.LockException;
 import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
 import io.holdfast.LockOptions;
+import io.holdfast.LockPath;
 import io.holdfast.Topology;
 import io.holdfast.spi.LockBackend;
 import io.holdfast.testkit.Layout;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
 
-/** Holdfast on one of its backends. */
-record HoldfastCandidate(String id, String library, Function<Topology, LockBackend> backend) implements Candidate {
+/**
+ * Holdfast on one of its backends.
+ *
+ * @param onRedisson whether it acquires through Redisson's own lock
+ */
+record HoldfastCandidate(String id, String library, Function<Topology, LockBackend> backend, boolean onRedisson)
+        implements Candidate {
     private static final Duration NO_LIMIT = Duration.ofDays(30);
 
     @Override
@@ -32,6 +40,17 @@ record HoldfastCandidate(String id, String library, Function<Topology, LockBacke
     @Override
     public boolean supports(Layout layout) {
         return true;
+    }
+
+    @Override
+    public Optional<String> lacks(LockKind kind, Layout layout) {
+        if (!onRedisson || kind == LockKind.PLAIN) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                kind == LockKind.HIERARCHY
+                        ? "The adapter refuses it: Redisson has no hierarchical lock."
+                        : "The adapter refuses it: Redisson's read-write lock lets readers starve a waiting writer.");
     }
 
     @Override
@@ -57,6 +76,17 @@ record HoldfastCandidate(String id, String library, Function<Topology, LockBacke
         @Override
         public CandidateLock lock(String name) {
             return new NamedLock(locks.lock(name));
+        }
+
+        @Override
+        public ReadWrite readWriteLock(String name) {
+            DistributedReadWriteLock lock = locks.readWriteLock(name);
+            return new ReadWrite(new NamedLock(lock.read()), new NamedLock(lock.write()));
+        }
+
+        @Override
+        public CandidateLock pathLock(List<String> segments) {
+            return new NamedLock(locks.lock(LockPath.of(segments.toArray(String[]::new))));
         }
 
         @Override

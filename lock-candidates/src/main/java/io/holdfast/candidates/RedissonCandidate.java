@@ -6,15 +6,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.redisson.Redisson;
 import org.redisson.RedissonRedLock;
 import org.redisson.api.RLock;
+import org.redisson.api.RReadWriteLock;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.BaseConfig;
 import org.redisson.config.Config;
 
 /**
- * Redisson in its default configuration: {@code RLock}, with {@code RedissonRedLock} on five masters.
+ * Redisson in its default configuration: {@code RLock} and {@code RReadWriteLock}, with {@code RedissonRedLock} on five
+ * masters.
  *
  * @param fenced {@code RFencedLock} instead, which Redisson's manual advises for guarding an outside resource
  */
@@ -36,6 +39,20 @@ record RedissonCandidate(boolean fenced) implements Candidate {
     @Override
     public boolean supports(Layout layout) {
         return !fenced || layout != Layout.FIVE_MASTER;
+    }
+
+    @Override
+    public Optional<String> lacks(LockKind kind, Layout layout) {
+        if (kind == LockKind.HIERARCHY) {
+            return Optional.of("Redisson has no hierarchical lock.");
+        }
+        if (kind == LockKind.READ_WRITE && fenced) {
+            return Optional.of("Redisson's read-write lock gives no token.");
+        }
+        if (kind == LockKind.READ_WRITE && layout == Layout.FIVE_MASTER) {
+            return Optional.of("Redisson has no read-write lock for independent masters.");
+        }
+        return Optional.empty();
     }
 
     @Override
@@ -87,15 +104,29 @@ record RedissonCandidate(boolean fenced) implements Candidate {
     private record Client(List<RedissonClient> masters, Settings settings, boolean fenced) implements CandidateClient {
         @Override
         public CandidateLock lock(String name) {
-            Long fixedLease = settings.fixedLease() ? settings.leaseMillis() : null;
             return fenced
-                    ? new RedissonLocks.Fenced(masters.get(0).getFencedLock(PREFIX + name), fixedLease)
-                    : new RedissonLocks.Plain(named(PREFIX + name), fixedLease);
+                    ? new RedissonLocks.Fenced(masters.get(0).getFencedLock(PREFIX + name), fixedLease())
+                    : new RedissonLocks.Plain(named(PREFIX + name), fixedLease());
+        }
+
+        @Override
+        public ReadWrite readWriteLock(String name) {
+            if (fenced || masters.size() > 1) {
+                return CandidateClient.super.readWriteLock(name);
+            }
+            RReadWriteLock lock = masters.get(0).getReadWriteLock(PREFIX + name);
+            return new ReadWrite(
+                    new RedissonLocks.Plain(lock.readLock(), fixedLease()),
+                    new RedissonLocks.Plain(lock.writeLock(), fixedLease()));
         }
 
         @Override
         public void close() {
             masters.forEach(master -> master.shutdown(0, 500, TimeUnit.MILLISECONDS));
+        }
+
+        private @Nullable Long fixedLease() {
+            return settings.fixedLease() ? settings.leaseMillis() : null;
         }
 
         @SuppressWarnings("deprecation") // It is the only lock that Redisson offers for independent masters.

@@ -35,7 +35,7 @@ final class BenchCommand implements Callable<Integer> {
             names = "--workload",
             arity = "1..*",
             paramLabel = "NAME",
-            description = "alone, many-names, hot-clients or hot-threads (default: all).")
+            description = "alone, many-names, hot-clients, hot-threads, read-mostly or hierarchy (default: all).")
     private List<String> workloads = new ArrayList<>();
 
     @Option(
@@ -76,12 +76,17 @@ final class BenchCommand implements Callable<Integer> {
         List<Cell> cells = Cell.combine(
                 candidates,
                 layouts,
-                new Filter<>("--workload", List.of(Workload.values()), Workload::id).select(workloads),
+                new Filter<>("--workload", Workload.choices(), Workload::id).select(workloads),
                 delays());
         if (cells.isEmpty()) {
             throw new BadInput("Nothing to measure: "
                     + candidates.stream().map(Candidate::id).collect(Collectors.joining(", ")) + " cannot run on "
                     + layouts.stream().map(Layout::id).collect(Collectors.joining(", ")) + ".");
+        }
+        if (cells.stream().allMatch(cell -> cell.lack().isPresent())) {
+            Cell first = cells.get(0);
+            throw new BadInput("Nothing to measure: " + first.candidate().id() + " cannot run "
+                    + first.workload().id() + ". " + first.lack().orElseThrow());
         }
         return new BenchPlan(cells, effort());
     }

@@ -6,10 +6,12 @@ import io.holdfast.bench.measure.Effort;
 import io.holdfast.bench.measure.Workload;
 import io.holdfast.bench.report.BenchTables;
 import io.holdfast.bench.report.Numbers;
+import io.holdfast.bench.report.Table;
 import io.holdfast.bench.results.BenchRow;
 import io.holdfast.bench.results.Results;
 import io.holdfast.candidates.Candidate;
 import io.holdfast.candidates.Candidates;
+import io.holdfast.candidates.LockKind;
 import io.holdfast.testkit.Layout;
 import java.io.IOException;
 import java.time.Duration;
@@ -26,30 +28,46 @@ record BenchPlan(List<Cell> cells, Effort effort) {
                 .toList();
     }
 
+    /** The plain lock on every topology, and the other kinds on one server. */
     static BenchPlan full() {
         return new BenchPlan(
-                Cell.combine(
-                        defaultCandidates(),
-                        List.of(Layout.values()),
-                        List.of(Workload.values()),
-                        List.of(Duration.ZERO)),
+                Cell.combine(defaultCandidates(), List.of(Layout.values()), Workload.choices(), List.of(Duration.ZERO))
+                        .stream()
+                        .filter(cell -> cell.layout() == Layout.SINGLE || isPlain(cell.workload()))
+                        .toList(),
                 Effort.FULL);
     }
 
-    /** Every workload on one server, and one thread on the other topologies. */
+    /**
+     * One thread for every candidate and topology, and on one server every workload for the two that goals compare.
+     */
     static BenchPlan quick() {
-        return new BenchPlan(
-                full().cells.stream()
-                        .filter(cell -> cell.layout() == Layout.SINGLE || cell.workload() == Workload.ALONE)
-                        .toList(),
-                Effort.QUICK);
+        return new BenchPlan(full().cells.stream().filter(BenchPlan::isQuick).toList(), Effort.QUICK);
+    }
+
+    private static boolean isQuick(Cell cell) {
+        boolean everyWorkload =
+                List.of("jedis", BenchRow.BASELINE).contains(cell.candidate().id());
+        return cell.workload() == Workload.ALONE
+                || (cell.layout() == Layout.SINGLE
+                        && (everyWorkload || cell.lack().isPresent()));
+    }
+
+    private static boolean isPlain(Workload workload) {
+        return workload.kind() == LockKind.PLAIN && workload != Workload.ONE_LOCK;
+    }
+
+    /** How long it takes if every warm-up runs to its limit. */
+    Duration guess() {
+        return cells.stream().map(effort::guess).reduce(Duration.ZERO, Duration::plus);
     }
 
     /** Measures each cell, saving after every one, and prints the table. Returns false if any failed. */
     boolean run(Output output, Duration afterwards) throws IOException, InterruptedException {
-        Duration guess = effort.perCell().multipliedBy(cells.size());
+        int toMeasure =
+                (int) cells.stream().filter(cell -> cell.lack().isEmpty()).count();
         Progress progress =
-                new Progress(output.progress(), System::nanoTime, "Benchmarks", cells.size(), guess, afterwards);
+                new Progress(output.progress(), System::nanoTime, "Benchmarks", toMeasure, guess(), afterwards);
         Results.Method method = new Results.Method(
                 effort.forks(),
                 effort.warmUpLimit().toMillis(),
@@ -62,10 +80,18 @@ record BenchPlan(List<Cell> cells, Effort effort) {
             rows.add(row);
             output.save(results -> results.with(
                     new Results.Benchmarks(output.run(), method, cells.size(), BenchRow.withRatios(rows))));
-            progress.finished(describe(row));
+            if (row.lack() == null) {
+                progress.finished(describe(row));
+            }
         }
         output.tables().println();
-        output.tables().println(BenchTables.figures(BenchRow.withRatios(rows)).toText());
+        List<BenchRow> compared = BenchRow.withRatios(rows);
+        for (Table table :
+                List.of(BenchTables.figures(compared), BenchTables.counts(compared), BenchTables.lacks(compared))) {
+            if (!table.isEmpty()) {
+                output.tables().println(table.toText());
+            }
+        }
         BenchTables.coldBaseline(rows).ifPresent(output.tables()::println);
         return rows.stream().allMatch(row -> row.failure() == null);
     }

@@ -12,9 +12,9 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "compare",
-        description = "Runs a selection of benchmarks and faults, in about 10 minutes, and writes a report.")
+        description = "Runs a selection of benchmarks and faults, in under 10 minutes, and writes a report.")
 final class CompareCommand implements Callable<Integer> {
-    @Option(names = "--full", description = "Every benchmark cell, and the whole fault matrix.")
+    @Option(names = "--full", description = "The full set of benchmarks, and the whole fault matrix.")
     private boolean full;
 
     @Mixin

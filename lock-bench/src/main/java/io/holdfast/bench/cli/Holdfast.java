@@ -15,6 +15,7 @@ import picocli.CommandLine.ParseResult;
         mixinStandardHelpOptions = true,
         versionProvider = Holdfast.Version.class,
         subcommands = {
+            DemoCommand.class,
             CompareCommand.class,
             BenchCommand.class,
             ChaosCommand.class,

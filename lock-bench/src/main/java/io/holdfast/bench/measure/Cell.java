@@ -6,6 +6,7 @@ import io.holdfast.testkit.Layout;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * One measurement to be made.
@@ -14,7 +15,10 @@ import java.util.List;
  */
 public record Cell(Candidate candidate, Layout layout, Workload workload, Duration rtt) {
 
-    /** Every combination that can run, with the cells that will be compared next to each other in time. */
+    /**
+     * Every combination in which the candidate supports the layout, with the cells that will be compared next to each
+     * other in time. Each hierarchy that can run is followed by its baseline.
+     */
     public static List<Cell> combine(
             List<Candidate> candidates, List<Layout> layouts, List<Workload> workloads, List<Duration> rtts) {
         List<Cell> cells = new ArrayList<>();
@@ -23,11 +27,23 @@ public record Cell(Candidate candidate, Layout layout, Workload workload, Durati
                 for (Workload workload : workloads) {
                     candidates.stream()
                             .filter(candidate -> candidate.supports(layout))
-                            .forEach(candidate -> cells.add(new Cell(candidate, layout, workload, rtt)));
+                            .forEach(candidate ->
+                                    cells.addAll(new Cell(candidate, layout, workload, rtt).withBaseline()));
                 }
             }
         }
         return cells;
+    }
+
+    private List<Cell> withBaseline() {
+        return workload == Workload.HIERARCHY && lack().isEmpty()
+                ? List.of(this, new Cell(candidate, layout, Workload.ONE_LOCK, rtt))
+                : List.of(this);
+    }
+
+    /** Why there is nothing to measure, if the candidate has no lock of the workload's kind. */
+    public Optional<String> lack() {
+        return candidate.lacks(workload.kind(), layout);
     }
 
     public Setting setting() {

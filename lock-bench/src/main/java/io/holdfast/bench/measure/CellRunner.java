@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -44,6 +45,10 @@ public final class CellRunner {
 
     public BenchRow run(Cell cell) throws IOException, InterruptedException {
         String candidate = cell.candidate().id();
+        Optional<String> lack = cell.lack();
+        if (lack.isPresent()) {
+            return BenchRow.lacking(candidate, cell.setting(), lack.get());
+        }
         Path notes = Files.createTempDirectory("holdfast-bench");
         notes.toFile().deleteOnExit();
         ByteArrayOutputStream log = new ByteArrayOutputStream();
@@ -74,7 +79,9 @@ public final class CellRunner {
                 .param("candidate", cell.candidate().id())
                 .param("topology", cell.layout().id())
                 .param("rttMicros", Long.toString(cell.setting().rttMicros()))
-                .param("warmUpLimitMillis", Long.toString(effort.warmUpLimit().toMillis()))
+                .param(
+                        "warmUpLimitMillis",
+                        Long.toString(effort.warmUpLimit(cell.workload()).toMillis()))
                 .forks(effort.forks())
                 .measurementIterations(Effort.ITERATIONS)
                 .measurementTime(TimeValue.milliseconds(effort.measurement().toMillis() / Effort.ITERATIONS))
@@ -93,7 +100,8 @@ public final class CellRunner {
                 commands.values().stream().mapToDouble(Double::doubleValue).sum(),
                 commands,
                 forks.stream().mapToDouble(ForkNotes::warmUpSeconds).average().orElseThrow(),
-                forks.stream().mapToDouble(ForkNotes::compilerShare).average().orElseThrow());
+                forks.stream().mapToDouble(ForkNotes::compilerShare).average().orElseThrow(),
+                ForkNotes.counts(forks));
     }
 
     /** JMH hangs what a benchmark threw on its own exception, as suppressed. A fork that just died leaves only a log. */

@@ -1,25 +1,38 @@
 package io.holdfast.bench.measure;
 
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
-/** The work done under a contended lock. It notices a second thread inside. */
+/** Something that a lock protects. It notices a thread inside that should have been kept out. */
 final class CriticalSection {
-    private static final long WORK_NANOS = 50_000;
+    /** What one exclusive holder adds to {@link #inside}: more than all sharers together. */
+    private static final long ALONE = 1L << 32;
 
-    private final AtomicInteger inside = new AtomicInteger();
+    private final AtomicLong inside = new AtomicLong();
+    private final String overlap;
 
-    void run() {
+    /** {@code overlap} completes the sentence "Overlap: ...". */
+    CriticalSection(String overlap) {
+        this.overlap = overlap;
+    }
+
+    /** The work, by a thread that must have the section to itself. */
+    Work alone(Work work) {
+        return () -> visit(ALONE, 0, work);
+    }
+
+    /** The work, by a thread that may meet only other sharers. */
+    Work shared(Work work) {
+        return () -> visit(1, ALONE - 1, work);
+    }
+
+    private void visit(long weight, long tolerated, Work work) throws InterruptedException {
         try {
-            if (inside.incrementAndGet() != 1) {
-                throw new IllegalStateException("Overlap: two threads held the lock at once.");
+            if (inside.getAndAdd(weight) > tolerated) {
+                throw new IllegalStateException("Overlap: " + overlap + ".");
             }
-            // Spins, because no operating system sleeps for so short a time.
-            long start = System.nanoTime();
-            while (System.nanoTime() - start < WORK_NANOS) {
-                Thread.onSpinWait();
-            }
+            work.run();
         } finally {
-            inside.decrementAndGet();
+            inside.addAndGet(-weight);
         }
     }
 }

@@ -16,13 +16,22 @@ public record Effort(Duration warmUpLimit, Duration measurement, int forks) {
     /** Starting a JVM, servers and clients, counting commands, and ending it all. */
     private static final Duration OVERHEAD = Duration.ofSeconds(3);
 
+    /** The stock workloads spend their time waiting, so compiled code changes little. */
+    Duration warmUpLimit(Workload workload) {
+        return workload.hasCounts() ? warmUpLimit.dividedBy(3) : warmUpLimit;
+    }
+
     /** A first guess, for showing the time left. */
-    public Duration perCell() {
-        return warmUpLimit.plus(measurement).plus(OVERHEAD).multipliedBy(forks);
+    public Duration guess(Cell cell) {
+        return cell.lack().isPresent() ? Duration.ZERO : perCell(warmUpLimit(cell.workload()));
+    }
+
+    private Duration perCell(Duration warmUp) {
+        return warmUp.plus(measurement).plus(OVERHEAD).multipliedBy(forks);
     }
 
     /** A cell that takes this long has hung, even on a busy machine. */
     public Duration patience() {
-        return perCell().multipliedBy(2).plusSeconds(60L * forks);
+        return perCell(warmUpLimit).multipliedBy(2).plusSeconds(60L * forks);
     }
 }

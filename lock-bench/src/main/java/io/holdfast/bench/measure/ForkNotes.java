@@ -11,8 +11,10 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one fork learnt beside the throughput, which is all that JMH carries back.
@@ -20,7 +22,12 @@ import org.HdrHistogram.Histogram;
  * @param latencies a histogram of nanoseconds, in Base64
  * @param compilerShare the time spent compiling during the measurement, over its length
  */
-record ForkNotes(String latencies, CommandCount count, double warmUpSeconds, double compilerShare) {
+record ForkNotes(
+        String latencies,
+        CommandCount count,
+        double warmUpSeconds,
+        double compilerShare,
+        Figures.@Nullable Counts counts) {
     /** Names the folder in which each fork leaves its notes. */
     static final String FOLDER_PROPERTY = "holdfast.bench.notes";
 
@@ -62,6 +69,14 @@ record ForkNotes(String latencies, CommandCount count, double warmUpSeconds, dou
                 all.getValueAtPercentile(99) / 1e3,
                 all.getValueAtPercentile(99.9) / 1e3,
                 all.getTotalCount());
+    }
+
+    static Figures.@Nullable Counts counts(List<ForkNotes> forks) {
+        return forks.stream()
+                .map(fork -> fork.counts)
+                .filter(Objects::nonNull)
+                .reduce(Figures.Counts::plus)
+                .orElse(null);
     }
 
     static Map<String, Double> commandsPerOperation(List<ForkNotes> forks) {

@@ -1,8 +1,7 @@
 package io.holdfast.bench.measure;
 
+import io.holdfast.bench.results.Figures;
 import io.holdfast.candidates.CandidateClient;
-import io.holdfast.candidates.CandidateLock;
-import io.holdfast.candidates.Hold;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,54 +11,45 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The clients of one workload, and the operation that its threads repeat. */
 final class Load implements AutoCloseable {
     private static final long POLL_MILLIS = 100;
+    private static final Duration COUNT_PERIOD = Duration.ofSeconds(1);
 
     /** Decides when an untimed phase has run for long enough. */
     interface Enough {
         boolean after(long operations, Duration elapsed);
     }
 
-    private final Workload workload;
     private final int threads;
+    private final Operations operations;
     private final List<CandidateClient> clients = new ArrayList<>();
-    private final CriticalSection section = new CriticalSection();
+    private final @Nullable CandidateClient countingClient;
+    private final @Nullable Stocktaker stocktaker;
 
     Load(Workload workload, int threads, Supplier<CandidateClient> connect) {
-        this.workload = workload;
         this.threads = threads;
+        this.operations = new Operations(workload);
         for (int i = 0; i < workload.clients(); i++) {
             clients.add(connect.get());
         }
+        countingClient = workload.hasCounts() ? connect.get() : null;
+        stocktaker = countingClient == null ? null : new Stocktaker(operations.count(countingClient), COUNT_PERIOD);
     }
 
     int threads() {
         return threads;
     }
 
-    CandidateLock lockOf(int thread) {
-        return clients.get(thread % clients.size()).lock(workload.contended() ? "bench:hot" : "bench:" + thread);
+    Operation operationOf(int thread) {
+        return operations.of(clients.get(thread % clients.size()), thread);
     }
 
-    /** Acquires and releases once. Returns the nanoseconds that acquiring took. */
-    long operate(CandidateLock lock) throws InterruptedException {
-        long asked = System.nanoTime();
-        Hold hold = lock.acquire();
-        long waited = System.nanoTime() - asked;
-        Hold.Release release;
-        try {
-            if (workload.contended()) {
-                section.run();
-            }
-        } finally {
-            release = hold.release();
-        }
-        if (release == Hold.Release.LOSS_REPORTED) {
-            throw new IllegalStateException("The lock was lost while it was held, though no fault was injected.");
-        }
-        return waited;
+    /** Ends the counts of the whole product, and tells how they fared; null if the workload has none. */
+    Figures.@Nullable Counts finishCounts() throws InterruptedException, ExecutionException {
+        return stocktaker == null ? null : stocktaker.finish();
     }
 
     /**
@@ -68,16 +58,19 @@ final class Load implements AutoCloseable {
      * @throws ExecutionException as soon as any operation fails
      */
     long runUntil(Enough enough) throws InterruptedException, ExecutionException {
-        LongAdder operations = new LongAdder();
+        LongAdder done = new LongAdder();
         CompletableFuture<Void> stop = new CompletableFuture<>();
         CompletableFuture<?>[] workers = new CompletableFuture<?>[threads];
         for (int i = 0; i < threads; i++) {
-            workers[i] = startWorker(lockOf(i), operations, stop);
+            workers[i] = startWorker(operationOf(i), done, stop);
         }
         long start = System.nanoTime();
         try {
             while (stillRunning(stop)) {
-                if (enough.after(operations.sum(), Duration.ofNanos(System.nanoTime() - start))) {
+                if (stocktaker != null) {
+                    stocktaker.check();
+                }
+                if (enough.after(done.sum(), Duration.ofNanos(System.nanoTime() - start))) {
                     break;
                 }
             }
@@ -85,7 +78,7 @@ final class Load implements AutoCloseable {
             stop.complete(null);
         }
         CompletableFuture.allOf(workers).get();
-        return operations.sum();
+        return done.sum();
     }
 
     private static boolean stillRunning(CompletableFuture<Void> stop) throws InterruptedException, ExecutionException {
@@ -97,15 +90,14 @@ final class Load implements AutoCloseable {
         }
     }
 
-    private CompletableFuture<Void> startWorker(
-            CandidateLock lock, LongAdder operations, CompletableFuture<Void> stop) {
+    private CompletableFuture<Void> startWorker(Operation operation, LongAdder done, CompletableFuture<Void> stop) {
         CompletableFuture<Void> ended = new CompletableFuture<>();
         Thread thread = new Thread(
                 () -> {
                     try {
                         while (!stop.isDone()) {
-                            operate(lock);
-                            operations.increment();
+                            operation.run();
+                            done.increment();
                         }
                         ended.complete(null);
                     } catch (InterruptedException | RuntimeException | Error e) {
@@ -121,6 +113,12 @@ final class Load implements AutoCloseable {
 
     @Override
     public void close() {
+        if (stocktaker != null) {
+            stocktaker.close();
+        }
+        if (countingClient != null) {
+            countingClient.close();
+        }
         clients.forEach(CandidateClient::close);
     }
 }

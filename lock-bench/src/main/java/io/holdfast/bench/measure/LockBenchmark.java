@@ -1,6 +1,5 @@
 package io.holdfast.bench.measure;
 
-import io.holdfast.candidates.CandidateLock;
 import io.holdfast.candidates.Candidates;
 import io.holdfast.testkit.Layout;
 import java.io.IOException;
@@ -64,6 +63,24 @@ public class LockBenchmark {
         caller.operate();
     }
 
+    @Benchmark
+    @Threads(32)
+    public void readMostly(Caller caller) throws InterruptedException {
+        caller.operate();
+    }
+
+    @Benchmark
+    @Threads(32)
+    public void hierarchy(Caller caller) throws InterruptedException {
+        caller.operate();
+    }
+
+    @Benchmark
+    @Threads(32)
+    public void oneLock(Caller caller) throws InterruptedException {
+        caller.operate();
+    }
+
     /** The servers and clients that all threads share. */
     @State(Scope.Benchmark)
     @SuppressWarnings("NullAway.Init") // JMH sets the parameters and calls the set-up methods.
@@ -71,7 +88,7 @@ public class LockBenchmark {
         @Param({"jedis", "lettuce", "redisson-adapter", "redisson"})
         public String candidate;
 
-        @Param({"single", "master-replica", "five-master"})
+        @Param({"single", "master-replica", "five-master", "cluster"})
         public String topology;
 
         @Param("0")
@@ -110,28 +127,31 @@ public class LockBenchmark {
                     System.out.printf(
                             "%nAcquire, in microseconds: %s%nCommands per operation: %s%n",
                             ForkNotes.latency(List.of(notes)), ForkNotes.commandsPerOperation(List.of(notes)));
+                    if (notes.counts() != null) {
+                        System.out.println("Of the whole product: " + notes.counts());
+                    }
                 }
             }
         }
     }
 
-    /** One thread's lock and acquire times. */
+    /** One thread's operation and acquire times. */
     @State(Scope.Thread)
     @SuppressWarnings("NullAway.Init") // JMH calls the set-up method.
     public static class Caller {
         private Trial trial;
-        private CandidateLock lock;
+        private Operation operation;
         private Histogram latencies;
 
         @Setup(Level.Trial)
         public void join(Shared shared, ThreadParams thread) {
             trial = shared.trial;
-            lock = trial.load().lockOf(thread.getThreadIndex());
+            operation = trial.load().operationOf(thread.getThreadIndex());
             latencies = trial.newLatencies();
         }
 
         void operate() throws InterruptedException {
-            long waited = trial.load().operate(lock);
+            long waited = operation.run();
             if (trial.measuring()) {
                 latencies.recordValue(waited);
             }

@@ -4,6 +4,7 @@ import io.holdfast.Topology;
 import io.holdfast.candidates.Candidate;
 import io.holdfast.candidates.Settings;
 import io.holdfast.testkit.Deployment;
+import io.holdfast.testkit.Layout;
 import io.holdfast.testkit.Route;
 import java.io.IOException;
 import java.time.Duration;
@@ -30,10 +31,14 @@ final class Trial implements AutoCloseable {
     }
 
     static Trial start(Cell cell, int threads, Duration warmUpLimit) throws InterruptedException, ExecutionException {
+        cell.lack().ifPresent(reason -> {
+            throw new IllegalArgumentException(
+                    cell.candidate().id() + " cannot run " + cell.workload().id() + ". " + reason);
+        });
         Deployment deployment = Deployment.start(cell.layout());
         try {
             Candidate candidate = cell.candidate();
-            Settings settings = Settings.of(topology(deployment, cell.rtt()));
+            Settings settings = settings(deployment, cell.rtt());
             Load load = new Load(cell.workload(), threads, () -> candidate.connect(settings));
             long start = System.nanoTime();
             load.runUntil(new WarmUp(warmUpLimit, WarmUp::compileMillis));
@@ -42,6 +47,12 @@ final class Trial implements AutoCloseable {
             deployment.close();
             throw e;
         }
+    }
+
+    private static Settings settings(Deployment deployment, Duration rtt) {
+        Settings defaults = Settings.of(topology(deployment, rtt));
+        // Redisson waits for the replica on a cluster. Holdfast by default does not, which would flatter it.
+        return deployment.layout() == Layout.CLUSTER ? defaults.withReplicaAcks(1) : defaults;
     }
 
     private static Topology topology(Deployment deployment, Duration rtt) {
@@ -82,7 +93,8 @@ final class Trial implements AutoCloseable {
         double compilerShare = (WarmUp.compileMillis() - compiledBefore) * 1e6 / (System.nanoTime() - measuringSince);
         Histogram all = ForkNotes.newHistogram();
         latencies.forEach(all::add);
-        return new ForkNotes(ForkNotes.encode(all), CommandCount.of(load, deployment), warmUpSeconds, compilerShare);
+        CommandCount commands = CommandCount.of(load, deployment);
+        return new ForkNotes(ForkNotes.encode(all), commands, warmUpSeconds, compilerShare, load.finishCounts());
     }
 
     @Override

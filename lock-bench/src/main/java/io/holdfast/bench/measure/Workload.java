@@ -1,13 +1,27 @@
 package io.holdfast.bench.measure;
 
+import io.holdfast.candidates.LockKind;
 import java.util.Arrays;
+import java.util.List;
 
 /** Who asks for which lock. The thread counts are on {@link LockBenchmark}'s methods, where JMH reads them. */
 public enum Workload {
     ALONE("alone", "alone", 1, "one thread"),
     MANY_NAMES("many-names", "manyNames", 1, "32 threads of one client, a name each"),
     HOT_CLIENTS("hot-clients", "hotClients", 8, "8 clients of one thread on one name, with 50 µs of work inside"),
-    HOT_THREADS("hot-threads", "hotThreads", 4, "4 clients of 8 threads on one name, with 50 µs of work inside");
+    HOT_THREADS("hot-threads", "hotThreads", 4, "4 clients of 8 threads on one name, with 50 µs of work inside"),
+    READ_MOSTLY(
+            "read-mostly",
+            "readMostly",
+            4,
+            "4 clients of 8 threads on one read-write lock, 90% reads, with 1 ms of waiting inside"),
+    HIERARCHY(
+            "hierarchy",
+            "hierarchy",
+            4,
+            "4 clients of 8 threads, each time on any of one product's 8 warehouses, with 5 ms of waiting inside;"
+                    + " a fifth client locks the whole product once a second, to count it"),
+    ONE_LOCK("one-lock", "oneLock", 4, "the work of `hierarchy`, all under one lock for the product");
 
     private final String id;
     private final String method;
@@ -19,6 +33,11 @@ public enum Workload {
         this.method = method;
         this.clients = clients;
         this.description = description;
+    }
+
+    /** Those that can be asked for. {@link #ONE_LOCK} comes with {@link #HIERARCHY}, as its baseline. */
+    public static List<Workload> choices() {
+        return Arrays.stream(values()).filter(workload -> workload != ONE_LOCK).toList();
     }
 
     public String id() {
@@ -38,8 +57,17 @@ public enum Workload {
         return clients;
     }
 
-    boolean contended() {
-        return clients > 1;
+    public LockKind kind() {
+        return switch (this) {
+            case ALONE, MANY_NAMES, HOT_CLIENTS, HOT_THREADS, ONE_LOCK -> LockKind.PLAIN;
+            case READ_MOSTLY -> LockKind.READ_WRITE;
+            case HIERARCHY -> LockKind.HIERARCHY;
+        };
+    }
+
+    /** Whether the whole product is counted beside the operations. */
+    public boolean hasCounts() {
+        return this == HIERARCHY || this == ONE_LOCK;
     }
 
     static Workload ofBenchmark(String benchmark) {

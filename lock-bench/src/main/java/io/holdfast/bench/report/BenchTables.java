@@ -1,29 +1,35 @@
 package io.holdfast.bench.report;
 
+import io.holdfast.bench.measure.Workload;
 import io.holdfast.bench.results.BenchRow;
 import io.holdfast.bench.results.Figures;
 import io.holdfast.bench.results.Setting;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The tables of the benchmarks. */
 public final class BenchTables {
     private static final String NONE = "-";
     private static final double COLD_COMPILER_SHARE = 0.25;
 
-    /** A ratio to Redisson that the jedis backend aims for on loopback. */
-    private record Goal(String topology, String workload, double ratio) {}
+    /** A ratio that the jedis backend aims for on loopback: to Redisson, or for the hierarchy to one lock. */
+    private record Goal(String topology, Workload workload, double ratio) {}
 
     private static final String GOAL_CANDIDATE = "jedis";
     private static final List<Goal> GOALS = List.of(
-            new Goal("single", "alone", 1.5),
-            new Goal("single", "many-names", 3),
-            new Goal("single", "hot-clients", 3),
-            new Goal("single", "hot-threads", 3),
-            new Goal("five-master", "alone", 4));
+            new Goal("single", Workload.ALONE, 1.5),
+            new Goal("single", Workload.MANY_NAMES, 3),
+            new Goal("single", Workload.HOT_CLIENTS, 3),
+            new Goal("single", Workload.HOT_THREADS, 3),
+            new Goal("single", Workload.READ_MOSTLY, 2),
+            new Goal("single", Workload.HIERARCHY, 5),
+            new Goal("five-master", Workload.ALONE, 4));
 
     private BenchTables() {}
 
@@ -34,7 +40,7 @@ public final class BenchTables {
                 (row, figures) -> List.of(
                         Numbers.whole(figures.operationsPerSecond()),
                         Numbers.whole(figures.error()),
-                        ratio(row),
+                        ratio(row.ratioToRedisson()),
                         Numbers.whole(figures.acquireMicros().p50()),
                         Numbers.whole(figures.acquireMicros().p99()),
                         Numbers.whole(figures.acquireMicros().p999()),
@@ -57,7 +63,7 @@ public final class BenchTables {
     /** What lets a reader judge the figures: how warm each cell was, and what it sent. */
     static Table conditions(List<BenchRow> rows) {
         return table(
-                rows,
+                rows.stream().filter(row -> row.lack() == null).toList(),
                 List.of("warm-up s", "compiling", "samples", "commands per operation"),
                 (row, figures) -> List.of(
                         Numbers.whole(figures.warmUpSeconds()),
@@ -68,25 +74,56 @@ public final class BenchTables {
                                 .collect(Collectors.joining(", "))));
     }
 
+    /** What the hierarchy gains over one lock, and whether the counts of the whole product paid for it. */
+    public static Table counts(List<BenchRow> rows) {
+        return table(
+                rows.stream()
+                        .filter(row -> row.figures() != null && row.figures().counts() != null)
+                        .toList(),
+                List.of("ops/s", "vs one-lock", "counts made", "counts due", "mean wait us", "longest wait us"),
+                (row, figures) -> {
+                    Figures.Counts counts = Objects.requireNonNull(figures.counts());
+                    return List.of(
+                            Numbers.whole(figures.operationsPerSecond()),
+                            ratio(row.ratioToOneLock()),
+                            Numbers.whole((double) counts.made()),
+                            Numbers.whole((double) counts.due()),
+                            Numbers.whole(counts.meanWaitMicros()),
+                            Numbers.whole(counts.longestWaitMicros()));
+                });
+    }
+
     static Table failures(List<BenchRow> rows) {
-        Table table = new Table(4, List.of("topology", "workload", "candidate", "what happened"));
+        return remarks(rows, "what happened", BenchRow::failure);
+    }
+
+    public static Table lacks(List<BenchRow> rows) {
+        return remarks(rows, "why it has no such lock", BenchRow::lack);
+    }
+
+    private static Table remarks(List<BenchRow> rows, String heading, Function<BenchRow, @Nullable String> remark) {
+        Table table = new Table(4, List.of("topology", "workload", "candidate", heading));
         for (BenchRow row : rows) {
-            if (row.failure() != null) {
-                table.add(List.of(place(row.setting()), row.setting().workload(), row.candidate(), row.failure()));
+            String text = remark.apply(row);
+            if (text != null) {
+                table.add(List.of(place(row.setting()), row.setting().workload(), row.candidate(), text));
             }
         }
         return table;
     }
 
     static Table goals(List<BenchRow> rows) {
-        Table table = new Table(2, List.of("topology", "workload", "goal", "measured"));
+        Table table = new Table(3, List.of("topology", "workload", "against", "goal", "measured"));
         for (Goal goal : GOALS) {
-            rows.stream()
-                    .filter(row -> row.candidate().equals(GOAL_CANDIDATE)
-                            && row.setting().equals(new Setting(goal.topology, goal.workload, 0))
-                            && row.ratioToRedisson() != null)
-                    .forEach(row -> table.add(
-                            List.of(goal.topology, goal.workload, Numbers.hundredths(goal.ratio) + "x", ratio(row))));
+            Setting setting = new Setting(goal.topology, goal.workload.id(), 0);
+            boolean ofHierarchy = goal.workload == Workload.HIERARCHY;
+            String against = ofHierarchy ? Workload.ONE_LOCK.id() : BenchRow.BASELINE;
+            for (BenchRow row : rows) {
+                Double measured = ofHierarchy ? row.ratioToOneLock() : row.ratioToRedisson();
+                if (row.candidate().equals(GOAL_CANDIDATE) && row.setting().equals(setting) && measured != null) {
+                    table.add(List.of(goal.topology, goal.workload.id(), against, ratio(goal.ratio), ratio(measured)));
+                }
+            }
         }
         return table;
     }
@@ -98,8 +135,8 @@ public final class BenchTables {
                 : setting.topology() + " +" + Numbers.thousandths(setting.rttMicros()) + "ms";
     }
 
-    private static String ratio(BenchRow row) {
-        return row.ratioToRedisson() == null ? NONE : Numbers.hundredths(row.ratioToRedisson()) + "x";
+    private static String ratio(@Nullable Double ratio) {
+        return ratio == null ? NONE : Numbers.hundredths(ratio) + "x";
     }
 
     private interface Columns {
@@ -114,7 +151,7 @@ public final class BenchTables {
             List<String> cells =
                     new ArrayList<>(List.of(place(row.setting()), row.setting().workload(), row.candidate()));
             if (row.figures() == null) {
-                cells.add("failed");
+                cells.add(row.lack() == null ? "failed" : "no such lock");
                 cells.addAll(Collections.nCopies(headings.size() - 1, NONE));
             } else {
                 cells.addAll(columns.of(row, row.figures()));

@@ -45,7 +45,14 @@ public final class MarkdownReport {
                 that clients sent to all Redis servers.""");
         add(BenchTables.figures(benchmarks.cells()).toMarkdown());
         BenchTables.coldBaseline(benchmarks.cells()).ifPresent(this::add);
-        section("### `jedis` against `redisson`: goals and measured ratios", BenchTables.goals(benchmarks.cells()));
+        section("### Goals for `jedis`, and measured ratios", BenchTables.goals(benchmarks.cells()));
+        section("""
+                ### The hierarchy against one lock
+
+                `vs one-lock` divides the throughput by the same candidate's under one lock for the product, in the same
+                run. A count of the whole product is due each second, warm-up included. If counts were starved, they
+                would wait for seconds, and fewer would be made than were due.""", BenchTables.counts(benchmarks.cells()));
+        section("### Locks that a candidate lacks", BenchTables.lacks(benchmarks.cells()));
         section("### Cells that failed", BenchTables.failures(benchmarks.cells()));
     }
 
@@ -86,7 +93,9 @@ public final class MarkdownReport {
         add("""
                 JMH runs each cell in %s with the same flags, against new servers on the same machine.
                 A cell warms up until the JIT compiler goes quiet, for %s s at most, and is then timed for %s s in %s
-                iterations. Contended cells fail if two threads are ever inside at once. Each thread asks again as
+                iterations. `hierarchy` and `one-lock`, which mostly wait, warm up for a third of that time. On a
+                cluster every lock waits for the replica, as Redisson does by default.
+                Contended cells fail if conflicting holders are ever inside at once. Each thread asks again as
                 soon as it has released, so the latencies are those of a saturated lock. Commands are counted
                 afterwards with MONITOR, leaving out the calls inside scripts and the traffic between servers.
 

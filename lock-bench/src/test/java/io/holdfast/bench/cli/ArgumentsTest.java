@@ -3,10 +3,14 @@ package io.holdfast.bench.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.bench.measure.Cell;
+import io.holdfast.bench.measure.Workload;
 import io.holdfast.bench.results.Setting;
+import io.holdfast.chaos.ChaosPlan;
+import io.holdfast.testkit.Layout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -21,7 +25,31 @@ class ArgumentsTest {
 
     @Test
     void withoutFiltersEveryDefaultCellRuns() {
-        assertThat(plan().cells()).hasSize(64).hasSameSizeAs(BenchPlan.full().cells());
+        assertThat(plan().cells()).hasSize(104);
+    }
+
+    @Test
+    void theFullSelectionHasThePlainLockEverywhereAndTheOtherKindsOnOneServer() {
+        List<Cell> cells = BenchPlan.full().cells();
+
+        assertThat(cells).filteredOn(cell -> cell.layout() != Layout.SINGLE).hasSize(48);
+        assertThat(cells).filteredOn(cell -> cell.layout() == Layout.SINGLE).hasSize(26);
+    }
+
+    @Test
+    void aHierarchyBringsItsBaselineUnlessTheCandidateLacksIt() {
+        assertThat(plan("--workload hierarchy --topology single --candidate jedis,redisson".split(" "))
+                        .cells())
+                .extracting(
+                        cell -> cell.candidate().id() + " " + cell.workload().id())
+                .containsExactly("jedis hierarchy", "jedis one-lock", "redisson hierarchy");
+    }
+
+    @Test
+    void theQuickComparisonIsPlannedToEndWellWithinTenMinutes() {
+        Duration faults = ChaosPlan.quick().withParallelism(6).estimate();
+
+        assertThat(BenchPlan.quick().guess().plus(faults)).isLessThan(Duration.ofSeconds(570));
     }
 
     @Test
@@ -35,10 +63,13 @@ class ArgumentsTest {
                         "single many-names",
                         "single hot-clients",
                         "single hot-threads",
+                        "single read-mostly",
+                        "single hierarchy",
+                        "single one-lock",
                         "master-replica alone",
                         "five-master alone",
                         "cluster alone");
-        assertThat(cells).hasSize(28);
+        assertThat(cells).filteredOn(cell -> cell.workload() == Workload.ALONE).hasSize(16);
     }
 
     @ParameterizedTest
@@ -81,7 +112,7 @@ class ArgumentsTest {
 
     @Test
     void severalDelaysEachRunOnce() {
-        assertThat(plan("--rtt", "0,1ms", "--rtt", "1000us").cells()).hasSize(128);
+        assertThat(plan("--rtt", "0,1ms", "--rtt", "1000us").cells()).hasSize(208);
     }
 
     @ParameterizedTest
@@ -90,7 +121,8 @@ class ArgumentsTest {
             bench --candidate zookeeper | Unknown --candidate "zookeeper"
             bench --candidate , | --candidate names nothing
             bench --topology ring | Choose from: single, master-replica, five-master, cluster.
-            bench --workload hot | Choose from: alone, many-names, hot-clients, hot-threads.
+            bench --workload hot | Choose from: alone, many-names, hot-clients, hot-threads, read-mostly, hierarchy.
+            bench --candidate redisson --workload hierarchy | redisson cannot run hierarchy. Redisson has no hier
             bench --candidate never-locks --topology five-master | never-locks cannot run on five-master
             bench --rtt fast | Cannot use "fast" for --rtt. It takes 0 to 1s
             bench --rtt=-1ms | Cannot use "-1ms" for --rtt
@@ -129,6 +161,15 @@ class ArgumentsTest {
 
         assertThat(run.exit()).isZero();
         assertThat(run.out()).contains("holdfast " + command, "--out");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"0", "-3", "10001", "many"})
+    void theDemoRefusesAStockThatItCannotSell(String units) {
+        Invocation run = Invocation.of("demo", "--units=" + units);
+
+        assertThat(run.exit()).isEqualTo(Exit.BAD_INPUT);
+        assertThat(run.err()).contains("--units", units);
     }
 
     @Test

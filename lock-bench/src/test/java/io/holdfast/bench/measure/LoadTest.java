@@ -3,11 +3,17 @@ package io.holdfast.bench.measure;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.holdfast.candidates.CandidateClient;
 import io.holdfast.candidates.CandidateLock;
 import io.holdfast.candidates.Hold;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Semaphore;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,74 +22,149 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.openjdk.jmh.annotations.Threads;
 
 class LoadTest {
-    private final Semaphore permit = new Semaphore(1);
-    private final List<String> names = new ArrayList<>();
+    private final Map<Object, ReadWriteLock> locks = new ConcurrentHashMap<>();
+    private final Set<CandidateClient> usedClients = ConcurrentHashMap.newKeySet();
+
+    enum Flaw {
+        NONE,
+        LOCKS_NOTHING,
+        READERS_IGNORE_WRITERS,
+        WRITERS_SHARE,
+        PATHS_ARE_UNRELATED_NAMES,
+        LEAVES_ARE_SHARED,
+        REPORTS_LOSS
+    }
 
     @ParameterizedTest
-    @EnumSource(names = {"HOT_CLIENTS", "HOT_THREADS"})
-    void aLockThatDoesNotLockIsCaught(Workload workload) {
-        Load load = new Load(workload, 8, FaultyLock.NeverLocks::new);
+    @CsvSource({
+        "HOT_CLIENTS, LOCKS_NOTHING, two threads held the lock at once",
+        "HOT_THREADS, LOCKS_NOTHING, two threads held the lock at once",
+        "ONE_LOCK, LOCKS_NOTHING, two threads held the lock at once",
+        "READ_MOSTLY, READERS_IGNORE_WRITERS, a writer held the lock along with another thread",
+        "READ_MOSTLY, WRITERS_SHARE, a writer held the lock along with another thread",
+        "HIERARCHY, PATHS_ARE_UNRELATED_NAMES, the product was counted during a deduction",
+        "HIERARCHY, LEAVES_ARE_SHARED, two threads held one warehouse at once"
+    })
+    void aLockThatDoesNotExcludeIsCaught(Workload workload, Flaw flaw, String overlap) {
+        try (Load load = new Load(workload, 8, () -> new InJvmClient(flaw))) {
+            assertThatThrownBy(() -> load.runUntil((operations, elapsed) -> elapsed.toSeconds() > 30))
+                    .hasRootCauseMessage("Overlap: " + overlap + ".");
+        }
+    }
 
-        assertThatThrownBy(() -> load.runUntil((operations, elapsed) -> elapsed.toSeconds() > 30))
-                .hasRootCauseMessage("Overlap: two threads held the lock at once.");
+    @ParameterizedTest
+    @EnumSource(names = {"HOT_THREADS", "READ_MOSTLY"})
+    void aLockThatLocksIsNotAccused(Workload workload) throws Exception {
+        try (Load load = new Load(workload, 32, () -> new InJvmClient(Flaw.NONE))) {
+            assertThat(load.runUntil((operations, elapsed) -> operations >= 500))
+                    .isGreaterThanOrEqualTo(500);
+            assertThat(load.finishCounts()).isNull();
+        }
     }
 
     @Test
-    void aLockThatLocksIsNotAccused() throws Exception {
-        Load load = new Load(Workload.HOT_THREADS, 32, () -> new InJvmLock(Hold.Release.DONE));
+    void aSoundHierarchyIsCountedAndNotAccused() throws Exception {
+        try (Load load = new Load(Workload.HIERARCHY, 32, () -> new InJvmClient(Flaw.NONE))) {
+            load.runUntil((operations, elapsed) -> usedClients.size() == 5);
 
-        assertThat(load.runUntil((operations, elapsed) -> operations >= 500)).isGreaterThanOrEqualTo(500);
+            assertThat(load.finishCounts().made()).isPositive();
+        }
     }
 
     @Test
     void aLostLockIsNotCountedAsAnOperation() {
-        Load load = new Load(Workload.ALONE, 1, () -> new InJvmLock(Hold.Release.LOSS_REPORTED));
-
-        assertThatThrownBy(() -> load.operate(load.lockOf(0))).hasMessageContaining("was lost");
+        try (Load load = new Load(Workload.ALONE, 1, () -> new InJvmClient(Flaw.REPORTS_LOSS))) {
+            assertThatThrownBy(load.operationOf(0)::run).hasMessageContaining("was lost");
+        }
     }
 
+    /** The hierarchy's names are the product, 2 regions and 8 warehouses. */
     @ParameterizedTest
-    @CsvSource({"ALONE,1,1,1", "MANY_NAMES,1,32,32", "HOT_CLIENTS,8,8,1", "HOT_THREADS,4,32,1"})
+    @CsvSource({
+        "ALONE,1,1,1",
+        "MANY_NAMES,1,32,32",
+        "HOT_CLIENTS,8,8,1",
+        "HOT_THREADS,4,32,1",
+        "READ_MOSTLY,4,32,1",
+        "HIERARCHY,5,32,11",
+        "ONE_LOCK,5,32,1"
+    })
     void workloadsHaveTheirStatedShape(Workload workload, int clients, int threads, int distinctNames)
             throws Exception {
         String method = workload.benchmark().substring(workload.benchmark().lastIndexOf('.') + 1);
         Threads inJmh = LockBenchmark.class
                 .getMethod(method, LockBenchmark.Caller.class)
                 .getAnnotation(Threads.class);
-        Load load = new Load(workload, inJmh.value(), () -> new InJvmLock(Hold.Release.DONE));
-
-        List<CandidateLock> locks =
-                IntStream.range(0, threads).mapToObj(load::lockOf).toList();
-
-        assertThat(inJmh.value()).isEqualTo(threads);
-        assertThat(locks.stream().distinct()).hasSize(clients);
-        assertThat(names.stream().distinct()).hasSize(distinctNames);
-    }
-
-    private final class InJvmLock extends FaultyLock {
-        private final Hold.Release outcome;
-
-        InJvmLock(Hold.Release outcome) {
-            this.outcome = outcome;
+        List<InJvmClient> connected = new ArrayList<>();
+        try (Load load = new Load(workload, inJmh.value(), () -> {
+            connected.add(new InJvmClient(Flaw.NONE));
+            return connected.get(connected.size() - 1);
+        })) {
+            IntStream.range(0, threads).forEach(load::operationOf);
         }
 
-        @Override
-        public String id() {
-            return "in-jvm";
+        assertThat(inJmh.value()).isEqualTo(threads);
+        assertThat(connected).hasSize(clients).allMatch(client -> client.asked);
+        assertThat(locks).hasSize(distinctNames);
+    }
+
+    private final class InJvmClient implements CandidateClient {
+        private final Flaw flaw;
+        private boolean asked;
+
+        InJvmClient(Flaw flaw) {
+            this.flaw = flaw;
         }
 
         @Override
         public CandidateLock lock(String name) {
-            names.add(name);
-            return this;
+            return taking(
+                    flaw == Flaw.LOCKS_NOTHING ? List.of() : List.of(named(name).writeLock()));
         }
 
         @Override
-        public Hold acquire() throws InterruptedException {
-            permit.acquire();
-            return () -> {
-                permit.release();
-                return outcome;
+        public ReadWrite readWriteLock(String name) {
+            ReadWriteLock lock = named(name);
+            return new ReadWrite(
+                    taking(flaw == Flaw.READERS_IGNORE_WRITERS ? List.of() : List.of(lock.readLock())),
+                    taking(List.of(flaw == Flaw.WRITERS_SHARE ? lock.readLock() : lock.writeLock())));
+        }
+
+        @Override
+        public CandidateLock pathLock(List<String> segments) {
+            List<Lock> steps = new ArrayList<>();
+            for (int depth = 1; depth < segments.size() && flaw != Flaw.PATHS_ARE_UNRELATED_NAMES; depth++) {
+                steps.add(named(segments.subList(0, depth)).readLock());
+            }
+            boolean shared = flaw == Flaw.LEAVES_ARE_SHARED && segments.size() > 1;
+            steps.add(shared ? named(segments).readLock() : named(segments).writeLock());
+            return taking(steps);
+        }
+
+        @Override
+        public void close() {}
+
+        private ReadWriteLock named(Object name) {
+            asked = true;
+            return locks.computeIfAbsent(name, any -> new ReentrantReadWriteLock(true));
+        }
+
+        private CandidateLock taking(List<Lock> steps) {
+            return new FaultyLock() {
+                @Override
+                public String id() {
+                    return "in-jvm";
+                }
+
+                @Override
+                public Hold acquire() {
+                    steps.forEach(Lock::lock);
+                    usedClients.add(InJvmClient.this);
+                    return () -> {
+                        steps.forEach(Lock::unlock);
+                        return flaw == Flaw.REPORTS_LOSS ? Hold.Release.LOSS_REPORTED : Hold.Release.DONE;
+                    };
+                }
             };
         }
     }

@@ -2,14 +2,17 @@ package io.holdfast.bench.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.bench.measure.Workload;
 import io.holdfast.bench.results.BenchRow;
 import io.holdfast.bench.results.Figures;
 import io.holdfast.bench.results.Results;
 import io.holdfast.bench.results.ResultsFolder;
 import io.holdfast.bench.results.Sample;
+import io.holdfast.bench.results.Setting;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -38,7 +41,9 @@ class ReportTest {
 
     @Test
     void aMissedGoalIsShownAsMeasuredAndAnUnmeasuredOneIsLeftOut() {
-        assertThat(report).contains("| single | alone | 1.50x | 1.20x |").doesNotContain("3.00x");
+        assertThat(report)
+                .contains("| single | alone | redisson | 1.50x | 1.20x |")
+                .doesNotContain("3.00x");
     }
 
     @Test
@@ -50,14 +55,45 @@ class ReportTest {
     void warnsOnlyIfTheRivalWasStillBeingCompiled() {
         BenchRow warm = results.benchmarks().cells().get(1);
         Figures was = warm.figures();
-        Figures compiling =
-                new Figures(was.operationsPerSecond(), was.error(), was.acquireMicros(), 3, was.commands(), 10, 0.8);
+        Figures compiling = new Figures(
+                was.operationsPerSecond(), was.error(), was.acquireMicros(), 3, was.commands(), 10, 0.8, null);
 
         assertThat(BenchTables.coldBaseline(List.of(warm))).isEmpty();
         assertThat(BenchTables.coldBaseline(List.of(BenchRow.measured("jedis", warm.setting(), compiling))))
                 .isEmpty();
         assertThat(BenchTables.coldBaseline(List.of(BenchRow.measured("redisson", warm.setting(), compiling))))
                 .hasValueSatisfying(warning -> assertThat(warning).contains("not fully warm in 1 of"));
+    }
+
+    @Test
+    void aHierarchyIsComparedWithItsOwnCandidateUnderOneLockAndALackIsExplained() {
+        Results.Benchmarks sample = results.benchmarks();
+        List<BenchRow> rows = BenchRow.withRatios(List.of(
+                stockRow("lettuce", Workload.ONE_LOCK, 100),
+                stockRow("jedis", Workload.HIERARCHY, 1200),
+                stockRow("jedis", Workload.ONE_LOCK, 200),
+                BenchRow.lacking("redisson", new Setting("single", "hierarchy", 0), "It has none.")));
+
+        String text = MarkdownReport.render(
+                results.with(new Results.Benchmarks(sample.run(), sample.method(), 4, rows)), Optional.empty());
+
+        assertThat(text)
+                .contains(
+                        "| single | hierarchy | one-lock | 5.00x | 6.00x |",
+                        "| single | hierarchy | jedis | 1,200 | 6.00x | 9 | 10 | 4,000 | 1,500,000 |",
+                        "| single | one-lock | jedis | 200 | - | 9 |",
+                        "| single | hierarchy | redisson | no such lock | - |",
+                        "| single | hierarchy | redisson | It has none. |")
+                .doesNotContain("Cells that failed");
+    }
+
+    private static BenchRow stockRow(String candidate, Workload workload, double perSecond) {
+        Figures.Latency latency = new Figures.Latency(1, 2, 3, 4);
+        Figures.Counts counts = new Figures.Counts(9, 10, 4_000, 1_500_000);
+        return BenchRow.measured(
+                candidate,
+                new Setting("single", workload.id(), 0),
+                new Figures(perSecond, 1, latency, 2, Map.of(), 10, 0, counts));
     }
 
     @Test

@@ -1,0 +1,67 @@
+package io.holdfast.bench.measure;
+
+import io.holdfast.candidates.CandidateClient;
+import io.holdfast.candidates.CandidateLock;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The operations of each {@link Workload}, and the sections in which the threads of one load would meet. */
+final class Operations {
+    private static final String HOT_NAME = "bench:hot";
+    private static final String PRODUCT = "bench:stock";
+    private static final int READS_PER_WRITE = 9;
+    private static final int WAREHOUSES = 8;
+    private static final int REGIONS = 2;
+    private static final Work COMPUTATION = Work.spinning(50);
+    private static final Work QUERY = Work.waiting(1);
+    private static final Work TRANSACTION = Work.waiting(5);
+
+    private final Workload workload;
+    private final CriticalSection exclusive = new CriticalSection("two threads held the lock at once");
+    private final CriticalSection document = new CriticalSection("a writer held the lock along with another thread");
+    private final CriticalSection product = new CriticalSection("the product was counted during a deduction");
+    private final List<CriticalSection> warehouses = Stream.generate(
+                    () -> new CriticalSection("two threads held one warehouse at once"))
+            .limit(WAREHOUSES)
+            .toList();
+
+    Operations(Workload workload) {
+        this.workload = workload;
+    }
+
+    Operation of(CandidateClient client, int thread) {
+        return switch (workload) {
+            case ALONE, MANY_NAMES -> Operation.under(client.lock("bench:" + thread), Work.NONE);
+            case HOT_CLIENTS, HOT_THREADS -> Operation.under(client.lock(HOT_NAME), exclusive.alone(COMPUTATION));
+            case READ_MOSTLY -> readOrWrite(client.readWriteLock(HOT_NAME));
+            case HIERARCHY ->
+                Operation.anyOf(IntStream.range(0, WAREHOUSES)
+                        .mapToObj(warehouse -> deduction(client, warehouse))
+                        .toList());
+            case ONE_LOCK -> Operation.under(client.lock(PRODUCT), exclusive.alone(TRANSACTION));
+        };
+    }
+
+    /** The count of the whole product, in the workloads that have one. */
+    Operation count(CandidateClient client) {
+        return workload == Workload.HIERARCHY
+                ? Operation.under(client.pathLock(List.of(PRODUCT)), product.alone(TRANSACTION))
+                : of(client, 0);
+    }
+
+    private Operation readOrWrite(CandidateClient.ReadWrite lock) {
+        List<Operation> mix = new ArrayList<>(
+                Collections.nCopies(READS_PER_WRITE, Operation.under(lock.read(), document.shared(QUERY))));
+        mix.add(Operation.under(lock.write(), document.alone(QUERY)));
+        return Operation.anyOf(mix);
+    }
+
+    private Operation deduction(CandidateClient client, int warehouse) {
+        CandidateLock lock =
+                client.pathLock(List.of(PRODUCT, "region-" + (warehouse % REGIONS), "warehouse-" + warehouse));
+        return Operation.under(lock, product.shared(warehouses.get(warehouse).alone(TRANSACTION)));
+    }
+}

@@ -12,7 +12,7 @@ final class Scripts {
     static final Script ACQUIRE = load("acquire", "common", "free", "holders", "queue", "standing", "take");
     static final Script RELAY = load("relay", "common", "holders", "queue", "standing", "take");
     static final Script RELEASE = load("release", "common", "leave", "holders", "queue");
-    static final Script EXTEND = load("extend", "common", "holders", "queue", "standing");
+    static final Script EXTEND = load("extend", "common", "renew", "holders", "queue", "standing");
     static final Script INSPECT = load("inspect", "common");
     static final Script FORCE = load("force", "common", "holders", "queue");
     static final Script PROBE = load("probe");

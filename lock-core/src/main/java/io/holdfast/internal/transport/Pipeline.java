@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * One queue of calls, drained in batches by a few lanes.
  *
  * <p>A lane has one batch in flight, and what gathers meanwhile is the next batch. So batches grow with the load, and a
- * lone call never waits for company. The second lane is connected only when the first is found busy.
+ * lone call never waits for company. The second lane takes a batch no smaller than the one in flight, unless that is
+ * slow: under load, small batches cost more in system calls and thread switches than they save in waiting.
  *
  * <p>This object's lock guards the queue, the lanes and the calls' state. Nothing is sent and no future is settled while
  * it is held: each step decides under the lock and acts after it. Whoever marks a call as claimed settles it.
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class Pipeline {
     private static final int MAX_BATCH = 1024;
     private static final int MAX_QUEUED = 1 << 18;
+    private static final long SLOW_BATCH_NANOS = 5_000_000L;
 
     private final Connector connector;
     private final List<Lane> lanes = List.of(new Lane(), new Lane());
@@ -33,7 +35,12 @@ final class Pipeline {
     /** A lane is about to take what is queued, so no other need be woken. */
     private boolean summoned;
 
+    /** How many batches are waking their callers, whose next calls should gather into one batch too. */
+    private int settling;
+
     private boolean connecting;
+    private boolean rechecking;
+    private long lastLaunchAt;
     private int lastBatchSize;
     private boolean closed;
 
@@ -78,7 +85,7 @@ final class Pipeline {
         }
         call.alarm = connector.timer().at(call.request.deadlineNanos(), () -> expire(call));
         // A caller that does its own I/O saves two thread hops, but under load it would spend a trip on one call.
-        if (call.request.mode() == CallMode.MAY_BLOCK && queue.isEmpty() && lastBatchSize <= 1) {
+        if (call.request.mode() == CallMode.MAY_BLOCK && queue.isEmpty() && settling == 0 && lastBatchSize <= 1) {
             for (Lane lane : lanes) {
                 Wire wire = lane.idleWire(connector.generation());
                 if (wire != null) {
@@ -116,7 +123,7 @@ final class Pipeline {
 
     /** Finds the queue a lane, or connects one, or fails the queue if neither can be done. */
     private Runnable nextStep() {
-        if (queue.isEmpty() || summoned) {
+        if (queue.isEmpty() || summoned || settling > 0 || awaitsCompany()) {
             return Pipeline::doNothing;
         }
         Lane spare = null;
@@ -142,6 +149,29 @@ final class Pipeline {
         outage.attempting(now);
         Lane chosen = spare;
         return () -> chosen.worker.execute(() -> connect(chosen));
+    }
+
+    private boolean awaitsCompany() {
+        int inFlight = 0;
+        for (Lane lane : lanes) {
+            inFlight += lane.batch == null ? 0 : lane.batch.calls.size();
+        }
+        long slowAt = lastLaunchAt + SLOW_BATCH_NANOS;
+        if (queue.size() >= inFlight || System.nanoTime() - slowAt >= 0) {
+            return false;
+        }
+        if (!rechecking) {
+            rechecking = true;
+            connector.timer().at(slowAt, this::recheck);
+        }
+        return true;
+    }
+
+    private void recheck() {
+        synchronized (this) {
+            rechecking = false;
+        }
+        advance();
     }
 
     private void connect(Lane lane) {
@@ -212,6 +242,7 @@ final class Pipeline {
     private Batch launch(Lane lane, Wire wire, List<PendingCall> calls) {
         Batch batch = new Batch(lane, wire, calls, this::finish);
         lane.batch = batch;
+        lastLaunchAt = System.nanoTime();
         lastBatchSize = calls.size();
         return batch;
     }
@@ -232,12 +263,26 @@ final class Pipeline {
                 lane.wire = null;
             }
             claimOrRequeue(batch, mine);
+            settling += mine.size() > 1 ? 1 : 0;
         }
-        if (spoilt != null) {
-            spoilt.close();
-        } else if (batch.lacksAcks()) {
-            connector.doubt();
+        try {
+            if (spoilt != null) {
+                spoilt.close();
+            } else if (batch.lacksAcks()) {
+                connector.doubt();
+            }
+            settle(batch, mine, failure);
+        } finally {
+            Runnable step;
+            synchronized (this) {
+                settling -= mine.size() > 1 ? 1 : 0;
+                step = nextStep();
+            }
+            step.run();
         }
+    }
+
+    private void settle(Batch batch, List<PendingCall> mine, @Nullable Throwable failure) {
         NodeException lost = failure == null ? null : Failures.lost(connector.address(), failure);
         for (int at = mine.size() - 1; at >= 0; at--) {
             PendingCall call = mine.get(at);
@@ -245,7 +290,6 @@ final class Pipeline {
                 call.fail(lost);
             }
         }
-        advance();
     }
 
     /** Goes backwards, which keeps the order of the calls that return to the head of the queue. */

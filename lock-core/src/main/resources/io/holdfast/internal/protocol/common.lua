@@ -20,6 +20,13 @@ local function onLock(command, ...)
   return redis.call(command, lock, ...)
 end
 
+-- A late copy of an earlier, shorter request must not cut the lease. It writes either way, or WAIT would confirm nothing.
+local function outlast(mode, ttl)
+  local left = math.max(tonumber(ttl), redis.call('PTTL', lock))
+  redis.call('PEXPIRE', lock, left)
+  if mode ~= 'x' then redis.call('PEXPIRE', shares, left) end
+end
+
 local function record(owner, mode, token, now, holder)
   redis.call('HSET', lock, owner, mode .. ' ' .. token .. ' ' .. digits(now) .. ' ' .. holder)
 end

@@ -4,7 +4,6 @@
 -- a cluster refuses a script with an absent key for as long as their slot is moving.
 -- To top up a free master, Redlock also gives the holder, the tombstone and the marker.
 local tombstone, marker = KEYS[6], KEYS[7]
-local owner, lease, token, mode, lastToken, topUpAs, maxLease = unpack(ARGV, 2, 8)
 if not lastToken then shares = KEYS[2] end
 
 -- A top-up is a vote. A young master may have given its vote to a rival's round, and forgotten that.
@@ -17,7 +16,7 @@ local function mayVote()
 end
 
 -- A late copy of an earlier request may carry a stronger mode, which is never taken back.
-local function amend(held)
+local function amend()
   local was, stored, rest = string.match(held, '^(%a+) (%d+)(.*)')
   if was ~= 'x' and mode ~= 'is' then mode = was end
   if was == 'x' and mode ~= 'x' then
@@ -32,10 +31,8 @@ local function amend(held)
 end
 
 local stored = token
-local held = onLock('HGET', owner)
 if held then
-  if not shares and not string.find(held, '^x') then return 'weakened' end
-  stored = amend(held)
+  stored = amend()
 elseif topUpAs and redis.call('EXISTS', tombstone) == 0 and not blockedFor(mode, micros()) and mayVote() then
   hold(owner, mode, token, micros(), topUpAs, lease)
   dequeue(owner)

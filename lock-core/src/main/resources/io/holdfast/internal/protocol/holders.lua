@@ -31,13 +31,6 @@ local function score(owner, mode, ends)
   redis.call('ZADD', shares, digits(mode == 'is' and -ends or ends), owner)
 end
 
--- A late copy of an earlier, shorter request must not cut the lease. It writes either way, or WAIT would confirm nothing.
-local function outlast(mode, ttl)
-  local left = math.max(tonumber(ttl), redis.call('PTTL', lock))
-  redis.call('PEXPIRE', lock, left)
-  if mode ~= 'x' then redis.call('PEXPIRE', shares, left) end
-end
-
 -- The expiry is written first, because Redis then lets the script finish even at its memory limit.
 local function prolong(owner, mode, ttl)
   outlast(mode, ttl)

@@ -5,5 +5,6 @@ local owner, lease, gateField, gateChannel = ARGV[2], ARGV[3], ARGV[4], ARGV[5]
 local held = onLock('HDEL', owner) == 1
 -- Given only when a request of this owner may still be on its way.
 if tombstone then redis.call('SET', tombstone, '', 'PX', lease) end
-local others = redis.call('EXISTS', queue, shares) > 0
-if not others and not gateField then return held and 'held' or 'gone' end
+-- `shares` counts twice, so that one call tells which of the two exist.
+local others = redis.call('EXISTS', queue, shares, shares)
+if others == 0 and not gateField then return held and 'held' or 'gone' end

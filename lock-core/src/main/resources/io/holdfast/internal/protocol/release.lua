@@ -1,8 +1,8 @@
 -- Gives up the lock or the place in its queue. Safe to repeat. Answers 'held' or 'gone'.
 local freed = (gateField and onLock('HDEL', gateField) == 1) or held
-if others then
+if others > 1 then unshare(owner, held) end
+if others % 2 == 1 then
   if not held then dequeue(owner) end
-  unshare(owner, held)
   if offer(micros()) then freed = false end
 end
 if gateChannel and freed then

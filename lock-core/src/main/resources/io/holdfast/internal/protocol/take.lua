@@ -8,7 +8,7 @@ local LONGEST_WINDOW, QUEUE_TTL, LONGEST_LAG = 2000, '3000', 3600e6
 
 local function enqueue(now, rank)
   local deadline = now + 1000 * math.min(LONGEST_WINDOW, tonumber(lease))
-  local service = ballot == '' and ' hand-over ' or ' wake '
+  local service = (ballot ~= '' and ' wake ') or (place == 'fair' and ' fair ') or ' hand-over '
   redis.call('HSET', entries, owner, mode .. service .. digits(deadline) .. ' ' .. number .. ' ' .. spare .. ' ' .. holder)
   redis.call('PEXPIRE', entries, QUEUE_TTL)
   redis.call('ZADD', queue, 'NX', place == 'ahead' and '0' or digits(rank), owner)

@@ -77,6 +77,29 @@ public abstract class NodeContract {
     }
 
     @Test
+    void loneCallPassesALargeBatchThatIsStuck() {
+        Caller caller = warmCaller();
+        Trap gathering = proxy.holdReply(request -> request.endsWith(" first"));
+        Trap other = proxy.holdReply(request -> request.endsWith(" second"));
+        CompletableFuture<ScriptReply> first = caller.send("first");
+        gathering.awaitSprung();
+        CompletableFuture<ScriptReply> second = caller.send("second");
+        other.awaitSprung();
+        Trap stuck = proxy.holdReply(request -> request.endsWith(" stuck"));
+        List<CompletableFuture<ScriptReply>> batch =
+                IntStream.range(0, 10).mapToObj(number -> caller.send("stuck")).toList();
+        CompletableFuture<ScriptReply> lone = stuck.sprung().thenCompose(request -> {
+            other.release();
+            return second.thenCompose(answered -> caller.send("lone"));
+        });
+        gathering.release();
+
+        assertThat(reply(first).text()).isEqualTo("first=1");
+        assertThat(reply(lone).text()).isEqualTo("lone=1");
+        assertThat(batch).noneMatch(CompletableFuture::isDone);
+    }
+
+    @Test
     void serversErrorSpoilsOnlyItsOwnCall() {
         Caller caller = warmCaller();
         server.call("HSET", "hash", "field", "value");

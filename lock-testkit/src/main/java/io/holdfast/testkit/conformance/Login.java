@@ -35,6 +35,9 @@ final class Login {
             "publish",
             "info");
 
+    /** What it adds for a cluster. */
+    static final List<String> CLUSTER_COMMANDS = List.of("cluster|slots", "asking");
+
     private final Stage stage;
     private final String user;
 

@@ -18,7 +18,6 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
-import io.holdfast.LockInfo;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.LockUnavailableException.Reason;
 import io.holdfast.testkit.RedisServer;
@@ -96,7 +95,7 @@ interface OnReplicas {
 
         stage.deployment().killMasterAndAwaitPromotion();
 
-        assertCarriesOn(stage, alice, held, waiting);
+        Failover.assertCarriesOn(stage, alice, "afterwards", held, waiting);
     }
 
     @Slowest
@@ -110,31 +109,12 @@ interface OnReplicas {
 
         stage.deployment().manualFailover();
 
-        assertCarriesOn(stage, alice, held, waiting);
+        Failover.assertCarriesOn(stage, alice, "afterwards", held, waiting);
     }
 
     /** One ack is the default, and Sentinel may promote the other replica. */
     private static void awaitOnEveryReplica(Stage stage) {
         eventually(() -> assertThat(stage.deployment().replicas())
                 .allMatch(replica -> stage.redis().isLockedOn(replica, NAME)));
-    }
-
-    /** The new master has never seen the scripts. */
-    private static void assertCarriesOn(
-            Stage stage, LockClient alice, LockHandle held, CompletableFuture<LockHandle> waiting)
-            throws InterruptedException {
-        alice.lock("afterwards").acquire(SOON);
-        assertThat(stage.redis().isLocked("afterwards"))
-                .as("locked on the new master")
-                .isTrue();
-
-        assertThat(alice.inspect(NAME)).map(LockInfo::token).contains(held.token());
-        held.extend(LONG.multipliedBy(2));
-        assertThat(stage.redis().ttl(NAME)).isGreaterThan(LONG);
-        assertThat(waiting).isNotDone();
-
-        held.close();
-        assertThat(resultOf(waiting).token()).isGreaterThan(held.token());
-        assertThat(stage.redis().isLocked(NAME)).isTrue();
     }
 }

@@ -21,6 +21,7 @@ import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
 import io.holdfast.LockInfo;
 import io.holdfast.LockUnavailableException.Reason;
+import io.holdfast.testkit.Layout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -70,6 +71,9 @@ interface ServerTrouble {
     default void userLimitedToThePrefixAndTheDocumentedCommandsCanDoEverything(Stage stage) throws Exception {
         List<String> rights = new ArrayList<>(List.of("~" + stage.prefix() + "*", "&" + stage.prefix() + "*"));
         Login.DOCUMENTED_COMMANDS.forEach(command -> rights.add("+" + command));
+        if (stage.deployment().layout() == Layout.CLUSTER) {
+            Login.CLUSTER_COMMANDS.forEach(command -> rights.add("+" + command));
+        }
         rights.addAll(stage.backend().extraRights());
         Login login = Login.create(stage, rights.toArray(String[]::new));
         LockClient alice = stage.client(login.topology());

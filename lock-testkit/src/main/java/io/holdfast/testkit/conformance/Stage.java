@@ -14,6 +14,7 @@ import io.holdfast.LockOptions;
 import io.holdfast.Topology;
 import io.holdfast.testkit.Deployment;
 import io.holdfast.testkit.RedisServer;
+import io.holdfast.testkit.SlotMigration;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -81,6 +82,28 @@ final class Stage implements AutoCloseable {
 
     ServerView redis() {
         return redis;
+    }
+
+    RedisServer masterOf(String name) {
+        return deployment.masterOf(prefix + name);
+    }
+
+    /** The only replica of a cluster's master. */
+    RedisServer replicaOf(RedisServer master) {
+        return deployment.replicasOf(master).get(0);
+    }
+
+    /** A name that begins with this stem, and that this master of a cluster keeps. */
+    String nameOn(RedisServer master, String stem) {
+        return IntStream.range(0, 1000)
+                .mapToObj(number -> stem + "-" + number + ".")
+                .filter(name -> masterOf(name).equals(master))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    SlotMigration beginMigration(String name) {
+        return deployment.beginMigration(prefix + name);
     }
 
     /** Straight to the servers, with a command timeout that no stall reaches. */

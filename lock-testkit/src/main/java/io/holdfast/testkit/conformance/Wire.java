@@ -41,10 +41,12 @@ final class Wire {
     private final List<Faults> lanes;
 
     private final List<Queue<String>> requestsByLane = new ArrayList<>();
+    private final Queue<String> errors = new ConcurrentLinkedQueue<>();
 
     Wire(Deployment deployment, String prefix) {
         this.prefix = prefix;
         route = deployment.route();
+        route.onError(errors::add);
         lanes = deployment.layout() == Layout.FIVE_MASTER ? List.copyOf(route.proxies()) : List.of(route);
         for (Faults lane : lanes) {
             Queue<String> requests = new ConcurrentLinkedQueue<>();
@@ -97,6 +99,11 @@ final class Wire {
                 .sorted()
                 .toList()
                 .get(lanes.size() / 2);
+    }
+
+    /** The codes of the error replies so far, such as MOVED. */
+    List<String> errors() {
+        return List.copyOf(errors);
     }
 
     boolean hasSubscribed() {

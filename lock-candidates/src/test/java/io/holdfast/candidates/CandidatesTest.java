@@ -63,8 +63,7 @@ class CandidatesTest {
             assertThat(held.token().isPresent())
                     .isEqualTo(candidate.origin() == Candidate.Origin.HOLDFAST || id.equals("redisson-fenced"));
             assertThat(held.confirmHeld()).isTrue();
-            assertThat(deployment.mastersOf(key))
-                    .anyMatch(master -> master.callLong("EXISTS", key) == 1);
+            assertThat(deployment.mastersOf(key)).anyMatch(master -> master.callLong("EXISTS", key) == 1);
             assertThat(bob.lock(id).tryAcquire(Duration.ZERO)).isEmpty();
             assertThat(held.release()).isEqualTo(Hold.Release.DONE);
 

@@ -37,7 +37,8 @@ public record ChaosPlan(List<Trial> trials, int parallelism) {
             "partition",
             "failover",
             "minority-frozen",
-            "master-restarts-empty");
+            "master-restarts-empty",
+            "slot-migration");
 
     public ChaosPlan {
         trials = List.copyOf(trials);

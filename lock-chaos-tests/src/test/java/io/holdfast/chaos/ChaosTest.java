@@ -13,7 +13,6 @@ import io.holdfast.chaos.history.Event;
 import io.holdfast.chaos.history.Recorder;
 import io.holdfast.chaos.history.Recorder.Attempt;
 import io.holdfast.chaos.scenario.Scenario;
-import io.holdfast.chaos.scenario.Scenarios;
 import io.holdfast.testkit.Layout;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -99,7 +98,7 @@ class ChaosTest {
     void theQuickPlanCoversEveryTopology() {
         assertThat(ChaosPlan.quick().trials())
                 .extracting(trial -> trial.scenario().layout())
-                .containsAll(Scenarios.all().stream().map(Scenario::layout).toList());
+                .contains(Layout.values());
     }
 
     private ChaosReport run(Scenario... scenarios) throws Exception {

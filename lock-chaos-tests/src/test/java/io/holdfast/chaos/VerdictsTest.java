@@ -39,16 +39,19 @@ class VerdictsTest {
     private static final List<String> BACKENDS = List.of("jedis", "lettuce", "redisson-adapter");
 
     /** Under every other fault our backends are safe. */
-    private static final Map<String, Verdict> OUR_LIMITS = Map.of(
-            "holder-pause", Verdict.FENCED,
-            "server-restart", Verdict.FENCED,
-            "eviction", Verdict.FENCED,
-            "failover-no-acks", Verdict.FENCED,
-            "stale-replica-promoted", Verdict.FENCED,
-            "manual-failover", Verdict.FENCED,
-            "lease-ends-early", Verdict.FENCED,
-            "stale-replica-all-acks", Verdict.UNAVAILABLE,
-            "majority-down", Verdict.UNAVAILABLE);
+    private static final Map<String, Verdict> OUR_LIMITS = Map.ofEntries(
+            Map.entry("holder-pause", Verdict.FENCED),
+            Map.entry("server-restart", Verdict.FENCED),
+            Map.entry("eviction", Verdict.FENCED),
+            Map.entry("failover-no-acks", Verdict.FENCED),
+            Map.entry("stale-replica-promoted", Verdict.FENCED),
+            Map.entry("manual-failover", Verdict.FENCED),
+            Map.entry("lease-ends-early", Verdict.FENCED),
+            Map.entry("stale-replica-all-acks", Verdict.UNAVAILABLE),
+            Map.entry("majority-down", Verdict.UNAVAILABLE),
+            Map.entry("migration-stalls", Verdict.UNAVAILABLE),
+            Map.entry("cluster-failover-no-acks", Verdict.FENCED),
+            Map.entry("cluster-replica-down", Verdict.UNAVAILABLE));
 
     private static final List<Trial> OURS =
             ChaosPlan.select(BACKENDS, List.of(), List.of()).trials();
@@ -135,7 +138,7 @@ class VerdictsTest {
     @ParameterizedTest
     @FieldSource("BACKENDS")
     void withFewerAcksTheHolderLearnsOfItsLoss(String backend) throws IOException {
-        for (String scenario : List.of("stale-replica-promoted", "failover-no-acks")) {
+        for (String scenario : List.of("stale-replica-promoted", "failover-no-acks", "cluster-failover-no-acks")) {
             assertThat(judgement(cell(trial(backend, scenario))).noticeMillis())
                     .as(scenario)
                     .isNotNull();

@@ -23,11 +23,25 @@ final class Failovers {
     private Failovers() {}
 
     static void withAcks(Stage stage) throws InterruptedException {
-        grantThenKillMaster(stage, Lag.BOTH, 1);
+        grantThenKillMaster(stage, Lag.ALL, 1);
     }
 
     static void withoutAcks(Stage stage) throws InterruptedException {
-        grantThenKillMaster(stage, Lag.BOTH, 0);
+        grantThenKillMaster(stage, Lag.ALL, 0);
+    }
+
+    /** A shard has one replica. Once that is promoted, nothing can be acknowledged until the old master is back. */
+    static void withAcksOnCluster(Stage stage) throws InterruptedException {
+        grantThenKillMaster(stage, Lag.ALL, stage.direct(LEASE).withReplicaAcks(1), () -> {
+            stage.redis().awaitHealthy();
+            stage.healed("the old master is back as a replica");
+        });
+    }
+
+    /** The old master stays dead. By default, Lettuce would keep a request waiting for it for a minute. */
+    static void withoutAcksOnCluster(Stage stage) throws InterruptedException {
+        Settings settings = stage.direct(LEASE).withReplicaAcks(0).withCommandTimeout(SHORT_LEASE);
+        grantThenKillMaster(stage, Lag.ALL, settings, () -> {});
     }
 
     static void staleReplica(Stage stage) throws InterruptedException {
@@ -71,12 +85,15 @@ final class Failovers {
     }
 
     private static void grantThenKillMaster(Stage stage, Lag lag, int acks) throws InterruptedException {
-        Settings settings = stage.direct(LEASE).withReplicaAcks(acks);
+        grantThenKillMaster(stage, lag, stage.direct(LEASE).withReplicaAcks(acks), () -> {});
+    }
+
+    private static void grantThenKillMaster(Stage stage, Lag lag, Settings settings, Runnable afterPromotion)
+            throws InterruptedException {
         LocalActor alice = stage.join("alice", settings);
         Actor bob = stage.join("bob", settings);
 
-        stage.fault((lag == Lag.BOTH ? "neither replica hears anything" : "one replica hears nothing")
-                + " from the master");
+        stage.fault((lag == Lag.ALL ? "no replica hears anything" : "one replica hears nothing") + " from the master");
         stage.servers().holdReplication(lag);
         Pending asking = alice.startAcquire(SHORT_LEASE);
         // A lock that waits for its replicas may go on waiting through the failover.
@@ -87,6 +104,7 @@ final class Failovers {
         stage.fault("the master is killed");
         stage.servers().failOver();
         stage.healed("a replica has taken over");
+        afterPromotion.run();
         if (asking.await() == Outcome.DONE) {
             if (!answered) {
                 alice.read();

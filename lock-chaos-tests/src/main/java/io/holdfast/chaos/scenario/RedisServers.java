@@ -6,8 +6,12 @@ import io.holdfast.testkit.Deployment;
 import io.holdfast.testkit.RedisServer;
 import java.util.List;
 
-/** {@link Servers} for the locks on Redis. */
-record RedisServers(Deployment deployment) implements Servers {
+/**
+ * {@link Servers} for the locks on Redis.
+ *
+ * @param key on a cluster, faults strike the shard that has it
+ */
+record RedisServers(Deployment deployment, String key) implements Servers {
 
     @Override
     public Settings settings() {
@@ -31,18 +35,18 @@ record RedisServers(Deployment deployment) implements Servers {
 
     @Override
     public void holdReplication(Lag lag) {
-        List<RedisServer> replicas = deployment.replicas();
+        List<RedisServer> replicas = deployment.replicasOf(deployment.masterOf(key));
         if (lag == Lag.ONE) {
             deployment.preferForPromotion(replicas.get(0));
             deployment.holdReplication(replicas.get(0));
-        } else if (lag == Lag.BOTH) {
+        } else if (lag == Lag.ALL) {
             replicas.forEach(deployment::holdReplication);
         }
     }
 
     @Override
     public void failOver() {
-        deployment.killMasterAndAwaitPromotion();
+        deployment.killMasterAndAwaitPromotion(deployment.masterOf(key));
     }
 
     @Override

@@ -109,11 +109,40 @@ public final class Scenarios {
                     .excusing(FENCEABLE_OVERLAP)
                     .needing(REDIS_KEY));
 
+    private static final List<Scenario> ON_A_CLUSTER = List.of(
+            sharded(
+                    "slot-migration",
+                    ClusterFaults::slotMigration,
+                    "The lock's slot moves ahead of a release, and then twice under load."),
+            sharded(
+                            "migration-stalls",
+                            ClusterFaults::migrationStalls,
+                            "A migration stops half way, and the holder releases.")
+                    .excusing(OUTAGE),
+            sharded(
+                    "cluster-lost-reply",
+                    ServerFaults::lostReplyOnCluster,
+                    "The connection breaks between a grant and its reply."),
+            sharded(
+                    "cluster-failover",
+                    Failovers::withAcksOnCluster,
+                    "The replica misses a grant, and its master is killed and comes back; one ack is required."),
+            sharded(
+                            "cluster-failover-no-acks",
+                            Failovers::withoutAcksOnCluster,
+                            "The replica misses a grant, and its master is killed; no ack is required.")
+                    .excusing(FENCEABLE_OVERLAP),
+            sharded(
+                            "cluster-replica-down",
+                            ClusterFaults::replicaDown,
+                            "The only replica of the lock's master is killed; one ack is required.")
+                    .excusing(OUTAGE));
+
     private Scenarios() {}
 
     /** Every scenario, in the order in which reports show them. */
     public static List<Scenario> all() {
-        return Stream.of(ON_ONE_SERVER, ON_REPLICAS, ON_FIVE_MASTERS)
+        return Stream.of(ON_ONE_SERVER, ON_REPLICAS, ON_FIVE_MASTERS, ON_A_CLUSTER)
                 .flatMap(List::stream)
                 .toList();
     }
@@ -143,5 +172,9 @@ public final class Scenarios {
 
     private static ScriptedScenario quorum(String id, Script script, String summary) {
         return new ScriptedScenario(id, Layout.FIVE_MASTER, script, summary);
+    }
+
+    private static ScriptedScenario sharded(String id, Script script, String summary) {
+        return new ScriptedScenario(id, Layout.CLUSTER, script, summary).needing(REDIS_KEY);
     }
 }

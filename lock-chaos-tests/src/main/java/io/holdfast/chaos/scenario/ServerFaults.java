@@ -5,20 +5,33 @@ import static io.holdfast.chaos.scenario.Times.MEDIUM_LEASE;
 import static io.holdfast.chaos.scenario.Times.SHORT_LEASE;
 import static io.holdfast.chaos.scenario.Times.SLACK;
 
+import io.holdfast.candidates.Settings;
 import io.holdfast.chaos.actor.Actor;
 import io.holdfast.chaos.actor.LocalActor;
 import io.holdfast.chaos.actor.Pending;
 import io.holdfast.testkit.FaultProxy;
+import io.holdfast.testkit.Faults;
 import io.holdfast.testkit.RedisServer;
+import io.holdfast.testkit.Route;
 import io.holdfast.testkit.Trap;
 
-/** Scripts in which a single server, or the way to it, fails. */
+/** Scripts in which one server, or the way to it, fails. */
 final class ServerFaults {
     private ServerFaults() {}
 
     static void lostReply(Stage stage) throws InterruptedException {
         FaultProxy proxy = stage.proxy();
-        Actor alice = stage.join("alice", stage.via(proxy, MEDIUM_LEASE));
+        loseReply(stage, proxy, stage.via(proxy, MEDIUM_LEASE));
+    }
+
+    /** Cluster clients send a request again where their one-server forms give up. */
+    static void lostReplyOnCluster(Stage stage) throws InterruptedException {
+        Route route = stage.redis().route();
+        loseReply(stage, route, stage.via(route, MEDIUM_LEASE));
+    }
+
+    private static void loseReply(Stage stage, Faults proxy, Settings throughIt) throws InterruptedException {
+        Actor alice = stage.join("alice", throughIt);
         Actor bob = stage.join("bob", stage.direct(LONG_LEASE));
 
         stage.fault("alice's connection breaks between her grant and its reply");

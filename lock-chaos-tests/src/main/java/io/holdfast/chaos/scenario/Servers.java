@@ -5,11 +5,11 @@ import io.holdfast.candidates.Settings;
 /** One cell's servers, with the faults that Redis and ZooKeeper have in common. */
 interface Servers extends AutoCloseable {
 
-    /** How many of the two replicas a write does not reach. */
+    /** How many of the master's replicas a write does not reach. */
     enum Lag {
         NONE,
         ONE,
-        BOTH
+        ALL
     }
 
     /** Leads straight to the servers. */

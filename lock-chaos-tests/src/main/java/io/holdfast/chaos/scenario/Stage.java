@@ -12,6 +12,7 @@ import io.holdfast.testkit.Deployment;
 import io.holdfast.testkit.FaultProxy;
 import io.holdfast.testkit.Layout;
 import io.holdfast.testkit.RedisServer;
+import io.holdfast.testkit.Route;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -44,7 +45,8 @@ final class Stage implements AutoCloseable {
         try {
             servers = candidate.store() == Candidate.Store.ZOOKEEPER
                     ? new ZooKeeperServers(ZooKeeperEnsemble.start(layout == Layout.SINGLE ? 1 : 3))
-                    : new RedisServers(Deployment.start(layout));
+                    : new RedisServers(
+                            Deployment.start(layout), candidate.redisKey(LOCK).orElse(LOCK));
         } catch (RuntimeException e) {
             resource.close();
             throw e;
@@ -78,6 +80,10 @@ final class Stage implements AutoCloseable {
 
     Settings via(FaultProxy proxy, Duration lease) {
         return servers.settingsVia(proxy.port()).withLease(lease);
+    }
+
+    Settings via(Route route, Duration lease) {
+        return Settings.of(route.topology()).withLease(lease);
     }
 
     /** A client that has had the lock once, so that its connections, scripts and classes are ready for the fault. */

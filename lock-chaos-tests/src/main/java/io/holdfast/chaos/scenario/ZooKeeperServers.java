@@ -43,7 +43,7 @@ final class ZooKeeperServers implements Servers {
         int lagging = switch (lag) {
             case NONE -> 0;
             case ONE -> 1;
-            case BOTH -> 2;
+            case ALL -> 2;
         };
         ensemble.servers().stream()
                 .filter(server -> !server.equals(firstLeader))

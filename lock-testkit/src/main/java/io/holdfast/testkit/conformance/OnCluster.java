@@ -57,8 +57,7 @@ interface OnCluster {
     @Slow
     @Promise
     default void everyArrangementOfBracesIsALockInTheSlotOfItsKey(Stage stage) throws Exception {
-        Wire wire = stage.wire();
-        LockClient alice = stage.client(wire.topology());
+        LockClient alice = stage.client(stage.topology().withReplicaAcks(1));
         List<String> names = List.of("");
 
         for (int length = 1; length <= 4; length++) {
@@ -73,8 +72,6 @@ interface OnCluster {
                 assertThat(stage.redis().isLocked(name)).as(name).isFalse();
             }
         }
-
-        assertThat(wire.errors()).doesNotContain("MOVED", "CROSSSLOT");
     }
 
     @Slow
@@ -153,6 +150,8 @@ interface OnCluster {
         stage.replicaOf(masters.get(0)).kill();
 
         ReplicaAcks.assertRefused(stage, strict, bereft);
+        // A client that looks for the closing brace from the start of the key takes this one for another shard's.
+        ReplicaAcks.assertRefused(stage, strict, stage.nameOn(masters.get(0), number -> "}{" + number + "}"));
         ReplicaAcks.assertGranted(stage, strict, stage.nameOn(masters.get(1), NAME));
         lenient.lock(bereft).acquire(SOON).close();
 

@@ -1,5 +1,6 @@
 package io.holdfast.testkit.conformance;
 
+import java.util.function.IntFunction;
 import static io.holdfast.testkit.conformance.Terms.LONG;
 import static io.holdfast.testkit.conformance.Terms.PROMPTLY;
 import static io.holdfast.testkit.conformance.Terms.SOON;
@@ -95,8 +96,12 @@ final class Stage implements AutoCloseable {
 
     /** A name that begins with this stem, and that this master of a cluster keeps. */
     String nameOn(RedisServer master, String stem) {
+        return nameOn(master, number -> stem + "-" + number + ".");
+    }
+
+    String nameOn(RedisServer master, IntFunction<String> names) {
         return IntStream.range(0, 1000)
-                .mapToObj(number -> stem + "-" + number + ".")
+                .mapToObj(names)
                 .filter(name -> masterOf(name).equals(master))
                 .findFirst()
                 .orElseThrow();

@@ -184,18 +184,14 @@ interface OnMovingSlots {
         cluster.holdReplication(stage.replicaOf(migration.target()));
         assertOutage(catchThrowable(() -> held.extend(LONG.multipliedBy(2))));
         assertThat(held.remaining()).isPositive().isLessThan(LONG);
-        cluster.resumeReplication(stage.replicaOf(migration.target()));
-
-        cluster.holdReplication(stage.replicaOf(migration.source()));
-        eventually(() -> assertThat(catchThrowable(() -> held.extend(LONG.multipliedBy(2))))
-                .isNull());
-        assertThat(held.remaining()).isGreaterThan(LONG);
-        cluster.resumeReplication(stage.replicaOf(migration.source()));
 
         migration.finish();
-        held.close();
-        cluster.holdReplication(stage.replicaOf(migration.target()));
-        ReplicaAcks.assertRefused(stage, alice, NAME);
+        assertOutage(catchThrowable(() -> held.extend(LONG.multipliedBy(2))));
+
+        cluster.resumeReplication(stage.replicaOf(migration.target()));
+        cluster.holdReplication(stage.replicaOf(migration.source()));
+        eventually(() -> assertThat(catchThrowable(() -> held.extend(LONG.multipliedBy(2)))).isNull());
+        assertThat(held.remaining()).isGreaterThan(LONG);
     }
 
     /** A contender that has failed ends the wait, so that its failure is the one reported. */

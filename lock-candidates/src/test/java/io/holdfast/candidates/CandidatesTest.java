@@ -44,7 +44,6 @@ class CandidatesTest {
                 .filter(candidate -> candidate.store() == Candidate.Store.REDIS)
                 .flatMap(candidate -> Stream.of(Layout.values())
                         .filter(candidate::supports)
-                        .filter(layout -> layout != Layout.CLUSTER || candidate.origin() != Candidate.Origin.HOLDFAST)
                         .map(layout -> Arguments.of(candidate.id(), layout)));
     }
 

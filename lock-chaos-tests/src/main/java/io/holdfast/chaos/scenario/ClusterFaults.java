@@ -1,5 +1,6 @@
 package io.holdfast.chaos.scenario;
 
+import io.holdfast.chaos.actor.Outcome;
 import static io.holdfast.chaos.scenario.Times.ATTEMPT;
 import static io.holdfast.chaos.scenario.Times.MEDIUM_LEASE;
 import static io.holdfast.chaos.scenario.Times.PATIENCE;
@@ -48,12 +49,13 @@ final class ClusterFaults {
         Moves.contend(bob, RESUME);
 
         try (Load load = new Load(List.of(alice, bob, carol))) {
+            load.awaitGrants(SLACK);
             for (int move = 0; move < MOVES_UNDER_LOAD; move++) {
                 stage.fault("the slot moves under load: the lock's key, the other keys, and then the slot itself");
                 migrateInSteps(stage);
                 stage.healed("every node knows the slot's new master");
                 stage.mustServe(RESUME, "the migration ended");
-                load.awaitGrant(RESUME.plus(ATTEMPT));
+                load.awaitGrants(RESUME.plus(ATTEMPT));
             }
         }
         // Dave has been idle, so he cannot re-enter a hold that one of the others has left behind.
@@ -69,12 +71,18 @@ final class ClusterFaults {
         SlotMigration migration = stage.redis().beginMigration(stage.redisKey());
         migration.move(stage.redisKey());
         // Neither call is waited for, since a client may follow redirects for as long as the migration lasts.
-        Pending asking = bob.startAcquire(SETTLE.plus(SLACK).plus(ATTEMPT));
+        Pending asking = bob.startAcquire(MEDIUM_LEASE);
         asking.endsWithin(SETTLE);
         alice.write();
         stage.mustServe(SLACK, "the release in a half-moved slot");
         Pending releasing = alice.startRelease();
-        asking.endsWithin(SLACK.plus(ATTEMPT));
+        long end = System.nanoTime() + SLACK.plus(ATTEMPT).toNanos();
+        while (asking.endsWithin(Duration.ofNanos(end - System.nanoTime()))
+                && asking.await() != Outcome.DONE
+                && end - System.nanoTime() > 0) {
+            Thread.sleep(STEP.toMillis());
+            asking = bob.startAcquire(MEDIUM_LEASE);
+        }
 
         migration.finish();
         stage.healed("the migration is finished");

@@ -1,6 +1,5 @@
 package io.holdfast.testkit.conformance;
 
-import java.util.function.IntFunction;
 import static io.holdfast.testkit.conformance.Terms.LONG;
 import static io.holdfast.testkit.conformance.Terms.PROMPTLY;
 import static io.holdfast.testkit.conformance.Terms.SOON;
@@ -25,6 +24,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 

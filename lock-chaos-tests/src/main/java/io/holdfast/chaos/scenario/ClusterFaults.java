@@ -1,6 +1,5 @@
 package io.holdfast.chaos.scenario;
 
-import io.holdfast.chaos.actor.Outcome;
 import static io.holdfast.chaos.scenario.Times.ATTEMPT;
 import static io.holdfast.chaos.scenario.Times.MEDIUM_LEASE;
 import static io.holdfast.chaos.scenario.Times.PATIENCE;
@@ -8,6 +7,7 @@ import static io.holdfast.chaos.scenario.Times.SETTLE;
 import static io.holdfast.chaos.scenario.Times.SLACK;
 
 import io.holdfast.chaos.actor.Actor;
+import io.holdfast.chaos.actor.Outcome;
 import io.holdfast.chaos.actor.Pending;
 import io.holdfast.testkit.Deployment;
 import io.holdfast.testkit.RedisServer;

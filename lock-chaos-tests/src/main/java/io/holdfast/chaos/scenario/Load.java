@@ -19,6 +19,8 @@ final class Load implements AutoCloseable {
     /** Long enough that the lock is held nearly always, and that two holders would lose an update. */
     private static final long WORK_MILLIS = 10;
 
+    private static final int RUN_OF_GRANTS = 20;
+
     private final ExecutorService drivers;
     private final List<Future<Boolean>> driving = new ArrayList<>();
     private final Semaphore grants = new Semaphore(0);
@@ -29,11 +31,10 @@ final class Load implements AutoCloseable {
         actors.forEach(actor -> driving.add(drivers.submit(() -> drive(actor))));
     }
 
-    /** Waits for the next grant. Whether it came in time is for the checkers to say. */
-    void awaitGrant(Duration atMost) throws InterruptedException {
+    /** Waits for a run of further grants. Whether they came in time is for the checkers to say. */
+    void awaitGrants(Duration atMost) throws InterruptedException {
         grants.drainPermits();
-        // The first may be one that was recorded just before this call.
-        grants.tryAcquire(2, atMost.toNanos(), TimeUnit.NANOSECONDS);
+        grants.tryAcquire(RUN_OF_GRANTS, atMost.toNanos(), TimeUnit.NANOSECONDS);
     }
 
     /** Lets each actor finish its turn, and throws what ended one early. */

@@ -8,12 +8,14 @@ import static io.holdfast.testkit.conformance.Terms.PORTABLE;
 import static io.holdfast.testkit.conformance.Terms.PROMPTLY;
 import static io.holdfast.testkit.conformance.Terms.SHORT_TIMEOUT;
 import static io.holdfast.testkit.conformance.Terms.SOON;
+import static io.holdfast.testkit.conformance.Terms.STURDY;
 import static io.holdfast.testkit.conformance.Terms.fixed;
 import static io.holdfast.testkit.conformance.Terms.renewing;
 import static io.holdfast.testkit.conformance.Waits.eventually;
 import static io.holdfast.testkit.conformance.Waits.letPass;
 import static io.holdfast.testkit.conformance.Waits.resultOf;
 import static io.holdfast.testkit.conformance.Waits.since;
+import static io.holdfast.testkit.conformance.Waits.throughout;
 import static io.holdfast.testkit.conformance.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -67,6 +69,35 @@ interface OnMovingSlots {
                     .as("redirects so far")
                     .isEqualTo(redirects);
         });
+    }
+
+    @Slowest
+    @Promise
+    default void holdersStayRenewedInAHalfMovedSlotAndItsWaiterIsServed(Stage stage) throws Exception {
+        stage.useOwnServers();
+        String moved = "{order}:moved";
+        String left = "{order}:left";
+        Wire wire = stage.wire();
+        LockClient alice = stage.connectedClient(wire.topology());
+        List<LockHandle> held = List.of(
+                alice.lock(moved, renewing(STURDY)).acquire(SOON),
+                alice.lock(left, renewing(STURDY)).acquire(SOON));
+        CompletableFuture<LockHandle> waiting = stage.waiterOn(stage.wire(), moved);
+
+        SlotMigration migration = stage.beginMigration(moved);
+        migration.move(stage.prefix() + moved);
+
+        throughout(STURDY.plus(MOMENT), () -> held.forEach(LockHandle::ensureHeld));
+        assertThat(wire.errors()).contains("ASK");
+        assertThat(stage.redis().isStoredOn(migration.target(), moved)).isTrue();
+        assertThat(stage.redis().isStoredOn(migration.source(), left)).isTrue();
+        assertThat(waiting).isNotDone();
+
+        migration.finish();
+        throughout(MOMENT, () -> assertThat(waiting).isNotDone());
+        held.forEach(LockHandle::close);
+        assertThat(resultOf(waiting).token()).isGreaterThan(held.get(0).token());
+        stage.redis().awaitFree(left);
     }
 
     @Slowest

@@ -6,6 +6,7 @@ import io.holdfast.LockOptions;
 import io.holdfast.internal.engine.PuppetBackend.Puppet;
 import io.holdfast.spi.Possession;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -39,6 +40,22 @@ class EngineRacesTest {
             Puppet ticket = rig.ticket();
 
             race(ticket::busy, () -> ticket.handOver(1, 7), () -> asked.cancel(false));
+
+            closeIfGranted(asked);
+            requireClean(rig);
+        });
+    }
+
+    @Test
+    void theLastGrantAndCancelLeaveAllNamesOrNone() {
+        explore(() -> {
+            Rig rig = new Rig();
+            CompletableFuture<LockHandle> asked =
+                    rig.client.lockAll(List.of("a", "b")).acquireAsync(Duration.ZERO);
+            rig.backend.latest("a").grant(100);
+            Puppet last = rig.backend.latest("b");
+
+            race(() -> last.grant(200), () -> asked.cancel(false));
 
             closeIfGranted(asked);
             requireClean(rig);

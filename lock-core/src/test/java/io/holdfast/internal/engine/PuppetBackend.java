@@ -1,6 +1,7 @@
 package io.holdfast.internal.engine;
 
 import io.holdfast.LockInfo;
+import io.holdfast.LockMode;
 import io.holdfast.spi.Ask;
 import io.holdfast.spi.Attempt;
 import io.holdfast.spi.CallMode;
@@ -21,15 +22,26 @@ final class PuppetBackend implements LockBackend {
     final List<Puppet> tickets = new ArrayList<>();
     final List<String> breaches = new ArrayList<>();
     volatile boolean answersReleases = true;
+    volatile boolean answersAmendments = true;
 
     /** If positive, each ask is granted at once, under tokens from this one up. */
     volatile long grantsFrom;
 
     @Override
     public synchronized Ticket begin(LockRequest request, TicketListener listener) {
-        Puppet ticket = new Puppet(request.lease().duration(), listener);
+        Puppet ticket = new Puppet(request, listener);
         tickets.add(ticket);
         return ticket;
+    }
+
+    @Override
+    public void check(LockRequest request) {}
+
+    synchronized Puppet latest(String name) {
+        return tickets.stream()
+                .filter(ticket -> ticket.request.key().name().equals(name))
+                .reduce((earlier, later) -> later)
+                .orElseThrow();
     }
 
     synchronized Puppet latest() {
@@ -55,17 +67,21 @@ final class PuppetBackend implements LockBackend {
     public void close() {}
 
     final class Puppet implements Ticket {
+        final LockRequest request;
         final TicketListener listener;
+        final List<String> amendments = new ArrayList<>();
         final List<Ask> asks = new ArrayList<>();
         final List<Long> extendedTokens = new ArrayList<>();
         private final Duration lease;
         volatile CompletableFuture<Attempt> attempt;
         volatile CompletableFuture<Possession> extension;
+        volatile CompletableFuture<Possession> amendment;
         volatile CompletableFuture<Possession> release;
         int releases;
 
-        Puppet(Duration lease, TicketListener listener) {
-            this.lease = lease;
+        Puppet(LockRequest request, TicketListener listener) {
+            this.request = request;
+            this.lease = request.lease().duration();
             this.listener = listener;
         }
 
@@ -102,6 +118,17 @@ final class PuppetBackend implements LockBackend {
                 extendedTokens.add(token);
                 extension = new CompletableFuture<>();
                 return extension;
+            }
+        }
+
+        @Override
+        public CompletableFuture<Possession> amend(LockMode mode, long token) {
+            synchronized (PuppetBackend.this) {
+                amendments.add(mode + " " + token);
+                amendment = answersAmendments
+                        ? CompletableFuture.completedFuture(Possession.HELD)
+                        : new CompletableFuture<>();
+                return amendment;
             }
         }
 

@@ -1,0 +1,192 @@
+package io.holdfast.internal.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.holdfast.Lease;
+import io.holdfast.LockHandle;
+import io.holdfast.LockLostException;
+import io.holdfast.LockOptions;
+import io.holdfast.LockPath;
+import io.holdfast.LockTimeoutException;
+import io.holdfast.LockUnavailableException;
+import io.holdfast.LockUnavailableException.Reason;
+import io.holdfast.LossCause;
+import io.holdfast.internal.engine.PuppetBackend.Puppet;
+import io.holdfast.spi.Possession;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+class GatheringTest {
+    private static final LockOptions DEFAULTS = LockOptions.defaults();
+
+    private final Rig rig = new Rig();
+
+    @Test
+    void whileItWaitsForANameItHoldsOnlyEarlierOnes() {
+        askAll(5000, DEFAULTS, "c", "a", "b");
+        ticket("a").grant(100);
+        ticket("c").grant(300);
+        ticket("b").busy();
+
+        assertThat(ticket("a").releases).isZero();
+        assertThat(ticket("c").releases).isOne();
+        assertThat(ticket("b").asks.get(0).patience()).isEqualTo(Duration.ofSeconds(5));
+    }
+
+    @Test
+    void aPathIsNotAskedForBeforeItsAncestorsAreHeld() {
+        rig.client.lock(LockPath.of("a", "b", "c")).acquireAsync(Duration.ZERO);
+        ticket("a").grant(100);
+
+        assertThat(rig.backend.tickets)
+                .map(ticket -> ticket.request.key().name() + " " + ticket.request.mode())
+                .containsExactly("a INTENT_EXCLUSIVE", "a/b INTENT_EXCLUSIVE");
+    }
+
+    @Test
+    void theCallReturnsOnlyWhenEveryNameHasTheHighestToken() {
+        rig.backend.answersAmendments = false;
+        CompletableFuture<LockHandle> asked = askAll(0, DEFAULTS, "a", "b");
+        ticket("a").grant(500);
+        ticket("b").grant(100);
+
+        assertThat(ticket("a").amendments).isEmpty();
+        assertThat(ticket("b").amendments).containsExactly("EXCLUSIVE 500");
+        assertThat(asked).isNotDone();
+        ticket("b").amendment.complete(Possession.HELD);
+        assertThat(asked.getNow(null).token()).isEqualTo(500);
+    }
+
+    @Test
+    void aNameWhoseTokenWasRaisedIsNotPassedOnUnderALowerOne() {
+        LockHandle both = holdBoth(DEFAULTS);
+        CompletableFuture<LockHandle> next = rig.client.lock("a").acquireAsync(Duration.ofSeconds(1));
+
+        both.close();
+
+        assertThat(next).isNotDone();
+    }
+
+    @Test
+    void aNameThatIsLostBeforeTheLastIsTakenAgain() {
+        rig.backend.answersAmendments = false;
+        CompletableFuture<LockHandle> asked = askAll(5000, DEFAULTS, "a", "b");
+        ticket("a").grant(100);
+        ticket("b").grant(200);
+        rig.backend.answersAmendments = true;
+        rig.backend.grantsFrom = 300;
+
+        ticket("a").amendment.complete(Possession.NOT_HELD);
+
+        assertThat(asked.getNow(null).token()).isEqualTo(400);
+        asked.join().close();
+        assertThat(rig.leftovers()).isEmpty();
+    }
+
+    @Test
+    void aTokenThatCannotBeStoredIsAnOutageAndLeavesNothing() {
+        rig.backend.answersAmendments = false;
+        CompletableFuture<LockHandle> asked = askAll(0, DEFAULTS, "a", "b");
+        ticket("a").grant(100);
+        ticket("b").grant(200);
+
+        ticket("a").amendment.completeExceptionally(Rig.failure(Reason.NOT_ACKNOWLEDGED));
+
+        assertThatThrownBy(() -> asked.getNow(null)).hasCauseInstanceOf(LockUnavailableException.class);
+        assertThat(rig.leftovers()).isEmpty();
+    }
+
+    @Test
+    void allItsStepsTogetherEndWithinOneCommandTimeoutOfTheWait() {
+        CompletableFuture<LockHandle> asked =
+                rig.client.lock(LockPath.of("a", "b")).acquireAsync(Duration.ZERO);
+        rig.clock.advance(1500);
+        ticket("a").grant(100);
+
+        rig.clock.advance(500);
+
+        assertThatThrownBy(() -> asked.getNow(null)).hasCauseInstanceOf(LockUnavailableException.class);
+        ticket("a/b").grant(200);
+        assertThat(rig.leftovers()).isEmpty();
+    }
+
+    @Test
+    void aTimeoutIsToldOnlyWhenTheOtherNamesAreBack() {
+        rig.backend.answersReleases = false;
+        CompletableFuture<LockHandle> asked = askAll(0, DEFAULTS, "a", "b");
+        ticket("a").grant(100);
+        ticket("b").busy();
+        ticket("b").release.complete(Possession.NOT_HELD);
+
+        assertThat(asked).isNotDone();
+        ticket("a").release.complete(Possession.HELD);
+        assertThatThrownBy(() -> asked.getNow(null)).hasCauseInstanceOf(LockTimeoutException.class);
+    }
+
+    @Test
+    void aFixedLeaseIsRenewedOnlyUntilAllNamesAreHeld() {
+        CompletableFuture<LockHandle> asked =
+                askAll(20_000, DEFAULTS.withLease(Lease.fixed(Duration.ofSeconds(30))), "a", "b");
+        ticket("a").grant(100);
+        ticket("b").busy();
+        rig.clock.advance(10_000);
+        ticket("a").extension.complete(Possession.HELD);
+        rig.clock.advance(1000);
+        ticket("b").grant(200);
+        ticket("a").extension.complete(Possession.HELD);
+        ticket("b").extension.complete(Possession.HELD);
+
+        assertThat(asked.getNow(null).remaining()).isEqualTo(Duration.ofMillis(30_000 - 302));
+        rig.clock.advance(30_000);
+        assertThat(ticket("a").extendedTokens).hasSize(2);
+        assertThat(asked.join().isHeld()).isFalse();
+    }
+
+    @Test
+    void oneLostNameIsToldOnceAndFreesTheOthers() {
+        LockHandle both = holdBoth(DEFAULTS);
+        List<LossCause> losses = new ArrayList<>();
+        both.onLost(losses::add);
+        rig.clock.advance(10_000);
+
+        ticket("b").extension.complete(Possession.NOT_HELD);
+
+        assertThat(losses).containsExactly(LossCause.REMOVED);
+        assertThat(rig.leftovers()).isEmpty();
+        assertThatThrownBy(both::close).isInstanceOf(LockLostException.class);
+    }
+
+    @Test
+    void aNameThatItsThreadHoldsAnywayOutlivesTheLossOfAnother() {
+        rig.backend.grantsFrom = 100;
+        LockHandle outer = rig.client.lock("a").tryAcquire().orElseThrow();
+        LockHandle both = rig.client.lockAll(List.of("a", "b")).tryAcquire().orElseThrow();
+        rig.clock.advance(10_000);
+
+        ticket("b").extension.complete(Possession.NOT_HELD);
+
+        assertThat(both.isHeld()).isFalse();
+        assertThat(outer.isHeld()).isTrue();
+        outer.close();
+        assertThat(rig.leftovers()).isEmpty();
+    }
+
+    private CompletableFuture<LockHandle> askAll(long waitMillis, LockOptions options, String... names) {
+        return rig.client.lockAll(List.of(names), options).acquireAsync(Duration.ofMillis(waitMillis));
+    }
+
+    private LockHandle holdBoth(LockOptions options) {
+        CompletableFuture<LockHandle> asked = askAll(0, options, "a", "b");
+        ticket("a").grant(100);
+        ticket("b").grant(200);
+        return asked.getNow(null);
+    }
+
+    private Puppet ticket(String name) {
+        return rig.backend.latest(name);
+    }
+}

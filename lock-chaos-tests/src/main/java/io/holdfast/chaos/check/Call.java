@@ -1,6 +1,8 @@
 package io.holdfast.chaos.check;
 
 import io.holdfast.chaos.history.Event;
+import io.holdfast.chaos.history.Scope;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One acquire call and the hold that came of it, folded from its events.
@@ -32,6 +34,10 @@ final class Call {
     long released = NEVER;
     String failure = "";
 
+    /** Null for the plain lock. */
+    @Nullable
+    Scope scope;
+
     Call(String actor) {
         this.actor = actor;
     }
@@ -40,6 +46,7 @@ final class Call {
         switch (event.type()) {
             case ACQUIRING -> {
                 invoked = event.at();
+                scope = event.scope();
                 leaseNanos = event.millis() * 1_000_000;
             }
             case ACQUIRED -> {

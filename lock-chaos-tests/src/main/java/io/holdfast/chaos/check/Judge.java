@@ -74,12 +74,14 @@ public final class Judge {
     private Judgement decide() {
         RecoveryChecker recoveries = new RecoveryChecker(findings, lastEvent);
         for (LockTimeline lock : locks.values()) {
-            List<Overlap> overlaps = Overlap.findAll(lock);
+            List<Call> plain = lock.plainCalls();
+            List<Overlap> overlaps = Overlap.findAll(plain, plain);
             overlaps.forEach(overlap -> overlap.report(findings));
             ForeignReleaseChecker.check(lock, overlaps, faults, findings);
-            TokenOrderChecker.check(lock, findings);
+            TokenOrderChecker.check(plain, plain, findings);
             recoveries.check(lock);
         }
+        ConflictChecker.check(locks, findings);
         LossNotice notice = locks.values().stream()
                 .flatMap(LossNotice::findAll)
                 .max(LossNotice.BY_LATENESS)

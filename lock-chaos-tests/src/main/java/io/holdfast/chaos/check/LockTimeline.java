@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 
 /** The calls and deadlines of one lock name. */
 final class LockTimeline {
@@ -31,18 +32,28 @@ final class LockTimeline {
         return deadlines;
     }
 
-    /** The calls that pass the test, in the order of one of their instants. */
+    /** The calls for the plain lock that pass the test, in the order of one of their instants. */
     Sorted calls(Predicate<Call> test, ToLongFunction<Call> instant) {
-        return new Sorted(
-                callers.values().stream()
-                        .flatMap(caller -> caller.calls().values().stream())
-                        .filter(test)
-                        .sorted(Comparator.comparingLong(instant))
-                        .toList(),
-                instant);
+        return Sorted.of(plainCalls(), test, instant);
+    }
+
+    List<Call> plainCalls() {
+        return allCalls().filter(call -> call.scope == null).toList();
+    }
+
+    Stream<Call> allCalls() {
+        return callers.values().stream().flatMap(caller -> caller.calls().values().stream());
     }
 
     record Sorted(List<Call> all, ToLongFunction<Call> instant) {
+        static Sorted of(List<Call> calls, Predicate<Call> test, ToLongFunction<Call> instant) {
+            return new Sorted(
+                    calls.stream()
+                            .filter(test)
+                            .sorted(Comparator.comparingLong(instant))
+                            .toList(),
+                    instant);
+        }
 
         /** Those whose instant is at or after {@code from} and before {@code to}. */
         List<Call> between(long from, long to) {

@@ -3,22 +3,32 @@ package io.holdfast.chaos.check;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Two holds of one lock at the same time: {@code second} began while {@code first} lasted. */
+/** Two conflicting holds at the same time: {@code second} began while {@code first} lasted. */
 record Overlap(Call first, Call second) {
 
-    /** One for each hold that began inside another, paired with the one that lasted longest. */
-    static List<Overlap> findAll(LockTimeline lock) {
+    /** One for each of {@code seconds} that began inside one of {@code firsts}, paired with the one that lasted longest. */
+    static List<Overlap> findAll(List<Call> firsts, List<Call> seconds) {
+        List<Call> earlier = holdsOf(firsts);
         List<Overlap> overlaps = new ArrayList<>();
         Call longest = null;
-        for (Call hold : lock.calls(Call::isHold, call -> call.returned).all()) {
+        int next = 0;
+        for (Call hold : holdsOf(seconds)) {
+            while (next < earlier.size() && earlier.get(next) != hold && earlier.get(next).returned <= hold.returned) {
+                Call begun = earlier.get(next++);
+                if (longest == null || begun.heldUntil() > longest.heldUntil()) {
+                    longest = begun;
+                }
+            }
             if (longest != null && hold.returned < longest.heldUntil()) {
                 overlaps.add(new Overlap(longest, hold));
             }
-            if (longest == null || hold.heldUntil() > longest.heldUntil()) {
-                longest = hold;
-            }
         }
         return overlaps;
+    }
+
+    private static List<Call> holdsOf(List<Call> calls) {
+        return LockTimeline.Sorted.of(calls, Call::isHold, call -> call.returned)
+                .all();
     }
 
     void report(Findings findings) {

@@ -11,11 +11,12 @@ import java.util.List;
 final class TokenOrderChecker {
     private TokenOrderChecker() {}
 
-    static void check(LockTimeline lock, Findings findings) {
-        Sorted grants = lock.calls(call -> call.token != 0, call -> call.returned);
-        Highest returned = new Highest(grants);
-        Highest ended = new Highest(lock.calls(call -> call.token != 0 && call.isHold(), Call::heldUntil));
-        for (Call grant : grants.all()) {
+    /** Holds each of {@code calls} to the tokens of its {@code rivals}. */
+    static void check(List<Call> rivals, List<Call> calls, Findings findings) {
+        Highest returned = new Highest(Sorted.of(rivals, call -> call.token != 0, call -> call.returned));
+        Highest ended = new Highest(Sorted.of(rivals, call -> call.token != 0 && call.isHold(), Call::heldUntil));
+        for (Call grant :
+                Sorted.of(calls, call -> call.token != 0, call -> call.returned).all()) {
             long beforeCall = returned.before(grant.invoked);
             long earlier = grant.isHold() ? Math.max(beforeCall, ended.before(grant.returned)) : beforeCall;
             if (grant.token <= earlier) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Duration;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One line of a history. A field that its type does not use is zero, false or empty, and is left out of the JSON.
@@ -16,6 +17,7 @@ import java.util.Objects;
  * @param millis the lease asked for, or the time allowed by a deadline
  * @param read the counter's value on which a write was based
  * @param replaced the counter's value which that write replaced
+ * @param scope what an acquire call asked for, unless that was the plain lock
  */
 @JsonInclude(JsonInclude.Include.NON_DEFAULT)
 public record Event(
@@ -29,7 +31,8 @@ public record Event(
         long millis,
         long read,
         long replaced,
-        String note) {
+        String note,
+        @Nullable Scope scope) {
 
     /** What happened. */
     public enum Type {
@@ -89,6 +92,22 @@ public record Event(
         actor = Objects.requireNonNullElse(actor, "");
         lock = Objects.requireNonNullElse(lock, "");
         note = Objects.requireNonNullElse(note, "");
+    }
+
+    /** An event without a scope. */
+    public Event(
+            long at,
+            Type type,
+            String actor,
+            String lock,
+            long attempt,
+            long token,
+            boolean held,
+            long millis,
+            long read,
+            long replaced,
+            String note) {
+        this(at, type, actor, lock, attempt, token, held, millis, read, replaced, note, null);
     }
 
     /** Record it before the fault is applied. */

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns one client's calls into events. Thread-safe. The actor's name must be unique in the run, so a restarted process
@@ -24,9 +25,14 @@ public final class Recorder {
 
     /** Call it just before the acquire. */
     public Attempt acquiring(String lock, Duration lease) {
+        return acquiring(lock, null, lease);
+    }
+
+    /** With a scope, {@code lock} names only the part of the protected resource that the holder works on. */
+    public Attempt acquiring(String lock, @Nullable Scope scope, Duration lease) {
         long id = attempts.incrementAndGet();
         history.accept(new Event(
-                System.nanoTime(), Event.Type.ACQUIRING, actor, lock, id, 0, false, lease.toMillis(), 0, 0, ""));
+                System.nanoTime(), Event.Type.ACQUIRING, actor, lock, id, 0, false, lease.toMillis(), 0, 0, "", scope));
         return new Attempt(lock, id);
     }
 

@@ -5,6 +5,7 @@ import io.holdfast.candidates.Settings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 
 /**
  * What one client process does in one round.
@@ -12,7 +13,14 @@ import java.time.Duration;
  * @param actor unique in the round, so a process that replaces a killed one has a new name
  * @param folder where the round's histories go
  */
-record Assignment(String actor, Backend backend, Settings settings, int resourcePort, String folder, long seed) {
+record Assignment(
+        String actor,
+        Backend backend,
+        List<LockKind> kinds,
+        Settings settings,
+        int resourcePort,
+        String folder,
+        long seed) {
     static final Duration MAX_LEASE = Duration.ofSeconds(2);
     static final Duration COMMAND_TIMEOUT = Duration.ofSeconds(1);
 

@@ -6,6 +6,7 @@ import io.holdfast.jedis.JedisBackend;
 import io.holdfast.lettuce.LettuceBackend;
 import io.holdfast.redisson.RedissonBackend;
 import io.holdfast.spi.LockBackend;
+import io.holdfast.testkit.Layout;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -37,6 +38,16 @@ enum Backend {
 
     String id() {
         return id;
+    }
+
+    /** Those that it gives on this layout. */
+    List<LockKind> kindsOn(Layout layout) {
+        if (this == REDISSON_ADAPTER) {
+            return List.of(LockKind.PLAIN, LockKind.MULTI_NAME);
+        }
+        return Stream.of(LockKind.values())
+                .filter(kind -> kind != LockKind.FAIR || layout != Layout.FIVE_MASTER)
+                .toList();
     }
 
     LockBackend connect(Topology topology) {

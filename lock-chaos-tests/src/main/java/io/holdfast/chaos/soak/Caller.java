@@ -9,9 +9,12 @@ import io.holdfast.LockOptions;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.chaos.history.Recorder;
 import io.holdfast.chaos.history.Recorder.Attempt;
+import io.holdfast.chaos.history.Scope;
 import io.holdfast.chaos.rig.ProtectedResource;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.SplittableRandom;
@@ -36,19 +39,21 @@ final class Caller {
     private static final long REST_AFTER_OUTAGE_NANOS = 20_000_000;
 
     private final LockClient client;
-    private final Recorder recorder;
+    private final Map<LockKind, Recorder> recorders;
+    private final List<LockKind> kinds;
     private final ProtectedResource resource;
     private final ScheduledExecutorService timer;
     private final SplittableRandom dice;
 
     Caller(
             LockClient client,
-            Recorder recorder,
+            Map<LockKind, Recorder> recorders,
             ProtectedResource resource,
             ScheduledExecutorService timer,
             SplittableRandom dice) {
         this.client = client;
-        this.recorder = recorder;
+        this.recorders = recorders;
+        this.kinds = List.copyOf(recorders.keySet());
         this.resource = resource;
         this.timer = timer;
         this.dice = dice;
@@ -58,34 +63,42 @@ final class Caller {
     boolean quickCall() {
         int roll = dice.nextInt(100);
         List<String> names = roll < 2 ? Names.SLOW : roll < 30 ? Names.HOT : Names.SPREAD;
-        return call(Dice.one(names, dice), Dice.one(STYLES, dice), dice.nextInt(1, 60), 0);
+        return call(names, Dice.one(STYLES, dice), dice.nextInt(1, 60), 0);
     }
 
     /** Waits long, and holds for up to two leases. */
     boolean slowCall() {
-        return call(Dice.one(Names.SLOW, dice), Dice.one(STYLES, dice), dice.nextInt(1, 1_500), dice.nextDouble(2));
+        return call(Names.SLOW, Dice.one(STYLES, dice), dice.nextInt(1, 1_500), dice.nextDouble(2));
     }
 
-    private boolean call(String name, CallStyle style, int waitMillis, double leasesHeld) {
+    private boolean call(List<String> names, CallStyle style, int waitMillis, double leasesHeld) {
         Lease lease = Dice.one(LEASES, dice);
-        DistributedLock lock = client.lock(name, LockOptions.defaults().withLease(lease));
-        Attempt attempt = recorder.acquiring(name, lease.duration());
+        LockKind kind = dice.nextInt(3) == 0 ? LockKind.PLAIN : Dice.one(kinds, dice);
+        Wish wish = new Wish(kind, kind.draw(names, dice), lease);
+        Attempt attempt = acquiring(wish);
         try {
-            Optional<LockHandle> granted = style.acquire(lock, Duration.ofMillis(waitMillis), dice, timer);
+            Optional<LockHandle> granted =
+                    style.acquire(wish.lockOf(client), Duration.ofMillis(waitMillis), dice, timer);
             if (granted.isEmpty()) {
                 attempt.busy();
                 return false;
             }
             LockHandle handle = granted.get();
             attempt.acquired(handle.token(), handle::isHeld);
+            long nanos = (long) (lease.duration().toNanos() * leasesHeld);
+            Optional<Kept> kept = Optional.empty();
             try {
                 if (style == CallStyle.REENTRANT) {
-                    reenter(lock, handle);
+                    kept = reenter(wish, handle);
                 }
-                work(attempt, handle, (long) (lease.duration().toNanos() * leasesHeld));
+                work(attempt, handle, wish.scope().shared(), nanos);
             } finally {
+                attempt.releasing();
+                // The token is the outer hold's, which is checked there.
+                kept.ifPresent(inner -> inner.attempt().acquired(0, inner.handle()::isHeld));
                 release(attempt, handle, style);
             }
+            kept.ifPresent(inner -> holdOn(inner, nanos / 2));
             return true;
         } catch (InterruptedException | CancellationException disturbed) {
             attempt.failed(disturbed);
@@ -99,15 +112,55 @@ final class Caller {
         }
     }
 
-    private void reenter(DistributedLock lock, LockHandle outer) {
-        Attempt attempt = recorder.acquiring(lock.name(), Duration.ZERO);
-        try (LockHandle inner = lock.tryAcquire().orElse(null)) {
+    private Attempt acquiring(Wish wish) {
+        return Objects.requireNonNull(recorders.get(wish.kind()))
+                .acquiring(
+                        wish.kind().counterOf(wish.scope(), dice),
+                        wish.kind() == LockKind.PLAIN ? null : wish.scope(),
+                        wish.lease().duration());
+    }
+
+    /** Enters the same lock again and leaves it. A writer may then take something narrower, which outlasts its hold. */
+    private Optional<Kept> reenter(Wish wish, LockHandle outer) {
+        enterAndLeave(wish, outer);
+        return wish.kind()
+                .narrower(wish.scope(), dice)
+                .flatMap(scope -> keep(new Wish(wish.kind(), scope, wish.lease()), outer));
+    }
+
+    /** A path below needs requests of its own, and may meet what a dead holder has left there. */
+    private Optional<Kept> keep(Wish wish, LockHandle outer) {
+        Attempt attempt = acquiring(wish);
+        try {
+            Optional<LockHandle> inner = wish.lockOf(client).tryAcquire();
+            inner.ifPresentOrElse(handle -> requireSameToken(outer, handle), attempt::busy);
+            return inner.map(handle -> new Kept(attempt, handle));
+        } catch (LockLostException | LockUnavailableException refused) {
+            attempt.failed(refused);
+            return Optional.empty();
+        }
+    }
+
+    private void holdOn(Kept kept, long nanos) {
+        linger(kept.attempt(), kept.handle(), nanos);
+        kept.attempt().releasing();
+        release(kept.attempt(), kept.handle(), CallStyle.BLOCKING);
+    }
+
+    private static void requireSameToken(LockHandle outer, LockHandle inner) {
+        if (inner.token() != outer.token()) {
+            throw new IllegalStateException("Re-entry into " + outer + " gave " + inner + ".");
+        }
+    }
+
+    private void enterAndLeave(Wish wish, LockHandle outer) {
+        Attempt attempt = acquiring(wish);
+        try (LockHandle inner = wish.lockOf(client).tryAcquire().orElse(null)) {
             if (inner == null) {
                 attempt.selfBlocked();
-            } else if (inner.token() == outer.token()) {
-                attempt.reentered();
             } else {
-                throw new IllegalStateException("Re-entry into " + outer + " gave " + inner + ".");
+                requireSameToken(outer, inner);
+                attempt.reentered();
             }
         } catch (LockLostException lost) {
             attempt.failed(lost);
@@ -115,9 +168,10 @@ final class Caller {
     }
 
     /** Writes even after a loss, as a careless holder would: the resource must then tell by the token. */
-    private void work(Attempt attempt, LockHandle handle, long nanos) {
+    private void work(Attempt attempt, LockHandle handle, boolean shared, long nanos) {
         // Touching the resource costs as much as the lock, and the very short holds without it make races of their own.
-        OptionalLong read = nanos > 0 || dice.nextInt(3) == 0 ? resource.read(attempt) : OptionalLong.empty();
+        OptionalLong read =
+                !shared && (nanos > 0 || dice.nextInt(3) == 0) ? resource.read(attempt) : OptionalLong.empty();
         if (nanos > 0) {
             linger(attempt, handle, nanos);
         }
@@ -141,7 +195,6 @@ final class Caller {
     }
 
     private static void release(Attempt attempt, LockHandle handle, CallStyle style) {
-        attempt.releasing();
         try {
             style.release(handle);
             attempt.released();
@@ -152,4 +205,12 @@ final class Caller {
             throw new IllegalStateException(handle + " is held after its release.");
         }
     }
+
+    private record Wish(LockKind kind, Scope scope, Lease lease) {
+        DistributedLock lockOf(LockClient client) {
+            return kind.lock(client, scope, LockOptions.defaults().withLease(lease));
+        }
+    }
+
+    private record Kept(Attempt attempt, LockHandle handle) {}
 }

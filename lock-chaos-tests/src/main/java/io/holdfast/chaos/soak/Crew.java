@@ -1,12 +1,21 @@
 package io.holdfast.chaos.soak;
 
+import io.holdfast.Lease;
 import io.holdfast.LockClient;
+import io.holdfast.LockLostException;
+import io.holdfast.LockOptions;
+import io.holdfast.LockTimeoutException;
+import io.holdfast.LockUnavailableException;
 import io.holdfast.chaos.history.Event;
 import io.holdfast.chaos.history.Recorder;
+import io.holdfast.chaos.history.Scope;
 import io.holdfast.chaos.rig.ProtectedResource;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
@@ -27,6 +36,7 @@ final class Crew implements AutoCloseable {
 
     private final String actor;
     private final LockClient client;
+    private final List<LockKind> kinds;
     private final Consumer<String> complaints;
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
     private final List<ProtectedResource> resources = new ArrayList<>();
@@ -39,25 +49,33 @@ final class Crew implements AutoCloseable {
     Crew(
             String actor,
             LockClient client,
+            List<LockKind> kinds,
             Consumer<Event> history,
             int resourcePort,
             SplittableRandom dice,
             Consumer<String> complaints) {
         this.actor = actor;
         this.client = client;
+        this.kinds = kinds;
         this.complaints = complaints;
-        Recorder recorder = new Recorder(history, actor);
+        Map<LockKind, Recorder> recorders = new EnumMap<>(LockKind.class);
+        kinds.forEach(kind -> recorders.put(kind, new Recorder(history, actor + suffixOf(kind))));
         Supplier<Caller> callers = () -> {
             ProtectedResource resource = ProtectedResource.connect(resourcePort);
             resources.add(resource);
-            return new Caller(client, recorder, resource, timer, dice.split());
+            return new Caller(client, recorders, resource, timer, dice.split());
         };
-        waves = new Waves(client, recorder, dice.split());
+        waves = new Waves(client, Objects.requireNonNull(recorders.get(LockKind.PLAIN)), dice.split());
         addThread(waves::next);
         addThread(callers.get()::slowCall);
         for (int index = 0; index < QUICK_THREADS; index++) {
             addThread(callers.get()::quickCall);
         }
+    }
+
+    /** Ends an actor's name, so that a history shows which kind of lock each call was for. */
+    static String suffixOf(LockKind kind) {
+        return " (" + kind.id() + ")";
     }
 
     void start() {
@@ -96,6 +114,29 @@ final class Crew implements AutoCloseable {
             } else if (System.nanoTime() - lastProgress > RECOVERY.toNanos()) {
                 complaints.accept(actor + " could not get " + left.get(0) + " after everyone had let go");
                 return;
+            }
+        }
+    }
+
+    /** An orphan below a name does not show on the name itself. */
+    void sweepPaths() throws InterruptedException {
+        if (!kinds.contains(LockKind.PATH)) {
+            return;
+        }
+        LockOptions options = LockOptions.defaults().withLease(Lease.renewing(Assignment.MAX_LEASE));
+        for (String root : Names.FEW) {
+            for (List<String> path : LockKind.pathsBelow(root)) {
+                try {
+                    LockKind.PATH
+                            .lock(client, Scope.writing(path), options)
+                            .acquire(RECOVERY)
+                            .close();
+                } catch (LockLostException stalled) {
+                    // It was granted, which is all that is asked here.
+                } catch (LockTimeoutException | LockUnavailableException refused) {
+                    complaints.accept(actor + " could not get " + path + " after everyone had let go: " + refused);
+                    return;
+                }
             }
         }
     }

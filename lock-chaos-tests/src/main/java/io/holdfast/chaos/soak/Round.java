@@ -5,7 +5,6 @@ import io.holdfast.chaos.history.Event;
 import io.holdfast.chaos.history.HistoryWriter;
 import io.holdfast.chaos.soak.Worker.Order;
 import io.holdfast.testkit.Deployment;
-import io.holdfast.testkit.Layout;
 import io.holdfast.testkit.RedisServer;
 import io.holdfast.testkit.Route;
 import java.io.IOException;
@@ -105,13 +104,17 @@ final class Round {
     private void begin(int index, Route route, RedisServer resource) throws IOException {
         WorkerProcess worker = workers.get(index);
         Settings settings = Settings.of(route.topology()).withCommandTimeout(Assignment.COMMAND_TIMEOUT);
-        Settings complete =
-                plan.layout() == Layout.FIVE_MASTER ? settings.withMaxLease(Assignment.MAX_LEASE) : settings;
+        Settings complete = switch (plan.layout()) {
+            case SINGLE, MASTER_REPLICA -> settings;
+            case FIVE_MASTER -> settings.withMaxLease(Assignment.MAX_LEASE);
+            case CLUSTER -> settings.withReplicaAcks(1);
+        };
         worker.begin(life -> {
             String actor = workerName(worker, index) + "." + life;
             return new Assignment(
                     actor,
                     worker.backend(),
+                    worker.backend().kindsOn(plan.layout()),
                     complete,
                     resource.port(),
                     folder.toString(),

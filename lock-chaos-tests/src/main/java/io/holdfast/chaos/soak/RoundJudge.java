@@ -17,10 +17,15 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** Runs the checkers over a round's histories, and refuses a round that proves nothing. */
 final class RoundJudge {
+    /** A shorter round can miss a kind of lock by chance. */
+    private static final long ENOUGH_FOR_EVERY_KIND_MILLIS = 20_000;
+
     private final Played round;
+    private final Map<String, Long> kinds = new TreeMap<>();
     private final Map<String, Long> acquisitions = new TreeMap<>();
     private final Map<Event.Type, Long> events = new EnumMap<>(Event.Type.class);
     private long grantedAmidFaults;
@@ -38,6 +43,7 @@ final class RoundJudge {
         List<Path> files = new ArrayList<>(List.of(round.rigHistory()));
         for (Assignment assignment : round.assignments()) {
             acquisitions.putIfAbsent(assignment.backend().id(), 0L);
+            assignment.kinds().forEach(kind -> kinds.putIfAbsent(kind.id(), 0L));
             // A process that failed to start has none.
             if (Files.exists(assignment.history()) && Files.size(assignment.history()) > 0) {
                 files.add(assignment.history());
@@ -55,6 +61,7 @@ final class RoundJudge {
                 round.plan().layout().id(),
                 TimeUnit.NANOSECONDS.toMillis(round.faultsEnded() - round.faultsBegan()),
                 acquisitions,
+                kinds,
                 total(Event.Type.BUSY),
                 total(Event.Type.FAILED),
                 total(Event.Type.LOST),
@@ -77,6 +84,11 @@ final class RoundJudge {
                 doubts.add(backend + " acquired nothing");
             }
         });
+        kinds.forEach((kind, count) -> {
+            if (count == 0 && round.plan().millis() >= ENOUGH_FOR_EVERY_KIND_MILLIS) {
+                doubts.add("no " + kind + " lock was acquired");
+            }
+        });
         if (grantedAmidFaults == 0) {
             doubts.add("nothing was acquired between the first fault and the last");
         }
@@ -93,6 +105,9 @@ final class RoundJudge {
         events.merge(event.type(), 1L, Long::sum);
         if (event.type() == Event.Type.ACQUIRED) {
             acquisitions.merge(backend.id(), 1L, Long::sum);
+            Stream.of(LockKind.values())
+                    .filter(kind -> event.actor().endsWith(Crew.suffixOf(kind)))
+                    .forEach(kind -> kinds.merge(kind.id(), 1L, Long::sum));
             grantedAmidFaults += event.at() >= round.faultsBegan() && event.at() < round.faultsEnded() ? 1 : 0;
         }
     }

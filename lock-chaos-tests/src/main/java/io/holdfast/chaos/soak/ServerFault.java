@@ -5,6 +5,7 @@ import io.holdfast.testkit.FaultProxy;
 import io.holdfast.testkit.Layout;
 import io.holdfast.testkit.RedisServer;
 import io.holdfast.testkit.Route;
+import io.holdfast.testkit.SlotMigration;
 import io.holdfast.testkit.internal.Poll;
 import java.time.Duration;
 import java.util.List;
@@ -21,6 +22,8 @@ enum ServerFault {
     SENTINEL_RESTARTED,
     FAILOVER_AFTER_KILL,
     FAILOVER_AFTER_FREEZE,
+    FAILOVER_ON_REQUEST,
+    SLOT_MIGRATED,
     MINORITY_FROZEN,
     MINORITY_CUT_OFF,
     MINORITY_DEAD,
@@ -36,7 +39,7 @@ enum ServerFault {
 
     static List<ServerFault> deck(Layout layout) {
         return switch (layout) {
-            case SINGLE, CLUSTER -> List.of(MASTER_STALLED, SCRIPTS_FLUSHED);
+            case SINGLE -> List.of(MASTER_STALLED, SCRIPTS_FLUSHED);
             case MASTER_REPLICA ->
                 List.of(
                         MASTER_STALLED,
@@ -48,6 +51,17 @@ enum ServerFault {
                         FAILOVER_AFTER_FREEZE);
             case FIVE_MASTER ->
                 List.of(SCRIPTS_FLUSHED, MINORITY_FROZEN, MINORITY_CUT_OFF, MINORITY_DEAD, MINORITY_RESTARTED_EMPTY);
+            case CLUSTER ->
+                List.of(
+                        MASTER_STALLED,
+                        SCRIPTS_FLUSHED,
+                        REPLICATION_HELD,
+                        FAILOVER_AFTER_KILL,
+                        FAILOVER_AFTER_FREEZE,
+                        FAILOVER_ON_REQUEST,
+                        SLOT_MIGRATED,
+                        SLOT_MIGRATED,
+                        SLOT_MIGRATED);
         };
     }
 
@@ -79,6 +93,8 @@ enum ServerFault {
                 during(millis, Dice.some(servers.sentinels(), 1, dice), RedisServer::kill, RedisServer::restart);
             case FAILOVER_AFTER_KILL -> failOver(servers, RedisServer::kill, dice);
             case FAILOVER_AFTER_FREEZE -> failOver(servers, RedisServer::freeze, dice);
+            case FAILOVER_ON_REQUEST -> servers.manualFailover(Dice.one(servers.masters(), dice));
+            case SLOT_MIGRATED -> migrate(servers, millis, dice);
             case MINORITY_FROZEN -> during(millis, minority(servers, dice), RedisServer::freeze, RedisServer::thaw);
             case MINORITY_CUT_OFF ->
                 during(millis, proxies(minority(servers, dice), routes), FaultProxy::cut, FaultProxy::heal);
@@ -105,17 +121,34 @@ enum ServerFault {
                 .toList();
     }
 
-    /** The other replica is held back first, so that every acknowledgement comes from the one that is promoted. */
+    /** Moves a busy name's slot: for a while with only the lock's own key gone ahead, and for a while with all its keys. */
+    private static void migrate(Deployment servers, long millis, SplittableRandom dice) throws InterruptedException {
+        String key = "lock:" + Dice.one(dice.nextBoolean() ? Names.HOT : Names.SLOW, dice);
+        SlotMigration migration = servers.beginMigration(key);
+        migration.move(key);
+        Thread.sleep(millis / 2);
+        migration.moveAll();
+        Thread.sleep(millis / 2);
+        migration.finish();
+    }
+
+    /** Every acknowledgement comes from the replica that is promoted: a shard has only one, and Sentinel's other is held back. */
     private static void failOver(Deployment servers, Consumer<RedisServer> blow, SplittableRandom dice) {
-        RedisServer master = servers.master();
+        RedisServer master = Dice.one(servers.masters(), dice);
+        if (servers.layout() == Layout.MASTER_REPLICA) {
+            chooseHeir(servers, master, dice);
+        }
+        blow.accept(master);
+        servers.awaitPromotion(master);
+    }
+
+    private static void chooseHeir(Deployment servers, RedisServer master, SplittableRandom dice) {
         List<RedisServer> replicas = servers.replicas();
         RedisServer heir = Dice.one(replicas, dice);
         replicas.stream().filter(replica -> !replica.equals(heir)).forEach(servers::holdReplication);
         long written = offset(master, "master_repl_offset");
         Poll.until(heir + " to catch up.", () -> offset(heir, "slave_repl_offset") >= written);
         servers.preferForPromotion(heir);
-        blow.accept(master);
-        servers.awaitPromotion(master);
     }
 
     private static long offset(RedisServer server, String field) {

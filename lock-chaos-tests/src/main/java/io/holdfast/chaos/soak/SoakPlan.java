@@ -37,7 +37,7 @@ public record SoakPlan(long seed, Duration length, List<String> backends, List<L
                         .map(Backend::id)
                         .toList();
         layouts = layouts.isEmpty()
-                ? List.of(Layout.SINGLE, Layout.MASTER_REPLICA, Layout.FIVE_MASTER)
+                ? List.of(Layout.values())
                 : layouts.stream().distinct().sorted().toList();
     }
 

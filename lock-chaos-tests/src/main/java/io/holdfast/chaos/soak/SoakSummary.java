@@ -21,6 +21,7 @@ public record SoakSummary(SoakPlan plan, long seconds, List<Round> rounds) {
      *
      * @param millis the time under faults
      * @param acquisitions by backend; re-entry is not counted
+     * @param kinds the same acquisitions, by kind of lock
      * @param busy calls that found the lock taken
      * @param failed calls that were interrupted or cancelled, or met an outage or a loss
      * @param lost long holds that were told of their loss
@@ -35,6 +36,7 @@ public record SoakSummary(SoakPlan plan, long seconds, List<Round> rounds) {
             String topology,
             long millis,
             Map<String, Long> acquisitions,
+            Map<String, Long> kinds,
             long busy,
             long failed,
             long lost,
@@ -52,6 +54,7 @@ public record SoakSummary(SoakPlan plan, long seconds, List<Round> rounds) {
                     topology,
                     millis,
                     acquisitions,
+                    kinds,
                     busy,
                     failed,
                     lost,

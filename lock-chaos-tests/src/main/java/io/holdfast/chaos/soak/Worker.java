@@ -90,6 +90,7 @@ final class Worker {
             crews.add(new Crew(
                     assignment.actor() + "/" + index,
                     client,
+                    assignment.kinds(),
                     writer,
                     assignment.resourcePort(),
                     dice.split(),
@@ -98,9 +99,10 @@ final class Worker {
         crews.forEach(Crew::start);
     }
 
-    /** Every client takes the few names, and the processes share out the many. */
-    private void sweep(int process) {
+    /** Every client takes the few names, every process the paths, and the processes share out the many. */
+    private void sweep(int process) throws InterruptedException {
         crews.forEach(crew -> crew.sweep(Names.FEW));
+        crews.get(0).sweepPaths();
         crews.get(0).sweep(Names.shareOfMany(process, SoakPlan.WORKERS));
     }
 

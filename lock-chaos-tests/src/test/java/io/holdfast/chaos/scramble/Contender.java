@@ -3,24 +3,34 @@ package io.holdfast.chaos.scramble;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.DistributedLock;
+import io.holdfast.Lease;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
+import io.holdfast.LockOptions;
 import io.holdfast.LockTimeoutException;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.chaos.history.Recorder;
 import io.holdfast.chaos.history.Recorder.Attempt;
+import io.holdfast.chaos.history.Scope;
+import io.holdfast.chaos.soak.LockKind;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.Random;
+import java.util.SplittableRandom;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 
 /** One thread's calls, chosen by its seed. */
-record Contender(LockClient client, Recorder recorder, List<WatchedMaster> masters, Duration lease, Random dice) {
+record Contender(
+        LockClient client,
+        Recorder recorder,
+        List<LockKind> kinds,
+        List<WatchedMaster> masters,
+        Duration lease,
+        SplittableRandom dice) {
     static final List<String> NAMES = List.of("a", "b", "c", "d", "e", "f");
     private static final Duration SHORTER_THAN_ANY_LEASE = Duration.ofMillis(100);
 
@@ -30,11 +40,13 @@ record Contender(LockClient client, Recorder recorder, List<WatchedMaster> maste
 
     /** Says whether it got the lock. */
     boolean takeOneTurn() throws InterruptedException {
-        String name = NAMES.get(dice.nextInt(NAMES.size()));
-        Attempt attempt = recorder.acquiring(name, lease);
+        LockKind kind = kinds.get(dice.nextInt(kinds.size()));
+        Scope scope = kind.draw(NAMES, dice);
+        String name = scope.paths().get(0).get(0);
+        Attempt attempt = recorder.acquiring(name, kind == LockKind.PLAIN ? null : scope, lease);
         Optional<LockHandle> granted;
         try {
-            granted = ask(client.lock(name));
+            granted = ask(kind.lock(client, scope, LockOptions.defaults().withLease(Lease.renewing(lease))));
         } catch (LockTimeoutException | LockUnavailableException | CancellationException refused) {
             attempt.failed(refused);
             return false;

@@ -12,13 +12,14 @@ import io.holdfast.chaos.check.Judgement;
 import io.holdfast.chaos.check.Verdict;
 import io.holdfast.chaos.history.Event;
 import io.holdfast.chaos.history.Recorder;
+import io.holdfast.chaos.soak.LockKind;
 import io.holdfast.internal.Backends;
 import io.holdfast.internal.node.RedisNode;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
-import java.util.Random;
+import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
@@ -26,6 +27,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,10 +63,19 @@ class ScrambleTest {
         masters.forEach(WatchedMaster::close);
     }
 
-    @ParameterizedTest(name = "{0} master(s), {1}")
-    @CsvSource({"1, LONG_LEASES, 400", "1, SHORT_LEASES, 400", "3, LONG_LEASES, 200", "3, SHORT_LEASES, 200"})
+    @ParameterizedTest(name = "{0} master(s), {1}, every kind of lock: {3}")
+    @CsvSource({
+        "1, LONG_LEASES, 400, false",
+        "1, SHORT_LEASES, 400, false",
+        "3, LONG_LEASES, 200, false",
+        "3, SHORT_LEASES, 200, false",
+        "1, LONG_LEASES, 250, true",
+        "1, SHORT_LEASES, 250, true",
+        "3, LONG_LEASES, 120, true",
+        "3, SHORT_LEASES, 120, true"
+    })
     @Timeout(600)
-    void thePromisesHold(int masterCount, Weather weather, int holds) throws Exception {
+    void thePromisesHold(int masterCount, Weather weather, int holds, boolean everyKind) throws Exception {
         network = new Network(weather, SEED);
         while (masters.size() < masterCount) {
             masters.add(new WatchedMaster());
@@ -76,7 +87,7 @@ class ScrambleTest {
         awaitEachClientServed();
 
         network.scramble(true);
-        contend(weather.lease, holds * SCALE);
+        contend(everyKind ? kindsOn(masterCount) : List.of(LockKind.PLAIN), weather.lease, holds * SCALE);
         network.scramble(false);
         history.add(Event.end());
 
@@ -99,6 +110,12 @@ class ScrambleTest {
         assertThat(network.dealt()).containsExactlyInAnyOrder(Mishap.values());
     }
 
+    private static List<LockKind> kindsOn(int masterCount) {
+        return Stream.of(LockKind.values())
+                .filter(kind -> kind != LockKind.FAIR || masterCount == 1)
+                .toList();
+    }
+
     private LockClient connect(Duration lease) {
         List<RedisNode> nodes = masters.stream()
                 .<RedisNode>map(master -> new ScrambledNode(master, network))
@@ -110,7 +127,7 @@ class ScrambleTest {
     }
 
     /** Goes on until there have been so many holds and every mishap. A starved machine may stop at fewer holds. */
-    private void contend(Duration lease, int holds) throws Exception {
+    private void contend(List<LockKind> kinds, Duration lease, int holds) throws Exception {
         AtomicInteger granted = new AtomicInteger();
         long start = System.nanoTime();
         BooleanSupplier enough = () -> {
@@ -124,9 +141,10 @@ class ScrambleTest {
             Contender contender = new Contender(
                     clients.get(index % CLIENTS),
                     recorder,
+                    kinds,
                     masters,
                     lease,
-                    new Random(SEED * 1_000_003 + index * 7_919L));
+                    new SplittableRandom(SEED * 1_000_003 + index * 7_919L));
             callers.add(() -> {
                 while (!enough.getAsBoolean()) {
                     granted.addAndGet(contender.takeOneTurn() ? 1 : 0);
@@ -151,8 +169,6 @@ class ScrambleTest {
     }
 
     private List<String> takenNames() {
-        return Contender.NAMES.stream()
-                .filter(name -> masters.stream().anyMatch(master -> master.has(Contender.keyOf(name))))
-                .toList();
+        return masters.stream().flatMap(master -> master.heldLocks().stream()).toList();
     }
 }

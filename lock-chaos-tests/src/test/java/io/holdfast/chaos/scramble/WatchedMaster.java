@@ -4,32 +4,61 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.holdfast.internal.node.ScriptCall;
 import io.holdfast.testkit.RedisServer;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Pipeline;
 import redis.clients.jedis.Response;
+import redis.clients.jedis.resps.Tuple;
 
 /** A real server on which each script is checked for what it did to a holder that it does not name. One thread runs them all. */
 final class WatchedMaster implements AutoCloseable {
     private static final int TIMEOUT_MILLIS = 60_000;
+    private static final int ROUNDING_MILLIS = 2;
+
+    /** Which of a script's keys has the ends of the holders that share the lock. */
+    private static final int SHARES = 4;
 
     private final RedisServer server = RedisServer.start();
     private final Jedis redis = connect();
     private final Set<String> loaded = new HashSet<>();
     private final Queue<String> trespasses = new ConcurrentLinkedQueue<>();
 
-    private record Look(Response<Set<byte[]>> fields, Response<Long> ttl) {
-        static Look at(byte[] lock, Pipeline pipeline) {
-            return new Look(pipeline.hkeys(lock), pipeline.pttl(lock));
+    /** A holder's mode, and the server's time at which it ends. */
+    private record Holder(String mode, long endsAt) {
+        /** Restates the protocol's table: a writer admits nobody, and a reader no writer below. */
+        boolean admits(Holder other) {
+            Set<String> modes = new HashSet<>(List.of(mode, other.mode));
+            return !modes.contains("x") && !modes.equals(Set.of("s", "ix"));
+        }
+    }
+
+    private record Look(Response<Map<byte[], byte[]>> fields, Response<Long> expiry, Response<List<Tuple>> shares) {
+        static Look at(List<byte[]> keys, Pipeline pipeline) {
+            return new Look(
+                    pipeline.hgetAll(keys.get(0)),
+                    pipeline.pexpireTime(keys.get(0)),
+                    pipeline.zrangeWithScores(keys.get(SHARES), 0, -1));
         }
 
-        List<String> owners() {
-            return fields.get().stream().map(WatchedMaster::text).toList();
+        /** A holder that shares the lock ends at its own score, or with the key if that goes first. */
+        Map<String, Holder> holders() {
+            Map<String, Long> ends = new HashMap<>();
+            shares.get().forEach(share -> ends.put(share.getElement(), Math.abs((long) share.getScore())));
+            Map<String, Holder> holders = new HashMap<>();
+            fields.get()
+                    .forEach((owner, value) -> holders.put(
+                            text(owner),
+                            new Holder(
+                                    text(value).split(" ", 2)[0],
+                                    Math.min(expiry.get(), ends.getOrDefault(text(owner), Long.MAX_VALUE)))));
+            return holders;
         }
     }
 
@@ -45,6 +74,16 @@ final class WatchedMaster implements AutoCloseable {
         return server.callLong("EXISTS", key) == 1;
     }
 
+    /** The keys of names and paths. Of the other keys, only a queue's entries are hashes. */
+    List<String> heldLocks() {
+        return ((List<?>) server.callBytes("KEYS", "*"))
+                .stream()
+                        .filter(key -> "hash".equals(server.call("TYPE", key)))
+                        .map(WatchedMaster::text)
+                        .filter(key -> !key.contains("}w:"))
+                        .toList();
+    }
+
     List<String> trespasses() {
         return List.copyOf(trespasses);
     }
@@ -54,16 +93,22 @@ final class WatchedMaster implements AutoCloseable {
             redis.scriptLoad(call.script().source());
         }
         byte[] sha = call.script().sha1().getBytes(UTF_8);
-        if (call.keys().size() < 2) {
+        if (call.keys().size() <= SHARES) {
             return text(redis.evalsha(sha, call.keys(), call.args()));
         }
-        long start = System.nanoTime();
+
         try (Pipeline pipeline = redis.pipelined()) {
-            Look before = Look.at(call.keys().get(0), pipeline);
+            Look before = Look.at(call.keys(), pipeline);
             Response<Object> reply = pipeline.evalsha(sha, call.keys(), call.args());
-            Look after = Look.at(call.keys().get(0), pipeline);
+            Look after = Look.at(call.keys(), pipeline);
+            Response<List<String>> time = pipeline.time();
             pipeline.sync();
-            compare(call, before, after, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start) + 2);
+            compare(
+                    call,
+                    before,
+                    after,
+                    Long.parseLong(time.get().get(0)) * 1000
+                            + Long.parseLong(time.get().get(1)) / 1000);
             return text(reply.get());
         }
     }
@@ -74,26 +119,28 @@ final class WatchedMaster implements AutoCloseable {
         server.close();
     }
 
-    /** @param passedMillis at least the time between the two looks */
-    private void compare(ScriptCall call, Look before, Look after, long passedMillis) {
+    /** @param now the server's time after the second look */
+    private void compare(ScriptCall call, Look before, Look after, long now) {
         List<String> arguments = call.args().stream().map(WatchedMaster::text).toList();
-        long left = before.ttl().get();
-        if (after.owners().size() > 1 || after.ttl().get() == -1) {
-            trespasses.add(arguments + " left " + after.owners() + " with a TTL of "
-                    + after.ttl().get());
+        Map<String, Holder> left = after.holders();
+        List<Holder> live =
+                left.values().stream().filter(holder -> holder.endsAt() > now).toList();
+        boolean conflict = IntStream.range(0, live.size())
+                .anyMatch(index -> !live.subList(0, index).stream().allMatch(live.get(index)::admits));
+        if (conflict || after.expiry().get() == -1) {
+            trespasses.add(arguments + " left " + left);
         }
-        if (left <= passedMillis) {
-            return;
-        }
-        for (String owner : before.owners()) {
-            boolean stays = after.owners().contains(owner);
-            long gained = after.ttl().get() - left;
-            if (stays && gained < -passedMillis) {
-                trespasses.add(arguments + " shortened the lease of " + owner);
-            } else if (!arguments.contains(owner) && (!stays || gained > 0)) {
-                trespasses.add(arguments + (stays ? " extended" : " removed") + " the lock of " + owner);
+        before.holders().forEach((owner, was) -> {
+            if (was.endsAt() <= now + ROUNDING_MILLIS) {
+                return;
             }
-        }
+            Holder is = left.get(owner);
+            if (is != null && is.endsAt() < was.endsAt() - ROUNDING_MILLIS) {
+                trespasses.add(arguments + " shortened the lease of " + owner);
+            } else if (!arguments.contains(owner) && (is == null || is.endsAt() > was.endsAt() + ROUNDING_MILLIS)) {
+                trespasses.add(arguments + (is == null ? " removed" : " extended") + " the lock of " + owner);
+            }
+        });
     }
 
     private static String text(Object bytes) {

@@ -54,12 +54,12 @@ class SoakTest {
     void theTopologiesShareTheTime() {
         List<RoundPlan> rounds = halfAnHour(7).rounds();
 
-        for (Layout layout : halfAnHour(7).layouts()) {
+        for (Layout layout : Layout.values()) {
             assertThat(rounds.stream()
                             .filter(round -> round.layout() == layout)
                             .mapToLong(RoundPlan::millis)
                             .sum())
-                    .isEqualTo(Duration.ofMinutes(10).toMillis());
+                    .isEqualTo(Duration.ofMinutes(30).toMillis() / Layout.values().length);
         }
     }
 

@@ -1,12 +1,13 @@
 package io.holdfast.redisson;
 
+import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
 import io.holdfast.Topology;
 import io.holdfast.spi.LockBackend;
 import io.holdfast.testkit.conformance.ClusterConformance;
 import io.holdfast.testkit.conformance.LogsToStandardError;
 import java.util.List;
 
-class RedissonClusterConformanceTest extends ClusterConformance implements LogsToStandardError {
+class RedissonClusterConformanceTest extends ClusterConformance implements ClaimsMultiNameLocks, LogsToStandardError {
     @Override
     protected LockBackend connect(Topology topology) {
         return RedissonBackend.connect(topology);

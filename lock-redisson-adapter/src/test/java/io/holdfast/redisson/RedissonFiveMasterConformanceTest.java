@@ -1,12 +1,13 @@
 package io.holdfast.redisson;
 
+import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
 import io.holdfast.Topology;
 import io.holdfast.spi.LockBackend;
 import io.holdfast.testkit.conformance.FiveMasterConformance;
 import io.holdfast.testkit.conformance.LogsToStandardError;
 import java.util.List;
 
-class RedissonFiveMasterConformanceTest extends FiveMasterConformance implements LogsToStandardError {
+class RedissonFiveMasterConformanceTest extends FiveMasterConformance implements ClaimsMultiNameLocks, LogsToStandardError {
     @Override
     protected LockBackend connect(Topology topology) {
         return RedissonBackend.connect(topology);

@@ -1,5 +1,7 @@
 package io.holdfast.chaos.scale;
 
+import java.util.List;
+import io.holdfast.DistributedLock;
 import io.holdfast.Lease;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
@@ -23,6 +25,9 @@ import java.util.concurrent.TimeUnit;
 final class SkewedClients {
     static final Duration TIMED_WAIT = Duration.ofSeconds(4);
     static final int HOLDS = 10;
+
+    /** The adapter waits through Redisson, which keeps no queue, and so gives no fair lock either. */
+    static final List<Carrier> QUEUEING = List.of(Carrier.JEDIS, Carrier.LETTUCE);
 
     private static final Duration PATIENCE = Duration.ofSeconds(90);
 
@@ -54,12 +59,14 @@ final class SkewedClients {
     private void obey(String order) {
         switch (order) {
             case "contend" -> {
-                single.values().forEach(client -> answer("contended", () -> contend(client, "on one master")));
-                redlock.values().forEach(client -> answer("contended", () -> contend(client, "on three masters")));
+                single.values().forEach(client -> answer("contended", () -> contend(client.lock("on one master"))));
+redlock.values().forEach(client -> answer("contended", () -> contend(client.lock("on three masters"))));
+QUEUEING.forEach(carrier -> answer("contended", () -> contend(fair(carrier, "fair"))));
             }
-            case "queue" ->
-                single.forEach(
-                        (carrier, client) -> answer("served-" + carrier, () -> queue(client, "queue:" + carrier)));
+            case "queue" -> {
+single.forEach((carrier, client) -> answer("served-" + carrier, () -> queue(client.lock("queue:" + carrier))));
+QUEUEING.forEach(carrier -> answer("served-fairly", () -> queue(fair(carrier, "fair queue"))));
+}
             case "wait" -> {
                 single.values().forEach(client -> answer("waited", () -> waitInVain(client)));
                 redlock.values().forEach(client -> answer("waited", () -> waitInVain(client)));
@@ -68,11 +75,15 @@ final class SkewedClients {
         }
     }
 
-    private long contend(LockClient client, String name) throws InterruptedException {
+    private DistributedLock fair(Carrier carrier, String name) {
+return single.get(carrier).lock(name, LockOptions.defaults().withFair(true));
+}
+
+private long contend(DistributedLock lock) throws InterruptedException {
         for (int hold = 0; hold < HOLDS; hold++) {
             Attempt attempt =
-                    recorder.acquiring(name, LockOptions.defaults().lease().duration());
-            try (LockHandle held = client.lock(name).acquire(PATIENCE)) {
+                    recorder.acquiring(lock.name(), LockOptions.defaults().lease().duration());
+            try (LockHandle held = lock.acquire(PATIENCE)) {
                 attempt.acquired(held.token(), held::isHeld);
                 Thread.sleep(5);
                 attempt.releasing();
@@ -82,8 +93,8 @@ final class SkewedClients {
         return HOLDS;
     }
 
-    private static long queue(LockClient client, String name) throws InterruptedException {
-        try (LockHandle held = client.lock(name).acquire(PATIENCE)) {
+    private static long queue(DistributedLock lock) throws InterruptedException {
+        try (LockHandle held = lock.acquire(PATIENCE)) {
             return held.token();
         }
     }

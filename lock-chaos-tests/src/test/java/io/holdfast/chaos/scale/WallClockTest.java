@@ -1,5 +1,7 @@
 package io.holdfast.chaos.scale;
 
+import java.util.Collections;
+import static io.holdfast.chaos.scale.SkewedClients.QUEUEING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -39,8 +41,7 @@ class WallClockTest {
     private static final Duration PATIENCE = Duration.ofSeconds(100);
     private static final int CLIENTS_PER_JVM = 2 * Carrier.values().length;
 
-    /** The adapter waits through Redisson, which keeps no queue. */
-    private static final List<Carrier> QUEUEING = List.of(Carrier.JEDIS, Carrier.LETTUCE);
+    private static final int CONTENDERS_PER_JVM = CLIENTS_PER_JVM + QUEUEING.size();
 
     private final List<RedisServer> servers = new ArrayList<>();
     private final List<Skewed> jvms = new ArrayList<>();
@@ -69,13 +70,13 @@ class WallClockTest {
     void holdsNeverOverlapAndTokensRise() throws Exception {
         jvms.forEach(jvm -> jvm.child.send("contend"));
         for (Skewed jvm : jvms) {
-            jvm.numbers("contended", CLIENTS_PER_JVM);
+            jvm.numbers("contended", CONTENDERS_PER_JVM);
         }
         history.add(Event.end());
 
         Judgement judgement = Judge.events(history);
         assertThat(judgement.verdict()).as(judgement.evidence()).isEqualTo(Verdict.SAFE);
-        assertThat(judgement.acquisitions()).isEqualTo(2L * CLIENTS_PER_JVM * SkewedClients.HOLDS);
+        assertThat(judgement.acquisitions()).isEqualTo(2L * CONTENDERS_PER_JVM * SkewedClients.HOLDS);
     }
 
     @Test
@@ -88,7 +89,8 @@ class WallClockTest {
             for (Carrier carrier : Carrier.values()) {
                 queues.put(carrier, single.lock("queue:" + carrier).acquire(PATIENCE));
             }
-            // Ahead first: a queue that went by the clients' clocks would serve it last.
+            LockHandle fair = single.lock("fair queue").acquire(PATIENCE);
+// Ahead first: a queue that went by the clients' clocks would serve it last.
             jvms.get(1).child.send("queue");
             awaitWaiters(single, 1);
             jvms.get(0).child.send("queue");
@@ -118,6 +120,9 @@ class WallClockTest {
                                         ? first
                                         : queues.get(carrier).token());
             }
+            fair.close();
+            List<Long> earlier = jvms.get(1).numbers("served-fairly", QUEUEING.size());
+            assertThat(jvms.get(0).numbers("served-fairly", QUEUEING.size())).allMatch(token -> token > Collections.max(earlier));
             stepClocks(1);
             onOne.ensureHeld();
             onThree.ensureHeld();
@@ -136,6 +141,7 @@ class WallClockTest {
                 .until(() -> QUEUEING.stream()
                         .allMatch(carrier ->
                                 client.inspect("queue:" + carrier).orElseThrow().waiters() == count));
+await().atMost(PATIENCE).until(() -> client.inspect("fair queue").orElseThrow().waiters() == count * QUEUEING.size());
     }
 
     private String uri(int server) {

@@ -28,8 +28,7 @@ public abstract class Conformance
                 CallingStyles,
                 Oversight,
                 ClientLifecycle,
-                UnusualInput,
-                ServerTrouble {
+                UnusualInput, ServerTrouble, EveryKind {
     Conformance() {}
 
     abstract Layout layout();

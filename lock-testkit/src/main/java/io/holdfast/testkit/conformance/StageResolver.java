@@ -24,13 +24,16 @@ final class StageResolver implements ParameterResolver {
     @Override
     public Stage resolveParameter(ParameterContext parameter, ExtensionContext test) {
         Conformance backend = (Conformance) test.getRequiredTestInstance();
-        Deployment shared = test.getParent()
-                .orElseThrow()
+        Deployment shared = classOf(test)
                 .getStore(NAMESPACE)
                 .computeIfAbsent(Deployment.class, type -> startShared(backend), Deployment.class);
         Stage stage = new Stage(backend, shared);
         test.getStore(NAMESPACE).put(Stage.class, stage);
         return stage;
+    }
+
+    private static ExtensionContext classOf(ExtensionContext test) {
+        return test.getTestMethod().isEmpty() ? test : classOf(test.getParent().orElseThrow());
     }
 
     private static Deployment startShared(Conformance backend) {

@@ -10,6 +10,9 @@
  * }
  * }</pre>
  *
+ * <p>For each kind of lock that the backend gives beyond the plain one, also implement {@code ClaimsReadWriteLocks}, {@code
+ * ClaimsPaths}, {@code ClaimsMultiNameLocks} or {@code ClaimsFairLocks}. A kind that is not claimed must be refused up front.
+ *
  * <p>The tests look at Redis too, and expect a held lock to be a hash of one field at {@code prefix + name}, and a
  * waiter to subscribe to a channel that has the prefix in its name. They assume nothing else about a backend's scripts.
  * Most of them only wait, so let JUnit run them side by side: set {@code junit.jupiter.execution.parallel.enabled} and

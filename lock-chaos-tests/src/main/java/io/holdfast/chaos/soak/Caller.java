@@ -75,7 +75,7 @@ final class Caller {
         Lease lease = Dice.one(LEASES, dice);
         LockKind kind = dice.nextInt(3) == 0 ? LockKind.PLAIN : Dice.one(kinds, dice);
         Wish wish = new Wish(kind, kind.draw(names, dice), lease);
-        Attempt attempt = acquiring(wish);
+        Attempt attempt = wish.record(recorders, dice);
         try {
             Optional<LockHandle> granted =
                     style.acquire(wish.lockOf(client), Duration.ofMillis(waitMillis), dice, timer);
@@ -112,14 +112,6 @@ final class Caller {
         }
     }
 
-    private Attempt acquiring(Wish wish) {
-        return Objects.requireNonNull(recorders.get(wish.kind()))
-                .acquiring(
-                        wish.kind().counterOf(wish.scope(), dice),
-                        wish.kind() == LockKind.PLAIN ? null : wish.scope(),
-                        wish.lease().duration());
-    }
-
     /** Enters the same lock again and leaves it. A writer may then take something narrower, which outlasts its hold. */
     private Optional<Kept> reenter(Wish wish, LockHandle outer) {
         enterAndLeave(wish, outer);
@@ -130,7 +122,7 @@ final class Caller {
 
     /** A path below needs requests of its own, and may meet what a dead holder has left there. */
     private Optional<Kept> keep(Wish wish, LockHandle outer) {
-        Attempt attempt = acquiring(wish);
+        Attempt attempt = wish.record(recorders, dice);
         try {
             Optional<LockHandle> inner = wish.lockOf(client).tryAcquire();
             inner.ifPresentOrElse(handle -> requireSameToken(outer, handle), attempt::busy);
@@ -154,7 +146,7 @@ final class Caller {
     }
 
     private void enterAndLeave(Wish wish, LockHandle outer) {
-        Attempt attempt = acquiring(wish);
+        Attempt attempt = wish.record(recorders, dice);
         try (LockHandle inner = wish.lockOf(client).tryAcquire().orElse(null)) {
             if (inner == null) {
                 attempt.selfBlocked();
@@ -203,12 +195,6 @@ final class Caller {
         }
         if (handle.isHeld()) {
             throw new IllegalStateException(handle + " is held after its release.");
-        }
-    }
-
-    private record Wish(LockKind kind, Scope scope, Lease lease) {
-        DistributedLock lockOf(LockClient client) {
-            return kind.lock(client, scope, LockOptions.defaults().withLease(lease));
         }
     }
 

@@ -65,7 +65,7 @@ final class Crew implements AutoCloseable {
             resources.add(resource);
             return new Caller(client, recorders, resource, timer, dice.split());
         };
-        waves = new Waves(client, Objects.requireNonNull(recorders.get(LockKind.PLAIN)), dice.split());
+        waves = new Waves(client, recorders, dice.split());
         addThread(waves::next);
         addThread(callers.get()::slowCall);
         for (int index = 0; index < QUICK_THREADS; index++) {

@@ -1,5 +1,8 @@
 package io.holdfast.chaos.soak;
 
+import java.util.Map;
+import java.util.stream.Stream;
+import io.holdfast.chaos.history.Scope;
 import io.holdfast.Lease;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
@@ -20,11 +23,13 @@ final class Waves {
     private static final int LARGEST = 256;
     private static final int GROWTH = 8;
     private static final long SLOW_NANOS = Assignment.COMMAND_TIMEOUT.toNanos() * 3 / 4;
-    private static final Duration LEASE = Duration.ofMillis(1_500);
-    private static final LockOptions OPTIONS = LockOptions.defaults().withLease(Lease.renewing(LEASE));
+    private static final Lease LEASE = Lease.renewing(Duration.ofMillis(1_500));
+
+/** Few enough that the calls of a mixed wave meet each other. */
+private static final List<String> CROWDED = Names.MANY.subList(0, 100);
 
     private final LockClient client;
-    private final Recorder recorder;
+    private final Map<LockKind, Recorder> recorders;
     private final SplittableRandom dice;
 
     /** Halves whenever a wave is slow, so that a starved or cold process is not driven into timeouts of its own making. */
@@ -34,27 +39,34 @@ final class Waves {
 
     private record Held(Attempt attempt, LockHandle handle) {}
 
-    Waves(LockClient client, Recorder recorder, SplittableRandom dice) {
+    Waves(LockClient client, Map<LockKind, Recorder> recorders, SplittableRandom dice) {
         this.client = client;
-        this.recorder = recorder;
+        this.recorders = recorders;
         this.dice = dice;
     }
 
     /** Says whether it got any lock. */
     boolean next() {
-        List<String> names = dice.ints(dice.nextInt(1, bearable + 1), 0, Names.MANY.size())
-                .mapToObj(Names.MANY::get)
-                .toList();
-        return !takeOnce(names, Duration.ofMillis(dice.nextInt(10))).isEmpty();
+        boolean mixed = dice.nextBoolean();
+List<LockKind> kinds = mixed ? List.copyOf(recorders.keySet()) : List.of(LockKind.PLAIN);
+List<Wish> wishes = Stream.generate(() -> Dice.one(kinds, dice))
+ .limit(dice.nextInt(1, bearable + 1))
+ .map(kind -> new Wish(kind, kind.draw(mixed ? CROWDED : Names.MANY, dice), LEASE))
+ .toList();
+return !take(wishes, Duration.ofMillis(dice.nextInt(10))).isEmpty();
     }
 
     /** Takes and releases what it can of the first of these names, and returns those that it got. */
     List<String> takeOnce(List<String> names, Duration wait) {
-        long start = System.nanoTime();
+return take(names.stream().limit(bearable).map(name -> new Wish(LockKind.PLAIN, Scope.writing(List.of(name)), LEASE)).toList(), wait);
+}
+
+private List<String> take(List<Wish> wishes, Duration wait) {
+long start = System.nanoTime();
         List<Pending<LockHandle>> asked = new ArrayList<>();
-        for (String name : names.subList(0, Math.min(bearable, names.size()))) {
+        for (Wish wish : wishes) {
             asked.add(new Pending<>(
-                    recorder.acquiring(name, LEASE), client.lock(name, OPTIONS).acquireAsync(wait)));
+                    wish.record(recorders, dice), wish.lockOf(client).acquireAsync(wait)));
         }
         List<Held> holds = awaitGrants(asked);
         release(holds);

@@ -1,5 +1,6 @@
 package io.holdfast.chaos.model;
 
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.ArrayList;
@@ -45,28 +46,55 @@ final class Model {
         open.remove(hold);
     }
 
-    /** What a try without waiting may come to. */
+    /** What a try without waiting may come to. There is a choice only in the two corners that are described below. */
     Set<Outcome> outcomes(int thread, Scope asked) {
         List<Scope> own = scopesOf(open, hold -> hold.thread == thread);
-        boolean covered = true;
-        boolean waitsForItself = false;
-        for (List<String> path : asked.paths()) {
-            Scope part = new Scope(List.of(path), asked.shared());
-            boolean partCovered = own.stream().anyMatch(held -> covers(held, part));
-            waitsForItself |= !partCovered && own.stream().anyMatch(held -> conflict(held, part));
-            covered &= partCovered;
+        Set<Outcome> outcomes = EnumSet.of(
+                outcome(own, scopesOf(open, hold -> hold.thread != thread), asked),
+                outcome(widened(hold -> hold.thread == thread), widened(hold -> hold.thread != thread), asked));
+        if (meetsOwnHoldBelowItsCover(own, asked)) {
+            outcomes.add(Outcome.THROWS);
         }
-        if (waitsForItself) {
-            return Set.of(Outcome.THROWS);
-        }
-        boolean taken = scopesOf(open, hold -> hold.thread != thread).stream().anyMatch(held -> conflict(held, asked));
-        return Set.of(taken && !covered ? Outcome.BUSY : Outcome.GRANTED);
+        return outcomes;
     }
 
     boolean isReentry(int thread, Scope asked) {
-        List<Scope> own = scopesOf(open, hold -> hold.thread == thread);
+        return uncovered(widened(hold -> hold.thread == thread), asked).isEmpty();
+    }
+
+    private static Outcome outcome(List<Scope> own, List<Scope> others, Scope asked) {
+        if (uncovered(own, asked).stream().anyMatch(part -> anyConflict(own, part))) {
+            return Outcome.THROWS;
+        }
+        return anyConflict(others, asked) ? Outcome.BUSY : Outcome.GRANTED;
+    }
+
+    /** A writer that keeps both the read side and a write below it has not downgraded yet. */
+    private List<Scope> widened(Predicate<Hold> whose) {
+        List<Scope> held = scopesOf(open, whose);
+        return held.stream()
+                .map(scope -> held.stream().anyMatch(lower -> !lower.shared() && isAtOrAbove(scope, lower))
+                        ? new Scope(scope.paths(), false)
+                        : scope)
+                .toList();
+    }
+
+    /** Holding an ancestor does not excuse an upgrade, or a parent after its child, further down. */
+    private static boolean meetsOwnHoldBelowItsCover(List<Scope> own, Scope asked) {
+        return asked.paths().get(0).size() > 1
+                && own.stream().noneMatch(held -> covers(held, asked) && held.paths().equals(asked.paths()))
+                && own.stream().anyMatch(held -> conflict(held, asked) && !covers(held, asked));
+    }
+
+    private static List<Scope> uncovered(List<Scope> own, Scope asked) {
         return asked.paths().stream()
-                .allMatch(path -> own.stream().anyMatch(held -> covers(held, new Scope(List.of(path), asked.shared()))));
+                .map(path -> new Scope(List.of(path), asked.shared()))
+                .filter(part -> own.stream().noneMatch(held -> covers(held, part)))
+                .toList();
+    }
+
+    private static boolean anyConflict(List<Scope> holds, Scope asked) {
+        return holds.stream().anyMatch(held -> conflict(held, asked));
     }
 
     /** The tokens of the holds so far that pass the test. */

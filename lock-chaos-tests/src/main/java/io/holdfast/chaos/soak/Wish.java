@@ -1,0 +1,24 @@
+package io.holdfast.chaos.soak;
+
+import java.util.Map;
+import java.util.Objects;
+import java.util.SplittableRandom;
+import io.holdfast.DistributedLock;
+import io.holdfast.LockClient;
+import io.holdfast.LockOptions;
+import io.holdfast.Lease;
+import io.holdfast.chaos.history.Scope;
+import io.holdfast.chaos.history.Recorder;
+
+/** What one call asks for. */
+record Wish(LockKind kind, Scope scope, Lease lease) {
+    DistributedLock lockOf(LockClient client) {
+        return kind.lock(client, scope, LockOptions.defaults().withLease(lease));
+    }
+
+    /** Call it just before the acquire. */
+    Recorder.Attempt record(Map<LockKind, Recorder> recorders, SplittableRandom dice) {
+        return Objects.requireNonNull(recorders.get(kind))
+                .acquiring(kind.counterOf(scope, dice), kind == LockKind.PLAIN ? null : scope, lease.duration());
+    }
+}

@@ -1,17 +1,22 @@
 package io.holdfast.jedis;
 
-import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
-import io.holdfast.testkit.conformance.ClaimsPaths;
-import io.holdfast.testkit.conformance.ClaimsFairLocks;
 import io.holdfast.Topology;
 import io.holdfast.spi.LockBackend;
+import io.holdfast.testkit.conformance.ClaimsFairLocks;
 import io.holdfast.testkit.conformance.ClaimsFewRequests;
 import io.holdfast.testkit.conformance.ClaimsHandOver;
+import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
+import io.holdfast.testkit.conformance.ClaimsPaths;
 import io.holdfast.testkit.conformance.LogsToStandardError;
 import io.holdfast.testkit.conformance.MasterReplicaConformance;
 
 class JedisMasterReplicaConformanceTest extends MasterReplicaConformance
-        implements ClaimsMultiNameLocks, ClaimsPaths, ClaimsFairLocks, ClaimsFewRequests, ClaimsHandOver, LogsToStandardError {
+        implements ClaimsMultiNameLocks,
+                ClaimsPaths,
+                ClaimsFairLocks,
+                ClaimsFewRequests,
+                ClaimsHandOver,
+                LogsToStandardError {
     @Override
     protected LockBackend connect(Topology topology) {
         return JedisBackend.connect(topology);

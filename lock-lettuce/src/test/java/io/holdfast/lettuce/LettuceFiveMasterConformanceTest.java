@@ -1,14 +1,15 @@
 package io.holdfast.lettuce;
 
-import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
-import io.holdfast.testkit.conformance.ClaimsPaths;
 import io.holdfast.Topology;
 import io.holdfast.spi.LockBackend;
 import io.holdfast.testkit.conformance.ClaimsFewRequests;
+import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
+import io.holdfast.testkit.conformance.ClaimsPaths;
 import io.holdfast.testkit.conformance.FiveMasterConformance;
 import io.holdfast.testkit.conformance.LogsToStandardError;
 
-class LettuceFiveMasterConformanceTest extends FiveMasterConformance implements ClaimsMultiNameLocks, ClaimsPaths, ClaimsFewRequests, LogsToStandardError {
+class LettuceFiveMasterConformanceTest extends FiveMasterConformance
+        implements ClaimsMultiNameLocks, ClaimsPaths, ClaimsFewRequests, LogsToStandardError {
     @Override
     protected LockBackend connect(Topology topology) {
         return LettuceBackend.connect(topology);

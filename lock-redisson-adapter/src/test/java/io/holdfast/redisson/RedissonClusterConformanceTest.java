@@ -1,8 +1,8 @@
 package io.holdfast.redisson;
 
-import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
 import io.holdfast.Topology;
 import io.holdfast.spi.LockBackend;
+import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
 import io.holdfast.testkit.conformance.ClusterConformance;
 import io.holdfast.testkit.conformance.LogsToStandardError;
 import java.util.List;

@@ -1,13 +1,14 @@
 package io.holdfast.redisson;
 
-import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
 import io.holdfast.Topology;
 import io.holdfast.spi.LockBackend;
+import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
 import io.holdfast.testkit.conformance.FiveMasterConformance;
 import io.holdfast.testkit.conformance.LogsToStandardError;
 import java.util.List;
 
-class RedissonFiveMasterConformanceTest extends FiveMasterConformance implements ClaimsMultiNameLocks, LogsToStandardError {
+class RedissonFiveMasterConformanceTest extends FiveMasterConformance
+        implements ClaimsMultiNameLocks, LogsToStandardError {
     @Override
     protected LockBackend connect(Topology topology) {
         return RedissonBackend.connect(topology);

@@ -1,20 +1,16 @@
 package io.holdfast.chaos.soak;
 
-import io.holdfast.DistributedLock;
 import io.holdfast.Lease;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
-import io.holdfast.LockOptions;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.chaos.history.Recorder;
 import io.holdfast.chaos.history.Recorder.Attempt;
-import io.holdfast.chaos.history.Scope;
 import io.holdfast.chaos.rig.ProtectedResource;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.SplittableRandom;

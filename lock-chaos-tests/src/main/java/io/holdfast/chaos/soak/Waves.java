@@ -1,22 +1,21 @@
 package io.holdfast.chaos.soak;
 
-import java.util.Map;
-import java.util.stream.Stream;
-import io.holdfast.chaos.history.Scope;
 import io.holdfast.Lease;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
-import io.holdfast.LockOptions;
 import io.holdfast.LockTimeoutException;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.chaos.history.Recorder;
 import io.holdfast.chaos.history.Recorder.Attempt;
+import io.holdfast.chaos.history.Scope;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** Asks for many locks at once and holds them together, so that a fault finds a connection full of requests. */
 final class Waves {
@@ -25,8 +24,8 @@ final class Waves {
     private static final long SLOW_NANOS = Assignment.COMMAND_TIMEOUT.toNanos() * 3 / 4;
     private static final Lease LEASE = Lease.renewing(Duration.ofMillis(1_500));
 
-/** Few enough that the calls of a mixed wave meet each other. */
-private static final List<String> CROWDED = Names.MANY.subList(0, 100);
+    /** Few enough that the calls of a mixed wave meet each other. */
+    private static final List<String> CROWDED = Names.MANY.subList(0, 100);
 
     private final LockClient client;
     private final Map<LockKind, Recorder> recorders;
@@ -48,21 +47,26 @@ private static final List<String> CROWDED = Names.MANY.subList(0, 100);
     /** Says whether it got any lock. */
     boolean next() {
         boolean mixed = dice.nextBoolean();
-List<LockKind> kinds = mixed ? List.copyOf(recorders.keySet()) : List.of(LockKind.PLAIN);
-List<Wish> wishes = Stream.generate(() -> Dice.one(kinds, dice))
- .limit(dice.nextInt(1, bearable + 1))
- .map(kind -> new Wish(kind, kind.draw(mixed ? CROWDED : Names.MANY, dice), LEASE))
- .toList();
-return !take(wishes, Duration.ofMillis(dice.nextInt(10))).isEmpty();
+        List<LockKind> kinds = mixed ? List.copyOf(recorders.keySet()) : List.of(LockKind.PLAIN);
+        List<Wish> wishes = Stream.generate(() -> Dice.one(kinds, dice))
+                .limit(dice.nextInt(1, bearable + 1))
+                .map(kind -> new Wish(kind, kind.draw(mixed ? CROWDED : Names.MANY, dice), LEASE))
+                .toList();
+        return !take(wishes, Duration.ofMillis(dice.nextInt(10))).isEmpty();
     }
 
     /** Takes and releases what it can of the first of these names, and returns those that it got. */
     List<String> takeOnce(List<String> names, Duration wait) {
-return take(names.stream().limit(bearable).map(name -> new Wish(LockKind.PLAIN, Scope.writing(List.of(name)), LEASE)).toList(), wait);
-}
+        return take(
+                names.stream()
+                        .limit(bearable)
+                        .map(name -> new Wish(LockKind.PLAIN, Scope.writing(List.of(name)), LEASE))
+                        .toList(),
+                wait);
+    }
 
-private List<String> take(List<Wish> wishes, Duration wait) {
-long start = System.nanoTime();
+    private List<String> take(List<Wish> wishes, Duration wait) {
+        long start = System.nanoTime();
         List<Pending<LockHandle>> asked = new ArrayList<>();
         for (Wish wish : wishes) {
             asked.add(new Pending<>(

@@ -1,14 +1,14 @@
 package io.holdfast.chaos.soak;
 
+import io.holdfast.DistributedLock;
+import io.holdfast.Lease;
+import io.holdfast.LockClient;
+import io.holdfast.LockOptions;
+import io.holdfast.chaos.history.Recorder;
+import io.holdfast.chaos.history.Scope;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SplittableRandom;
-import io.holdfast.DistributedLock;
-import io.holdfast.LockClient;
-import io.holdfast.LockOptions;
-import io.holdfast.Lease;
-import io.holdfast.chaos.history.Scope;
-import io.holdfast.chaos.history.Recorder;
 
 /** What one call asks for. */
 record Wish(LockKind kind, Scope scope, Lease lease) {

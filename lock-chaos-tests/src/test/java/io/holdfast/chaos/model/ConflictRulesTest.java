@@ -1,32 +1,33 @@
 package io.holdfast.chaos.model;
 
-import java.util.List;
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.EnumMap;
-import java.util.Optional;
-import java.util.Collections;
-import java.util.SplittableRandom;
-import java.util.stream.Stream;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ExecutionException;
-import java.time.Duration;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+
 import io.holdfast.DistributedLock;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
 import io.holdfast.LockOptions;
 import io.holdfast.Topology;
-import io.holdfast.jedis.JedisBackend;
-import io.holdfast.testkit.RedisServer;
 import io.holdfast.chaos.history.Scope;
-import io.holdfast.chaos.soak.LockKind;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.AfterEach;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 import io.holdfast.chaos.model.Model.Hold;
 import io.holdfast.chaos.model.Model.Outcome;
+import io.holdfast.chaos.soak.LockKind;
+import io.holdfast.jedis.JedisBackend;
+import io.holdfast.testkit.RedisServer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 
 /**
  * Three threads of two clients try and close locks of every kind at random, one step at a time, and each outcome is
@@ -38,11 +39,15 @@ class ConflictRulesTest {
     private static final int STEPS = 60;
     private static final int THREADS = 3;
     private static final List<String> NAMES = List.of("a", "b");
-    private static final List<LockKind> KINDS = Stream.concat(Stream.of(LockKind.values()), Collections.nCopies(7, LockKind.PATH).stream()).toList();
+    private static final List<LockKind> KINDS = Stream.concat(
+                    Stream.of(LockKind.values()), Collections.nCopies(7, LockKind.PATH).stream())
+            .toList();
 
     private final RedisServer server = RedisServer.start();
-    private final List<LockClient> clients = Stream.generate(this::connect).limit(2).toList();
-    private final List<ExecutorService> threads = Stream.generate(Executors::newSingleThreadExecutor).limit(THREADS).toList();
+    private final List<LockClient> clients =
+            Stream.generate(this::connect).limit(2).toList();
+    private final List<ExecutorService> threads =
+            Stream.generate(Executors::newSingleThreadExecutor).limit(THREADS).toList();
     private final Map<Outcome, Integer> seen = new EnumMap<>(Outcome.class);
     private final List<String> story = new ArrayList<>();
 
@@ -61,7 +66,9 @@ class ConflictRulesTest {
             run(new Model(), new SplittableRandom(seed));
         }
 
-        assertThat(seen).containsOnlyKeys(Outcome.values()).allSatisfy((outcome, count) -> assertThat(count).isGreaterThan(RUNS));
+        assertThat(seen)
+                .containsOnlyKeys(Outcome.values())
+                .allSatisfy((outcome, count) -> assertThat(count).isGreaterThan(RUNS));
     }
 
     private void run(Model model, SplittableRandom dice) throws Exception {
@@ -80,7 +87,9 @@ class ConflictRulesTest {
         for (Hold hold : model.open()) {
             close(model, hold);
         }
-        assertThat(server.callList("SCAN", 0, "COUNT", 1000, "TYPE", "hash").get(1)).as(this::told).isEqualTo(List.of());
+        assertThat(server.callList("SCAN", 0, "COUNT", 1000, "TYPE", "hash").get(1))
+                .as(this::told)
+                .isEqualTo(List.of());
     }
 
     private void ask(Model model, int thread, LockKind kind, Scope scope) throws Exception {
@@ -110,14 +119,17 @@ class ConflictRulesTest {
         if (reentry) {
             assertThat(token).as(this::told).isIn(model.tokens(earlier -> earlier.thread == hold.thread));
         }
-        assertThat(model.tokens(earlier -> Model.conflict(earlier.scope, hold.scope) && !(reentry && earlier.thread == hold.thread)))
+        assertThat(model.tokens(earlier ->
+                        Model.conflict(earlier.scope, hold.scope) && !(reentry && earlier.thread == hold.thread)))
                 .as(this::told)
                 .allMatch(earlier -> earlier < token);
     }
 
     private void close(Model model, Hold hold) throws Exception {
         story.add("thread " + hold.thread + " closes " + hold.scope);
-        assertThatCode(() -> threads.get(hold.thread).submit(hold.handle::close).get()).as(this::told).doesNotThrowAnyException();
+        assertThatCode(() -> threads.get(hold.thread).submit(hold.handle::close).get())
+                .as(this::told)
+                .doesNotThrowAnyException();
         model.remove(hold);
         assertThat(model.open()).as(this::told).allMatch(other -> other.handle.isHeld());
     }
@@ -127,7 +139,8 @@ class ConflictRulesTest {
     }
 
     private LockClient connect() {
-        return LockClient.builder(JedisBackend.connect(Topology.single(server.uri()).withCommandTimeout(Duration.ofSeconds(20))))
+        return LockClient.builder(
+                        JedisBackend.connect(Topology.single(server.uri()).withCommandTimeout(Duration.ofSeconds(20))))
                 .closeGrace(Duration.ZERO)
                 .build();
     }

@@ -1,13 +1,13 @@
 package io.holdfast.chaos.model;
 
+import io.holdfast.LockHandle;
+import io.holdfast.chaos.history.Scope;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.function.Predicate;
-import io.holdfast.LockHandle;
-import io.holdfast.chaos.history.Scope;
 
 /** The conflict rules as a user reads them. It knows threads, paths, readers and writers, and no intention modes. */
 final class Model {
@@ -82,7 +82,8 @@ final class Model {
     /** Holding an ancestor does not excuse an upgrade, or a parent after its child, further down. */
     private static boolean meetsOwnHoldBelowItsCover(List<Scope> own, Scope asked) {
         return asked.paths().get(0).size() > 1
-                && own.stream().noneMatch(held -> covers(held, asked) && held.paths().equals(asked.paths()))
+                && own.stream()
+                        .noneMatch(held -> covers(held, asked) && held.paths().equals(asked.paths()))
                 && own.stream().anyMatch(held -> conflict(held, asked) && !covers(held, asked));
     }
 
@@ -112,7 +113,8 @@ final class Model {
 
     private static boolean isAtOrAbove(Scope upper, Scope lower) {
         return upper.paths().stream()
-                .anyMatch(above -> lower.paths().stream().anyMatch(below -> Collections.indexOfSubList(below, above) == 0));
+                .anyMatch(above ->
+                        lower.paths().stream().anyMatch(below -> Collections.indexOfSubList(below, above) == 0));
     }
 
     private static List<Scope> scopesOf(List<Hold> holds, Predicate<Hold> test) {

@@ -1,22 +1,23 @@
 package io.holdfast.chaos.scale;
 
-import java.util.List;
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
 import io.holdfast.DistributedLock;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
 import io.holdfast.LockOptions;
 import io.holdfast.LockTimeoutException;
 import io.holdfast.Topology;
-import io.holdfast.testkit.RedisServer;
 import io.holdfast.chaos.rig.ChildJvm;
+import io.holdfast.testkit.RedisServer;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 /** A process is killed while twenty of its calls stand in a fair lock's queue. */
 class DeadWaitersTest {
@@ -34,7 +35,9 @@ class DeadWaitersTest {
                 LockClient client = Carrier.JEDIS.connect(Topology.single(server.uri()))) {
             DistributedLock lock = client.lock(NAME, FAIR);
             LockHandle held = lock.acquire(PATIENCE);
-            assertThat(IntStream.range(0, 100).mapToObj(millis -> lock.acquireAsync(Duration.ofMillis(millis))).toList())
+            assertThat(IntStream.range(0, 100)
+                            .mapToObj(millis -> lock.acquireAsync(Duration.ofMillis(millis)))
+                            .toList())
                     .allSatisfy(wait -> assertThatThrownBy(wait::join).hasCauseInstanceOf(LockTimeoutException.class));
             awaitWaiters(client, 0);
             CompletableFuture<LockHandle> live;
@@ -50,7 +53,9 @@ class DeadWaitersTest {
             assertThat(live).succeedsWithin(ONE_TIMEOUT).matches(next -> next.token() > held.token());
             live.join().close();
             await().atMost(ONE_TIMEOUT)
-                    .untilAsserted(() -> assertThat(server.callLong("DBSIZE")).as("keys, the counter among them").isOne());
+                    .untilAsserted(() -> assertThat(server.callLong("DBSIZE"))
+                            .as("keys, the counter among them")
+                            .isOne());
         }
     }
 
@@ -60,7 +65,8 @@ class DeadWaitersTest {
 
     static final class Doomed {
         public static void main(String[] arguments) {
-            DistributedLock lock = Carrier.JEDIS.connect(Topology.single(arguments[0])).lock(NAME, FAIR);
+            DistributedLock lock =
+                    Carrier.JEDIS.connect(Topology.single(arguments[0])).lock(NAME, FAIR);
             Stream.generate(() -> lock.acquireAsync(PATIENCE)).limit(DEAD).forEach(wait -> {});
             ChildJvm.obey(order -> {});
         }

@@ -1,6 +1,5 @@
 package io.holdfast.chaos.scale;
 
-import java.util.List;
 import io.holdfast.DistributedLock;
 import io.holdfast.Lease;
 import io.holdfast.LockClient;
@@ -14,6 +13,7 @@ import io.holdfast.chaos.rig.ChildJvm;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
@@ -60,13 +60,14 @@ final class SkewedClients {
         switch (order) {
             case "contend" -> {
                 single.values().forEach(client -> answer("contended", () -> contend(client.lock("on one master"))));
-redlock.values().forEach(client -> answer("contended", () -> contend(client.lock("on three masters"))));
-QUEUEING.forEach(carrier -> answer("contended", () -> contend(fair(carrier, "fair"))));
+                redlock.values().forEach(client -> answer("contended", () -> contend(client.lock("on three masters"))));
+                QUEUEING.forEach(carrier -> answer("contended", () -> contend(fair(carrier, "fair"))));
             }
             case "queue" -> {
-single.forEach((carrier, client) -> answer("served-" + carrier, () -> queue(client.lock("queue:" + carrier))));
-QUEUEING.forEach(carrier -> answer("served-fairly", () -> queue(fair(carrier, "fair queue"))));
-}
+                single.forEach(
+                        (carrier, client) -> answer("served-" + carrier, () -> queue(client.lock("queue:" + carrier))));
+                QUEUEING.forEach(carrier -> answer("served-fairly", () -> queue(fair(carrier, "fair queue"))));
+            }
             case "wait" -> {
                 single.values().forEach(client -> answer("waited", () -> waitInVain(client)));
                 redlock.values().forEach(client -> answer("waited", () -> waitInVain(client)));
@@ -76,13 +77,13 @@ QUEUEING.forEach(carrier -> answer("served-fairly", () -> queue(fair(carrier, "f
     }
 
     private DistributedLock fair(Carrier carrier, String name) {
-return single.get(carrier).lock(name, LockOptions.defaults().withFair(true));
-}
+        return single.get(carrier).lock(name, LockOptions.defaults().withFair(true));
+    }
 
-private long contend(DistributedLock lock) throws InterruptedException {
+    private long contend(DistributedLock lock) throws InterruptedException {
         for (int hold = 0; hold < HOLDS; hold++) {
-            Attempt attempt =
-                    recorder.acquiring(lock.name(), LockOptions.defaults().lease().duration());
+            Attempt attempt = recorder.acquiring(
+                    lock.name(), LockOptions.defaults().lease().duration());
             try (LockHandle held = lock.acquire(PATIENCE)) {
                 attempt.acquired(held.token(), held::isHeld);
                 Thread.sleep(5);

@@ -1,6 +1,5 @@
 package io.holdfast.chaos.scale;
 
-import java.util.Collections;
 import static io.holdfast.chaos.scale.SkewedClients.QUEUEING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -19,6 +18,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -90,7 +90,7 @@ class WallClockTest {
                 queues.put(carrier, single.lock("queue:" + carrier).acquire(PATIENCE));
             }
             LockHandle fair = single.lock("fair queue").acquire(PATIENCE);
-// Ahead first: a queue that went by the clients' clocks would serve it last.
+            // Ahead first: a queue that went by the clients' clocks would serve it last.
             jvms.get(1).child.send("queue");
             awaitWaiters(single, 1);
             jvms.get(0).child.send("queue");
@@ -122,7 +122,8 @@ class WallClockTest {
             }
             fair.close();
             List<Long> earlier = jvms.get(1).numbers("served-fairly", QUEUEING.size());
-            assertThat(jvms.get(0).numbers("served-fairly", QUEUEING.size())).allMatch(token -> token > Collections.max(earlier));
+            assertThat(jvms.get(0).numbers("served-fairly", QUEUEING.size()))
+                    .allMatch(token -> token > Collections.max(earlier));
             stepClocks(1);
             onOne.ensureHeld();
             onThree.ensureHeld();
@@ -141,7 +142,8 @@ class WallClockTest {
                 .until(() -> QUEUEING.stream()
                         .allMatch(carrier ->
                                 client.inspect("queue:" + carrier).orElseThrow().waiters() == count));
-await().atMost(PATIENCE).until(() -> client.inspect("fair queue").orElseThrow().waiters() == count * QUEUEING.size());
+        await().atMost(PATIENCE)
+                .until(() -> client.inspect("fair queue").orElseThrow().waiters() == count * QUEUEING.size());
     }
 
     private String uri(int server) {

@@ -1,23 +1,24 @@
 package io.holdfast.testkit.conformance;
 
-import java.util.List;
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
+import static io.holdfast.testkit.conformance.KindChecks.assertBusy;
+import static io.holdfast.testkit.conformance.KindChecks.assertFree;
+import static io.holdfast.testkit.conformance.KindChecks.awaitNothingLeft;
+import static io.holdfast.testkit.conformance.KindChecks.awaitWaiters;
+import static io.holdfast.testkit.conformance.Terms.LONG;
+import static io.holdfast.testkit.conformance.Terms.NAME;
+import static io.holdfast.testkit.conformance.Terms.PORTABLE;
+import static io.holdfast.testkit.conformance.Terms.SOON;
+import static io.holdfast.testkit.conformance.Terms.STURDY;
+import static io.holdfast.testkit.conformance.Waits.letPass;
+import static io.holdfast.testkit.conformance.Waits.resultOf;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.holdfast.DistributedLock;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.holdfast.testkit.conformance.Terms.NAME;
-import static io.holdfast.testkit.conformance.Terms.STURDY;
-import static io.holdfast.testkit.conformance.Terms.SOON;
-import static io.holdfast.testkit.conformance.Terms.LONG;
-import static io.holdfast.testkit.conformance.Terms.PORTABLE;
-import static io.holdfast.testkit.conformance.Waits.letPass;
-import static io.holdfast.testkit.conformance.Waits.resultOf;
-import static io.holdfast.testkit.conformance.KindChecks.assertBusy;
-import static io.holdfast.testkit.conformance.KindChecks.assertFree;
-import static io.holdfast.testkit.conformance.KindChecks.awaitWaiters;
-import static io.holdfast.testkit.conformance.KindChecks.awaitNothingLeft;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** Add this to a conformance test if the backend gives fair locks here. Without it, the suite expects their refusal. */
 public interface ClaimsFairLocks {
@@ -29,7 +30,9 @@ public interface ClaimsFairLocks {
         List<CompletableFuture<Long>> calls = new ArrayList<>();
         // Passing inside a client would serve each one's later calls before the other's.
         for (LockClient client : List.of(bob, alice, bob, bob, alice, bob, alice)) {
-            calls.add(Kind.FAIR.lock(client, PORTABLE).acquireAsync(LONG)
+            calls.add(Kind.FAIR
+                    .lock(client, PORTABLE)
+                    .acquireAsync(LONG)
                     .thenCompose(next -> next.closeAsync().thenApply(closed -> next.token())));
             awaitWaiters(alice, calls.size());
         }
@@ -52,7 +55,8 @@ public interface ClaimsFairLocks {
         LockClient alice = stage.client();
         DistributedLock lock = Kind.FAIR.lock(alice, PORTABLE);
         lock.acquire(SOON);
-        CompletableFuture<LockHandle> first = Kind.FAIR.lock(stage.client(), PORTABLE).acquireAsync(LONG);
+        CompletableFuture<LockHandle> first =
+                Kind.FAIR.lock(stage.client(), PORTABLE).acquireAsync(LONG);
         awaitWaiters(alice, 1);
         letPass(STURDY);
         CompletableFuture<LockHandle> second = lock.acquireAsync(LONG);

@@ -1,33 +1,34 @@
 package io.holdfast.testkit.conformance;
 
-import java.util.List;
-import java.util.ArrayList;
-import java.util.Objects;
-import java.util.Comparator;
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import static io.holdfast.testkit.conformance.KindChecks.assertBusy;
+import static io.holdfast.testkit.conformance.KindChecks.assertFree;
+import static io.holdfast.testkit.conformance.KindChecks.awaitNothingLeft;
+import static io.holdfast.testkit.conformance.Terms.BRIEF;
+import static io.holdfast.testkit.conformance.Terms.LONG;
+import static io.holdfast.testkit.conformance.Terms.MOMENT;
+import static io.holdfast.testkit.conformance.Terms.PORTABLE;
+import static io.holdfast.testkit.conformance.Terms.SOON;
+import static io.holdfast.testkit.conformance.Terms.STURDY;
+import static io.holdfast.testkit.conformance.Terms.fixed;
+import static io.holdfast.testkit.conformance.Waits.eventually;
+import static io.holdfast.testkit.conformance.Waits.letPass;
+import static io.holdfast.testkit.conformance.Waits.resultOf;
+import static io.holdfast.testkit.conformance.Waits.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.holdfast.DistributedLock;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
 import io.holdfast.LockInfo;
 import io.holdfast.testkit.RedisServer;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.holdfast.testkit.conformance.Terms.MOMENT;
-import static io.holdfast.testkit.conformance.Terms.BRIEF;
-import static io.holdfast.testkit.conformance.Terms.STURDY;
-import static io.holdfast.testkit.conformance.Terms.SOON;
-import static io.holdfast.testkit.conformance.Terms.LONG;
-import static io.holdfast.testkit.conformance.Terms.PORTABLE;
-import static io.holdfast.testkit.conformance.Terms.fixed;
-import static io.holdfast.testkit.conformance.Waits.eventually;
-import static io.holdfast.testkit.conformance.Waits.until;
-import static io.holdfast.testkit.conformance.Waits.letPass;
-import static io.holdfast.testkit.conformance.Waits.resultOf;
-import static io.holdfast.testkit.conformance.KindChecks.assertBusy;
-import static io.holdfast.testkit.conformance.KindChecks.assertFree;
-import static io.holdfast.testkit.conformance.KindChecks.awaitNothingLeft;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Add this to a conformance test if the backend gives {@code lockAll}. Without it, the suite expects its refusal. */
 public interface ClaimsMultiNameLocks {
@@ -51,7 +52,8 @@ public interface ClaimsMultiNameLocks {
     default void cancellingMidwayFreesTheNamesThatWereTaken(Stage stage) throws Exception {
         LockClient bob = stage.client();
         LockHandle held = bob.lock("y", PORTABLE).acquire(SOON);
-        CompletableFuture<LockHandle> waiting = stage.client().lockAll(List.of("x", "y"), PORTABLE).acquireAsync(LONG);
+        CompletableFuture<LockHandle> waiting =
+                stage.client().lockAll(List.of("x", "y"), PORTABLE).acquireAsync(LONG);
         until("the first name is taken", () -> stage.redis().isLocked("x"));
 
         assertThat(waiting.cancel(true)).isTrue();
@@ -96,7 +98,9 @@ public interface ClaimsMultiNameLocks {
         names.forEach(name -> assertThat(bob.inspect(name)).map(LockInfo::token).contains(held.token()));
         held.close();
         for (String name : names) {
-            assertThat(assertFree(bob.lock(name))).as("the next token of %s", name).isGreaterThan(held.token());
+            assertThat(assertFree(bob.lock(name)))
+                    .as("the next token of %s", name)
+                    .isGreaterThan(held.token());
         }
     }
 
@@ -105,7 +109,8 @@ public interface ClaimsMultiNameLocks {
     default void fixedLeaseBeginsWhenTheLastNameIsGranted(Stage stage) throws Exception {
         LockClient bob = stage.client();
         LockHandle last = bob.lock("y", PORTABLE).acquire(SOON);
-        CompletableFuture<LockHandle> waiting = stage.client().lockAll(List.of("x", "y"), fixed(STURDY)).acquireAsync(LONG);
+        CompletableFuture<LockHandle> waiting =
+                stage.client().lockAll(List.of("x", "y"), fixed(STURDY)).acquireAsync(LONG);
         letPass(STURDY.plus(MOMENT));
 
         last.close();
@@ -132,7 +137,8 @@ public interface ClaimsMultiNameLocks {
     @Slow
     @Promise
     default void thousandNamesAreTakenAndReleasedTogether(Stage stage) throws Exception {
-        List<String> names = IntStream.range(0, 1000).mapToObj(number -> Stage.MANY + number).toList();
+        List<String> names =
+                IntStream.range(0, 1000).mapToObj(number -> Stage.MANY + number).toList();
         LockClient alice = stage.connectedClient(stage.topology());
 
         try (LockHandle held = alice.lockAll(names, PORTABLE).acquire(LONG)) {
@@ -141,7 +147,8 @@ public interface ClaimsMultiNameLocks {
             }
         }
 
-        eventually(() -> assertThat(stage.redis().onMasters("KEYS", stage.prefix() + Stage.MANY + "*")).containsOnly(List.of()));
+        eventually(() -> assertThat(stage.redis().onMasters("KEYS", stage.prefix() + Stage.MANY + "*"))
+                .containsOnly(List.of()));
     }
 
     /** Moves every number under the prefix a minute ahead, and returns the lowest. Zero if the backend stores none. */

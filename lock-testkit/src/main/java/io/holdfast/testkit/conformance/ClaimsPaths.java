@@ -1,37 +1,38 @@
 package io.holdfast.testkit.conformance;
 
-import java.util.List;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Arrays;
-import java.util.stream.Stream;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
+import static io.holdfast.testkit.conformance.KindChecks.assertBusy;
+import static io.holdfast.testkit.conformance.KindChecks.assertFree;
+import static io.holdfast.testkit.conformance.KindChecks.assertNoOrphanAtAnyRequest;
+import static io.holdfast.testkit.conformance.KindChecks.assertWouldWaitForItself;
+import static io.holdfast.testkit.conformance.KindChecks.awaitNothingLeft;
+import static io.holdfast.testkit.conformance.KindChecks.awaitWaiters;
+import static io.holdfast.testkit.conformance.Terms.LONG;
+import static io.holdfast.testkit.conformance.Terms.MOMENT;
+import static io.holdfast.testkit.conformance.Terms.NAME;
+import static io.holdfast.testkit.conformance.Terms.PORTABLE;
+import static io.holdfast.testkit.conformance.Terms.PROMPTLY;
+import static io.holdfast.testkit.conformance.Terms.SOON;
+import static io.holdfast.testkit.conformance.Waits.eventually;
+import static io.holdfast.testkit.conformance.Waits.letPass;
+import static io.holdfast.testkit.conformance.Waits.resultOf;
+import static io.holdfast.testkit.conformance.Waits.throughout;
+import static io.holdfast.testkit.conformance.Waits.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.holdfast.DistributedLock;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
-import io.holdfast.LockPath;
-import io.holdfast.LockMode;
 import io.holdfast.LockInfo;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.holdfast.testkit.conformance.Terms.NAME;
-import static io.holdfast.testkit.conformance.Terms.MOMENT;
-import static io.holdfast.testkit.conformance.Terms.PROMPTLY;
-import static io.holdfast.testkit.conformance.Terms.SOON;
-import static io.holdfast.testkit.conformance.Terms.LONG;
-import static io.holdfast.testkit.conformance.Terms.PORTABLE;
-import static io.holdfast.testkit.conformance.Waits.eventually;
-import static io.holdfast.testkit.conformance.Waits.until;
-import static io.holdfast.testkit.conformance.Waits.throughout;
-import static io.holdfast.testkit.conformance.Waits.letPass;
-import static io.holdfast.testkit.conformance.Waits.resultOf;
-import static io.holdfast.testkit.conformance.KindChecks.assertBusy;
-import static io.holdfast.testkit.conformance.KindChecks.assertFree;
-import static io.holdfast.testkit.conformance.KindChecks.assertWouldWaitForItself;
-import static io.holdfast.testkit.conformance.KindChecks.awaitWaiters;
-import static io.holdfast.testkit.conformance.KindChecks.awaitNothingLeft;
-import static io.holdfast.testkit.conformance.KindChecks.assertNoOrphanAtAnyRequest;
+import io.holdfast.LockMode;
+import io.holdfast.LockPath;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
 /** Add this to a conformance test if the backend gives hierarchical locks. Without it, the suite expects their refusal. */
 public interface ClaimsPaths extends ClaimsReadWriteLocks {
@@ -89,7 +90,8 @@ public interface ClaimsPaths extends ClaimsReadWriteLocks {
 
         for (String[] path : paths) {
             assertBusy(write(bob, Arrays.copyOf(path, Math.max(1, path.length - 1))));
-            assertBusy(write(bob, Stream.concat(Stream.of(path), Stream.of("below")).toArray(String[]::new)));
+            assertBusy(write(
+                    bob, Stream.concat(Stream.of(path), Stream.of("below")).toArray(String[]::new)));
         }
         held.forEach(LockHandle::close);
         awaitNothingLeft(stage);
@@ -103,7 +105,8 @@ public interface ClaimsPaths extends ClaimsReadWriteLocks {
         LockHandle held = write(alice, path).acquire(SOON);
 
         for (int depth = 1; depth <= path.length; depth++) {
-            LockInfo info = alice.inspect(LockPath.of(Arrays.copyOf(path, depth))).orElseThrow();
+            LockInfo info =
+                    alice.inspect(LockPath.of(Arrays.copyOf(path, depth))).orElseThrow();
             assertThat(info.token()).isEqualTo(held.token());
             assertThat(info.mode()).isEqualTo(depth < path.length ? LockMode.INTENT_EXCLUSIVE : LockMode.EXCLUSIVE);
         }
@@ -128,7 +131,11 @@ public interface ClaimsPaths extends ClaimsReadWriteLocks {
         for (DistributedLock count : List.of(read(auditor, NAME), write(auditor, NAME))) {
             until("the regions work side by side", () -> deducting.get() > 1);
             try (LockHandle held = count.acquire(PROMPTLY)) {
-                throughout(MOMENT, () -> assertThat(deducting).as("deductions under %s", held).hasValue(0));
+                throughout(
+                        MOMENT,
+                        () -> assertThat(deducting)
+                                .as("deductions under %s", held)
+                                .hasValue(0));
             }
         }
 
@@ -142,7 +149,8 @@ public interface ClaimsPaths extends ClaimsReadWriteLocks {
     default void waitingCountStopsNewPathsButNotAThreadThatIsInsideAlready(Stage stage) throws Exception {
         LockClient alice = stage.client();
         LockClient auditor = stage.client();
-        LockHandle inside = alice.readWriteLock(LockPath.of(NAME, "beijing")).read().acquire(SOON);
+        LockHandle inside =
+                alice.readWriteLock(LockPath.of(NAME, "beijing")).read().acquire(SOON);
         CompletableFuture<LockHandle> count = auditor.lock(NAME).acquireAsync(LONG);
         awaitWaiters(auditor, 1);
 
@@ -196,7 +204,9 @@ public interface ClaimsPaths extends ClaimsReadWriteLocks {
 
         assertThat(same.tryAcquire(MOMENT)).isEmpty();
         CompletableFuture<LockHandle> waiting = same.acquireAsync(LONG);
-        eventually(() -> assertThat(bob.inspect(LockPath.of(NAME, "beijing", "w1"))).map(LockInfo::waiters).contains(1));
+        eventually(() -> assertThat(bob.inspect(LockPath.of(NAME, "beijing", "w1")))
+                .map(LockInfo::waiters)
+                .contains(1));
         waiting.cancel(true);
         held.close();
 

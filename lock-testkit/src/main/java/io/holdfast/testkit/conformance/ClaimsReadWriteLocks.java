@@ -1,32 +1,33 @@
 package io.holdfast.testkit.conformance;
 
-import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.ReadWriteLock;
+import static io.holdfast.testkit.conformance.KindChecks.assertBusy;
+import static io.holdfast.testkit.conformance.KindChecks.assertWouldWaitForItself;
+import static io.holdfast.testkit.conformance.KindChecks.awaitNothingLeft;
+import static io.holdfast.testkit.conformance.KindChecks.awaitWaiters;
+import static io.holdfast.testkit.conformance.Terms.LONG;
+import static io.holdfast.testkit.conformance.Terms.MOMENT;
+import static io.holdfast.testkit.conformance.Terms.NAME;
+import static io.holdfast.testkit.conformance.Terms.PORTABLE;
+import static io.holdfast.testkit.conformance.Terms.SOON;
+import static io.holdfast.testkit.conformance.Terms.STURDY;
+import static io.holdfast.testkit.conformance.Terms.fixed;
+import static io.holdfast.testkit.conformance.Waits.eventually;
+import static io.holdfast.testkit.conformance.Waits.resultOf;
+import static io.holdfast.testkit.conformance.Waits.throughout;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.holdfast.DistributedLock;
 import io.holdfast.DistributedReadWriteLock;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
-import io.holdfast.LockMode;
 import io.holdfast.LockInfo;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThatCode;
-import static io.holdfast.testkit.conformance.Terms.NAME;
-import static io.holdfast.testkit.conformance.Terms.MOMENT;
-import static io.holdfast.testkit.conformance.Terms.STURDY;
-import static io.holdfast.testkit.conformance.Terms.SOON;
-import static io.holdfast.testkit.conformance.Terms.LONG;
-import static io.holdfast.testkit.conformance.Terms.PORTABLE;
-import static io.holdfast.testkit.conformance.Terms.fixed;
-import static io.holdfast.testkit.conformance.Waits.eventually;
-import static io.holdfast.testkit.conformance.Waits.throughout;
-import static io.holdfast.testkit.conformance.Waits.resultOf;
-import static io.holdfast.testkit.conformance.KindChecks.assertBusy;
-import static io.holdfast.testkit.conformance.KindChecks.assertWouldWaitForItself;
-import static io.holdfast.testkit.conformance.KindChecks.awaitWaiters;
-import static io.holdfast.testkit.conformance.KindChecks.awaitNothingLeft;
+import io.holdfast.LockMode;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReadWriteLock;
 
 /** Add this to a conformance test if the backend gives read-write locks. Without it, the suite expects their refusal. */
 public interface ClaimsReadWriteLocks {
@@ -36,7 +37,9 @@ public interface ClaimsReadWriteLocks {
         DistributedReadWriteLock lock = stage.client().readWriteLock(NAME, PORTABLE);
         LockHandle first = lock.read().acquire(SOON);
         LockHandle second = bob.readWriteLock(NAME, PORTABLE).read().acquire(SOON);
-        eventually(() -> assertThat(bob.inspect(NAME)).map(info -> List.of(info.mode(), info.holders())).contains(List.of(LockMode.SHARED, 2)));
+        eventually(() -> assertThat(bob.inspect(NAME))
+                .map(info -> List.of(info.mode(), info.holders()))
+                .contains(List.of(LockMode.SHARED, 2)));
 
         first.close();
         assertBusy(lock.write());
@@ -53,7 +56,8 @@ public interface ClaimsReadWriteLocks {
         ReadWriteLock alice = stage.client().readWriteLock(NAME).asReadWriteLock();
         ReadWriteLock bob = stage.client().readWriteLock(NAME).asReadWriteLock();
 
-        assertThat(alice.writeLock().tryLock(SOON.toSeconds(), TimeUnit.SECONDS)).isTrue();
+        assertThat(alice.writeLock().tryLock(SOON.toSeconds(), TimeUnit.SECONDS))
+                .isTrue();
         assertThat(bob.readLock().tryLock()).isFalse();
         assertThat(alice.readLock().tryLock()).isTrue();
         alice.writeLock().unlock();

@@ -28,7 +28,9 @@ public abstract class Conformance
                 CallingStyles,
                 Oversight,
                 ClientLifecycle,
-                UnusualInput, ServerTrouble, EveryKind {
+                UnusualInput,
+                ServerTrouble,
+                EveryKind {
     Conformance() {}
 
     abstract Layout layout();

@@ -1,37 +1,38 @@
 package io.holdfast.testkit.conformance;
 
-import java.util.concurrent.CompletableFuture;
-import io.holdfast.DistributedLock;
-import io.holdfast.LockClient;
-import io.holdfast.LockHandle;
-import io.holdfast.LossCause;
-import io.holdfast.LockTimeoutException;
-import io.holdfast.LockLostException;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
-import static io.holdfast.testkit.conformance.Terms.NAME;
-import static io.holdfast.testkit.conformance.Terms.MOMENT;
-import static io.holdfast.testkit.conformance.Terms.BRIEF;
-import static io.holdfast.testkit.conformance.Terms.STURDY;
-import static io.holdfast.testkit.conformance.Terms.PROMPTLY;
-import static io.holdfast.testkit.conformance.Terms.SOON;
-import static io.holdfast.testkit.conformance.Terms.LONG;
-import static io.holdfast.testkit.conformance.Terms.PORTABLE;
-import static io.holdfast.testkit.conformance.Terms.fixed;
-import static io.holdfast.testkit.conformance.Terms.renewing;
-import static io.holdfast.testkit.conformance.Waits.until;
-import static io.holdfast.testkit.conformance.Waits.throughout;
-import static io.holdfast.testkit.conformance.Waits.letPass;
-import static io.holdfast.testkit.conformance.Waits.since;
-import static io.holdfast.testkit.conformance.Waits.resultOf;
-import static io.holdfast.testkit.conformance.Waits.failureOf;
 import static io.holdfast.testkit.conformance.Failures.assertLost;
 import static io.holdfast.testkit.conformance.Failures.assertOutage;
 import static io.holdfast.testkit.conformance.KindChecks.assertBusy;
 import static io.holdfast.testkit.conformance.KindChecks.assertFree;
-import static io.holdfast.testkit.conformance.KindChecks.awaitNothingLeft;
 import static io.holdfast.testkit.conformance.KindChecks.assertNoOrphanAtAnyRequest;
+import static io.holdfast.testkit.conformance.KindChecks.awaitNothingLeft;
+import static io.holdfast.testkit.conformance.Terms.BRIEF;
+import static io.holdfast.testkit.conformance.Terms.LONG;
+import static io.holdfast.testkit.conformance.Terms.MOMENT;
+import static io.holdfast.testkit.conformance.Terms.NAME;
+import static io.holdfast.testkit.conformance.Terms.PORTABLE;
+import static io.holdfast.testkit.conformance.Terms.PROMPTLY;
+import static io.holdfast.testkit.conformance.Terms.SOON;
+import static io.holdfast.testkit.conformance.Terms.STURDY;
+import static io.holdfast.testkit.conformance.Terms.fixed;
+import static io.holdfast.testkit.conformance.Terms.renewing;
+import static io.holdfast.testkit.conformance.Waits.failureOf;
+import static io.holdfast.testkit.conformance.Waits.letPass;
+import static io.holdfast.testkit.conformance.Waits.resultOf;
+import static io.holdfast.testkit.conformance.Waits.since;
+import static io.holdfast.testkit.conformance.Waits.throughout;
+import static io.holdfast.testkit.conformance.Waits.until;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.holdfast.DistributedLock;
+import io.holdfast.LockClient;
+import io.holdfast.LockHandle;
+import io.holdfast.LockLostException;
+import io.holdfast.LockTimeoutException;
+import io.holdfast.LossCause;
+import java.util.concurrent.CompletableFuture;
 
 /** The promises that rest on a backend and its servers, for each kind of lock that is claimed. Any other is refused. */
 interface EveryKind {
@@ -48,12 +49,13 @@ interface EveryKind {
                 assertThat(refusal)
                         .as("the refusal of %s", kind)
                         .isInstanceOf(IllegalArgumentException.class)
-                        .hasMessageContaining(switch (kind) {
-                            case READ -> "read-write";
-                            case PATH -> "hierarchical";
-                            case MULTI_NAME -> "multi-name";
-                            case FAIR -> "fair";
-                        });
+                        .hasMessageContaining(
+                                switch (kind) {
+                                    case READ -> "read-write";
+                                    case PATH -> "hierarchical";
+                                    case MULTI_NAME -> "multi-name";
+                                    case FAIR -> "fair";
+                                });
             }
         }
 
@@ -77,7 +79,8 @@ interface EveryKind {
         resultOf(second.closeAsync());
 
         assertThat(second.isHeld()).isFalse();
-        assertThat(second.token()).isStrictlyBetween(first.token(), resultOf(last).token());
+        assertThat(second.token())
+                .isStrictlyBetween(first.token(), resultOf(last).token());
         resultOf(last).close();
         awaitNothingLeft(stage);
     }
@@ -87,7 +90,8 @@ interface EveryKind {
     default void isRenewedUntilItsHolderIsCutOffAndThenFrees(Stage stage, Kind kind) throws Exception {
         Wire wire = stage.wire();
         DistributedLock plain = stage.client().lock(NAME, PORTABLE);
-        LockHandle held = kind.lock(stage.connectedClient(wire.topology()), renewing(STURDY)).acquire(SOON);
+        LockHandle held = kind.lock(stage.connectedClient(wire.topology()), renewing(STURDY))
+                .acquire(SOON);
         Losses losses = Losses.of(held);
 
         throughout(STURDY.plus(MOMENT), held::ensureHeld);
@@ -105,7 +109,8 @@ interface EveryKind {
     @Slow
     @EachKind
     default void fixedLeaseEndsAndItsLateReleaseLeavesTheSuccessorAlone(Stage stage, Kind kind) throws Exception {
-        LockHandle held = kind.lock(stage.connectedClient(stage.topology()), fixed(BRIEF)).acquire(SOON);
+        LockHandle held =
+                kind.lock(stage.connectedClient(stage.topology()), fixed(BRIEF)).acquire(SOON);
         Losses losses = Losses.of(held);
 
         Successor successor = Successor.take(stage, stage.client());

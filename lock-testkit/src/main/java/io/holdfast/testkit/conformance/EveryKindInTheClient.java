@@ -1,40 +1,42 @@
 package io.holdfast.testkit.conformance;
 
-import java.util.List;
-import java.util.stream.IntStream;
-import java.util.concurrent.CompletableFuture;
+import static io.holdfast.testkit.conformance.Failures.assertLost;
+import static io.holdfast.testkit.conformance.KindChecks.assertBusy;
+import static io.holdfast.testkit.conformance.KindChecks.awaitNothingLeft;
+import static io.holdfast.testkit.conformance.Terms.BRIEF;
+import static io.holdfast.testkit.conformance.Terms.LONG;
+import static io.holdfast.testkit.conformance.Terms.MOMENT;
+import static io.holdfast.testkit.conformance.Terms.NAME;
+import static io.holdfast.testkit.conformance.Terms.PORTABLE;
+import static io.holdfast.testkit.conformance.Terms.SOON;
+import static io.holdfast.testkit.conformance.Terms.STURDY;
+import static io.holdfast.testkit.conformance.Terms.fixed;
+import static io.holdfast.testkit.conformance.Terms.renewing;
+import static io.holdfast.testkit.conformance.Waits.failureOf;
+import static io.holdfast.testkit.conformance.Waits.letPass;
+import static io.holdfast.testkit.conformance.Waits.throughout;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.holdfast.DistributedLock;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
 import io.holdfast.LockPath;
 import io.holdfast.LossCause;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThatCode;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static io.holdfast.testkit.conformance.Terms.NAME;
-import static io.holdfast.testkit.conformance.Terms.MOMENT;
-import static io.holdfast.testkit.conformance.Terms.BRIEF;
-import static io.holdfast.testkit.conformance.Terms.STURDY;
-import static io.holdfast.testkit.conformance.Terms.SOON;
-import static io.holdfast.testkit.conformance.Terms.LONG;
-import static io.holdfast.testkit.conformance.Terms.PORTABLE;
-import static io.holdfast.testkit.conformance.Terms.fixed;
-import static io.holdfast.testkit.conformance.Terms.renewing;
-import static io.holdfast.testkit.conformance.Waits.throughout;
-import static io.holdfast.testkit.conformance.Waits.letPass;
-import static io.holdfast.testkit.conformance.Waits.failureOf;
-import static io.holdfast.testkit.conformance.Failures.assertLost;
-import static io.holdfast.testkit.conformance.KindChecks.assertBusy;
-import static io.holdfast.testkit.conformance.KindChecks.awaitNothingLeft;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Lock;
+import java.util.stream.IntStream;
 
 /** The promises that the client keeps for each kind of lock whatever the servers, so one layout is enough for them. */
 interface EveryKindInTheClient {
     @Slow
     @EachKind
     default void anyKindEndsAtItsMaximumHold(Stage stage, Kind kind) throws Exception {
-        LockHandle stuck = kind.lock(stage.client(), renewing(LONG).withMaxHold(BRIEF)).acquire(SOON);
+        LockHandle stuck =
+                kind.lock(stage.client(), renewing(LONG).withMaxHold(BRIEF)).acquire(SOON);
 
         Losses.of(stuck).awaitOnly(LossCause.MAX_HOLD_REACHED);
 
@@ -131,7 +133,8 @@ interface EveryKindInTheClient {
         LockClient alice = stage.client();
         LockHandle taken = stage.client().lock("taken").acquire(SOON);
         Losses losses = Losses.of(kind.lock(alice, PORTABLE).acquire(SOON));
-        CompletableFuture<LockHandle> waiting = kind.lock(alice, "taken", PORTABLE).acquireAsync(LONG);
+        CompletableFuture<LockHandle> waiting =
+                kind.lock(alice, "taken", PORTABLE).acquireAsync(LONG);
         letPass(MOMENT);
 
         alice.close();
@@ -145,14 +148,21 @@ interface EveryKindInTheClient {
     @Promise
     default void pathsAndSetsPastTheirLimitsAreRefusedAtOnce(Stage stage) {
         LockClient alice = stage.client();
-        List<String> tooMany = IntStream.rangeClosed(0, 1000).mapToObj(Integer::toString).toList();
+        List<String> tooMany =
+                IntStream.rangeClosed(0, 1000).mapToObj(Integer::toString).toList();
 
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> LockPath.of(tooMany.subList(0, 17).toArray(String[]::new)))
                 .withMessageContainingAll("16", "17");
         assertThatIllegalArgumentException().isThrownBy(LockPath::of).withMessageContaining("1 to 16");
-        assertThatIllegalArgumentException().isThrownBy(() -> LockPath.of("a", "")).withMessageContaining("segment 2");
-        assertThatIllegalArgumentException().isThrownBy(() -> alice.lockAll(tooMany)).withMessageContainingAll("1,000", "1001");
-        assertThatIllegalArgumentException().isThrownBy(() -> alice.lockAll(List.of())).withMessageContaining("at least one");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> LockPath.of("a", ""))
+                .withMessageContaining("segment 2");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> alice.lockAll(tooMany))
+                .withMessageContainingAll("1,000", "1001");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> alice.lockAll(List.of()))
+                .withMessageContaining("at least one");
     }
 }

@@ -1,11 +1,12 @@
 package io.holdfast.testkit.conformance;
 
-import java.util.List;
+import static io.holdfast.testkit.conformance.Terms.NAME;
+
 import io.holdfast.DistributedLock;
 import io.holdfast.LockClient;
 import io.holdfast.LockOptions;
 import io.holdfast.LockPath;
-import static io.holdfast.testkit.conformance.Terms.NAME;
+import java.util.List;
 
 /** The kinds of lock beyond the plain one. Each lock that is made here conflicts with the plain lock of its name. */
 enum Kind {

@@ -1,24 +1,25 @@
 package io.holdfast.testkit.conformance;
 
-import java.util.List;
-import java.util.Objects;
-import java.util.function.BiFunction;
-import java.util.concurrent.CompletableFuture;
-import java.nio.charset.StandardCharsets;
-import io.holdfast.DistributedLock;
-import io.holdfast.LockClient;
-import io.holdfast.LockHandle;
-import io.holdfast.LockInfo;
-import io.holdfast.testkit.RedisServer;
-import io.holdfast.testkit.Faults;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
-import static io.holdfast.testkit.conformance.Terms.NAME;
 import static io.holdfast.testkit.conformance.Terms.MOMENT;
+import static io.holdfast.testkit.conformance.Terms.NAME;
 import static io.holdfast.testkit.conformance.Terms.PROMPTLY;
 import static io.holdfast.testkit.conformance.Terms.SOON;
 import static io.holdfast.testkit.conformance.Waits.eventually;
 import static io.holdfast.testkit.conformance.Waits.resultOf;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+
+import io.holdfast.DistributedLock;
+import io.holdfast.LockClient;
+import io.holdfast.LockHandle;
+import io.holdfast.LockInfo;
+import io.holdfast.testkit.Faults;
+import io.holdfast.testkit.RedisServer;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** Steps and assertions that the tests of several kinds of lock share. */
@@ -64,7 +65,8 @@ final class KindChecks {
         wire.atEachRequest(Faults::swallowReplyAndClose, (name, reply) -> {
             LockHandle held = locks.apply(alice, name).acquire(SOON);
             reply.open();
-            eventually(() -> assertThat(alice.inspect(name)).map(LockInfo::token).contains(held.token()));
+            eventually(
+                    () -> assertThat(alice.inspect(name)).map(LockInfo::token).contains(held.token()));
             held.close();
             awaitNothingLeft(stage);
         });

@@ -19,7 +19,7 @@ public final class StockStore {
         this.database = database;
     }
 
-    /** The units in the order's warehouse. From now on the warehouse refuses older tokens. */
+    /** The units in the order's warehouse, or 0 if it has no such product. From now on it refuses older tokens. */
     public int unitsFor(Order order, long token) throws SQLException, StaleTokenException {
         return fenceAndRead(
                 "UPDATE stock SET fence = GREATEST(fence, ?) WHERE sku = ? AND warehouse = ?",

@@ -38,19 +38,20 @@ record BenchPlan(List<Cell> cells, Effort effort) {
                 Effort.FULL);
     }
 
-    /**
-     * One thread for every candidate and topology, and on one server every workload for the two that goals compare.
-     */
+    /** One thread for every candidate and topology. The workloads of 32 threads run on one server, for two of them. */
     static BenchPlan quick() {
         return new BenchPlan(full().cells.stream().filter(BenchPlan::isQuick).toList(), Effort.QUICK);
     }
 
     private static boolean isQuick(Cell cell) {
-        boolean everyWorkload =
-                List.of("jedis", BenchRow.BASELINE).contains(cell.candidate().id());
-        return cell.workload() == Workload.ALONE
-                || (cell.layout() == Layout.SINGLE
-                        && (everyWorkload || cell.lack().isPresent()));
+        if (cell.workload() == Workload.ALONE) {
+            return true;
+        }
+        String candidate = cell.candidate().id();
+        boolean comparedInGoals = candidate.equals("jedis") || candidate.equals(BenchRow.BASELINE);
+        return cell.layout() == Layout.SINGLE
+                && cell.workload() != Workload.HOT_CLIENTS
+                && (comparedInGoals || cell.lack().isPresent());
     }
 
     private static boolean isPlain(Workload workload) {

@@ -10,11 +10,11 @@ import java.time.Duration;
  */
 public record Effort(Duration warmUpLimit, Duration measurement, int forks) {
     public static final int ITERATIONS = 10;
-    public static final Effort QUICK = new Effort(Duration.ofSeconds(10), Duration.ofSeconds(3), 1);
+    public static final Effort QUICK = new Effort(Duration.ofSeconds(10), Duration.ofSeconds(2), 1);
     public static final Effort FULL = new Effort(Duration.ofSeconds(30), Duration.ofSeconds(4), 1);
 
-    /** Starting a JVM, servers and clients, counting commands, and ending it all. */
-    private static final Duration OVERHEAD = Duration.ofSeconds(3);
+    /** Starting a JVM, servers and clients, the waits around each iteration, counting commands, and ending it all. */
+    private static final Duration OVERHEAD = Duration.ofSeconds(5);
 
     /** The stock workloads spend their time waiting, so compiled code changes little. */
     Duration warmUpLimit(Workload workload) {

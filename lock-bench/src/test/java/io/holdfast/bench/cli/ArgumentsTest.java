@@ -53,7 +53,7 @@ class ArgumentsTest {
     }
 
     @Test
-    void theQuickSelectionHasEveryCandidateOnEveryTopologyAndEveryWorkloadOnOneServer() {
+    void theQuickSelectionHasEveryCandidateOnEveryTopologyAndTheBusiestWorkloadsOnOneServer() {
         List<Cell> cells = BenchPlan.quick().cells();
 
         assertThat(cells.stream().map(Cell::setting).distinct())
@@ -61,7 +61,6 @@ class ArgumentsTest {
                 .containsExactly(
                         "single alone",
                         "single many-names",
-                        "single hot-clients",
                         "single hot-threads",
                         "single read-mostly",
                         "single hierarchy",

@@ -1,0 +1,16 @@
+package io.holdfast.lettuce;
+
+import io.holdfast.Topology;
+import io.holdfast.spi.LockBackend;
+import io.holdfast.testkit.conformance.ClaimsFewRequests;
+import io.holdfast.testkit.conformance.ClaimsHandOver;
+import io.holdfast.testkit.conformance.ClusterConformance;
+import io.holdfast.testkit.conformance.LogsToStandardError;
+
+class LettuceClusterConformanceTest extends ClusterConformance
+        implements ClaimsFewRequests, ClaimsHandOver, LogsToStandardError {
+    @Override
+    protected LockBackend connect(Topology topology) {
+        return LettuceBackend.connect(topology);
+    }
+}

@@ -2,13 +2,14 @@ package io.holdfast.jedis;
 
 import io.holdfast.Topology;
 import io.holdfast.spi.LockBackend;
+import io.holdfast.testkit.conformance.ClaimsAcksAfterAsk;
 import io.holdfast.testkit.conformance.ClaimsFewRequests;
 import io.holdfast.testkit.conformance.ClaimsHandOver;
 import io.holdfast.testkit.conformance.ClusterConformance;
 import io.holdfast.testkit.conformance.LogsToStandardError;
 
 class JedisClusterConformanceTest extends ClusterConformance
-        implements ClaimsFewRequests, ClaimsHandOver, LogsToStandardError {
+        implements ClaimsAcksAfterAsk, ClaimsFewRequests, ClaimsHandOver, LogsToStandardError {
     @Override
     protected LockBackend connect(Topology topology) {
         return JedisBackend.connect(topology);

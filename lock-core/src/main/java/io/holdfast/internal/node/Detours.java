@@ -19,13 +19,16 @@ public final class Detours {
 
     private static final long FIRST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
     private static final long LONGEST_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final long MOST_RESERVE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
-    private final long deadlineNanos;
+    /** A try that timed out would hide the cause, and leave doubt where there was none. So the last keeps a reserve. */
+    private final long lastTryAt;
+
     private int taken;
     private long pauseNanos;
 
     public Detours(long deadlineNanos) {
-        this.deadlineNanos = deadlineNanos;
+        lastTryAt = deadlineNanos - Math.min(MOST_RESERVE_NANOS, (deadlineNanos - System.nanoTime()) / 4);
     }
 
     /** Whether the cluster refused the script before it began, and may take it later or elsewhere. */
@@ -61,7 +64,7 @@ public final class Detours {
             return 0;
         }
         pauseNanos = Math.min(LONGEST_PAUSE_NANOS, Math.max(FIRST_PAUSE_NANOS, pauseNanos * 2));
-        return deadlineNanos - System.nanoTime() > 2 * pauseNanos ? pauseNanos : -1;
+        return lastTryAt - System.nanoTime() > pauseNanos ? pauseNanos : -1;
     }
 
     private static boolean stoppedHalfway(NodeException failure) {

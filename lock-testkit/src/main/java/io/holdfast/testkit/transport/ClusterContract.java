@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -76,9 +77,7 @@ public abstract class ClusterContract {
             assertThat(reply(caller.send("a", 0, LONG, MAY_BLOCK)).text()).isEqualTo("a=3");
             assertThat(errors).contains("ASK", "NOSCRIPT").doesNotContain("MOVED");
 
-            assertThat(failure(run(caller, COUNT_FIRST, SHORT, "a", "{a}absent")))
-                    .hasMessageContaining("being moved")
-                    .returns(NodeException.Kind.NOT_SENT, NodeException::kind);
+            assertTurnedAway(() -> run(caller, COUNT_FIRST, SHORT, "a", "{a}absent"), "being moved");
             errors.clear();
             CompletableFuture<ScriptReply> stalled = run(caller, COUNT_FIRST, LONG, "a", "{a}absent");
             await().until(() -> errors.contains("TRYAGAIN"));
@@ -116,7 +115,7 @@ public abstract class ClusterContract {
 
     @Test
     void onlyTheReplicaOfTheMasterThatRanTheScriptAcknowledgesIt() {
-        try (Caller caller = new Caller(connect(cluster.topology()))) {
+        try (Caller caller = new Caller(connect(cluster.topology().withCommandTimeout(LONG)))) {
             KEYS.forEach(key -> assertThat(isAcknowledged(caller, key, LONG)).isTrue());
             SlotMigration migration = cluster.beginMigration("a");
             migration.move("a");
@@ -124,7 +123,7 @@ public abstract class ClusterContract {
             cluster.holdReplication(lagging);
 
             assertThat(isAcknowledged(caller, "c", LONG)).isTrue();
-            assertThat(isAcknowledged(caller, "a", SHORT.multipliedBy(2))).isFalse();
+            assertThat(isAcknowledged(caller, "a", SHORT.multipliedBy(4))).isFalse();
 
             cluster.resumeReplication(lagging);
             migration.finish();
@@ -140,9 +139,7 @@ public abstract class ClusterContract {
             long slot = owner.callLong("CLUSTER", "KEYSLOT", "a");
             owner.call("CLUSTER", "DELSLOTS", slot);
 
-            assertThat(failure(caller.send("a", 0, SHORT, NON_BLOCKING)))
-                    .hasMessageContaining("CLUSTERDOWN")
-                    .returns(NodeException.Kind.NOT_SENT, NodeException::kind);
+            assertTurnedAway(() -> caller.send("a", 0, SHORT, NON_BLOCKING), "CLUSTERDOWN");
 
             CompletableFuture<ScriptReply> patient = caller.send("a");
             owner.call("CLUSTER", "ADDSLOTS", slot);
@@ -199,6 +196,13 @@ public abstract class ClusterContract {
                     .withMessageContaining("Use Topology.cluster")
                     .matches(refusal -> refusal.reason() == Reason.MISCONFIGURED);
         }
+    }
+
+    /** On a machine that stalls, a short call can time out instead. That gives no verdict, so it is made again. */
+    private static void assertTurnedAway(Supplier<CompletableFuture<ScriptReply>> call, String why) {
+        NodeException verdict =
+                await().until(() -> failure(call.get()), failure -> failure.kind() != NodeException.Kind.TIMED_OUT);
+        assertThat(verdict).hasMessageContaining(why).returns(NodeException.Kind.NOT_SENT, NodeException::kind);
     }
 
     private static boolean isAcknowledged(Caller caller, String key, Duration timeout) {

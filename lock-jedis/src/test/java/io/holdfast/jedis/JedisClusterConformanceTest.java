@@ -3,13 +3,22 @@ package io.holdfast.jedis;
 import io.holdfast.Topology;
 import io.holdfast.spi.LockBackend;
 import io.holdfast.testkit.conformance.ClaimsAcksAfterAsk;
+import io.holdfast.testkit.conformance.ClaimsFairLocks;
 import io.holdfast.testkit.conformance.ClaimsFewRequests;
 import io.holdfast.testkit.conformance.ClaimsHandOver;
+import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
+import io.holdfast.testkit.conformance.ClaimsPaths;
 import io.holdfast.testkit.conformance.ClusterConformance;
 import io.holdfast.testkit.conformance.LogsToStandardError;
 
 class JedisClusterConformanceTest extends ClusterConformance
-        implements ClaimsAcksAfterAsk, ClaimsFewRequests, ClaimsHandOver, LogsToStandardError {
+        implements ClaimsMultiNameLocks,
+                ClaimsPaths,
+                ClaimsFairLocks,
+                ClaimsAcksAfterAsk,
+                ClaimsFewRequests,
+                ClaimsHandOver,
+                LogsToStandardError {
     @Override
     protected LockBackend connect(Topology topology) {
         return JedisBackend.connect(topology);

@@ -101,7 +101,7 @@ public interface LockClient extends AutoCloseable {
      */
     boolean forceRelease(String name, long token);
 
-    /** As {@link #forceRelease(String, long)}, on the path and on each of its ancestors that shows this token. */
+    /** As {@link #forceRelease(String, long)}, on this path alone. The holder keeps its ancestors until it hears of the loss, or its lease ends. */
     boolean forceRelease(LockPath path, long token);
 
     /**

@@ -27,6 +27,10 @@ public final class LockRequest {
         return new LockRequest(other, lease, mode, precedence, part);
     }
 
+    public LockRequest withLease(Lease other) {
+        return new LockRequest(key, other, mode, precedence, part);
+    }
+
     public LockRequest withMode(LockMode other) {
         return new LockRequest(key, lease, other, precedence, part);
     }

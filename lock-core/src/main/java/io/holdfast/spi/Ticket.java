@@ -24,13 +24,14 @@ public interface Ticket {
     CompletableFuture<Possession> extend(Duration lease, long token);
 
     /**
-     * Changes what this ticket holds, if it still does, and leaves its lease alone. It is never asked of a backend that
+     * Changes what this ticket holds, if it still does. It is never asked of a backend that
      * gives only plain locks.
      *
      * @param mode the mode from now on: the present one, or one that admits more
      * @param token at least the one in use; once this has succeeded, every later grant of the lock gets a larger one
+     * @param lease as for {@link #extend}, or zero to leave the lease alone
      */
-    default CompletableFuture<Possession> amend(LockMode mode, long token) {
+    default CompletableFuture<Possession> amend(LockMode mode, long token, Duration lease) {
         throw new UnsupportedOperationException("This backend gives only plain locks.");
     }
 

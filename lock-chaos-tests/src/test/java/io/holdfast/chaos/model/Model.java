@@ -63,7 +63,7 @@ final class Model {
     }
 
     private static Outcome outcome(List<Scope> own, List<Scope> others, Scope asked) {
-        if (uncovered(own, asked).stream().anyMatch(part -> anyConflict(own, part))) {
+        if (uncovered(own, asked).stream().anyMatch(part -> own.stream().anyMatch(held -> clash(held, part)))) {
             return Outcome.THROWS;
         }
         return anyConflict(others, asked) ? Outcome.BUSY : Outcome.GRANTED;
@@ -84,7 +84,12 @@ final class Model {
         return asked.paths().get(0).size() > 1
                 && own.stream()
                         .noneMatch(held -> covers(held, asked) && held.paths().equals(asked.paths()))
-                && own.stream().anyMatch(held -> conflict(held, asked) && !covers(held, asked));
+                && own.stream().anyMatch(held -> clash(held, asked) && !covers(held, asked));
+    }
+
+    /** Within one thread even a reader may not go from a child to its parent. */
+    private static boolean clash(Scope held, Scope asked) {
+        return conflict(held, asked) || isAtOrAbove(asked, held);
     }
 
     private static List<Scope> uncovered(List<Scope> own, Scope asked) {

@@ -13,7 +13,6 @@ import io.holdfast.internal.util.TimerThread;
 import io.holdfast.spi.LockBackend;
 import io.holdfast.spi.LockKey;
 import java.util.Collection;
-import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -55,7 +54,7 @@ public final class Engine implements LockClient {
 
     @Override
     public DistributedLock lock(LockPath path, LockOptions options) {
-        return lock(target(path, LockMode.EXCLUSIVE), options);
+        return lock(Target.of(key(path), LockMode.EXCLUSIVE), options);
     }
 
     @Override
@@ -75,7 +74,7 @@ public final class Engine implements LockClient {
 
     @Override
     public DistributedReadWriteLock readWriteLock(LockPath path, LockOptions options) {
-        return new ReadWritePair(lock(target(path, LockMode.SHARED), options), lock(path, options));
+        return new ReadWritePair(lock(Target.of(key(path), LockMode.SHARED), options), lock(path, options));
     }
 
     @Override
@@ -96,7 +95,7 @@ public final class Engine implements LockClient {
 
     @Override
     public Optional<LockInfo> inspect(LockPath path) {
-        LockKey key = target(path, LockMode.EXCLUSIVE).last().key();
+        LockKey key = key(path);
         return Blocking.join(key.name(), context.backend().inspect(key));
     }
 
@@ -107,14 +106,8 @@ public final class Engine implements LockClient {
 
     @Override
     public boolean forceRelease(LockPath path, long token) {
-        List<Target.Part> parts = target(path, LockMode.EXCLUSIVE).parts();
-        if (!force(parts.get(parts.size() - 1).key(), token)) {
-            return false;
-        }
-        for (int index = parts.size() - 2; index >= 0; index--) {
-            force(parts.get(index).key(), token);
-        }
-        return true;
+        LockKey key = key(path);
+        return Blocking.join(key.name(), context.backend().forceRelease(key, token));
     }
 
     @Override
@@ -137,17 +130,13 @@ public final class Engine implements LockClient {
         return lines.size();
     }
 
-    private Target target(LockPath path, LockMode mode) {
-        lines.ensureOpen();
-        return Target.of(settings.keyPrefix(), Objects.requireNonNull(path, "path"), mode);
-    }
-
     private DistributedLock lock(Target target, LockOptions options) {
         return new NamedLock(lines, viewEntries, target, options);
     }
 
-    private boolean force(LockKey key, long token) {
-        return Blocking.join(key.name(), context.backend().forceRelease(key, token));
+    private LockKey key(LockPath path) {
+        lines.ensureOpen();
+        return new LockKey(settings.keyPrefix(), Objects.requireNonNull(path, "path"));
     }
 
     private void await(CompletableFuture<Void> drained, long nanos) {

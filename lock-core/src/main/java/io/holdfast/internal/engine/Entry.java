@@ -92,6 +92,11 @@ final class Entry extends Handle {
         return whileHeld(tenure -> tenure.raiseTo(token));
     }
 
+    /** As {@link #raiseTo}, for a part that has just been gathered under a shorter or a renewing lease. */
+    CompletableFuture<Void> growTo(Lease full, long token) {
+        return whileHeld(tenure -> tenure.growTo(full, token));
+    }
+
     /** Ends the gathering of a part: from now on it has its caller's owner and options, and the token of the whole. */
     void seal(@Nullable Thread owner, LockOptions options, long token) {
         line.update(() -> hold.seal(owner, options, token));
@@ -119,7 +124,7 @@ final class Entry extends Handle {
                 return;
             }
             if (hold.isEnteredOnce()) {
-                line.lose(hold.tenure(), cause);
+                hold.forfeit(cause);
             } else {
                 leaveOnce();
             }

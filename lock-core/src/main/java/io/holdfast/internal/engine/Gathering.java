@@ -1,5 +1,6 @@
 package io.holdfast.internal.engine;
 
+import io.holdfast.Lease;
 import io.holdfast.LockOptions;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.LockUnavailableException.Reason;
@@ -26,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * chain and the end of the call, and is never held while a line is touched.
  */
 final class Gathering implements Pending {
+    /** Until it has the last key the caller is a waiter, and a dead waiter may delay nobody for more than 3 s. */
+    private static final Lease PROVISIONAL = Lease.renewing(Duration.ofMillis(2500));
+
     private final Lines lines;
     private final Context context;
     private final Target target;
@@ -92,7 +96,12 @@ final class Gathering implements Pending {
         List<Waiter> waiters = new ArrayList<>(count);
         try {
             for (LockRequest request : rest.subList(0, count)) {
-                waiters.add(lines.enqueue(request, options, owner, wait, CallMode.NON_BLOCKING));
+                waiters.add(lines.enqueue(
+                        rest.size() == 1 ? request : provisional(request),
+                        options,
+                        owner,
+                        wait,
+                        CallMode.NON_BLOCKING));
             }
         } catch (IllegalStateException closed) {
             fail(closed);
@@ -157,17 +166,15 @@ final class Gathering implements Pending {
         }
     }
 
-    /** Stores the token of the whole on every key, and starts a fixed lease afresh. */
+    /** Stores the token of the whole on every key, and starts the full lease. */
     private void confirm() {
         List<Entry> fresh = snapshot();
         List<Entry> parts =
                 Stream.concat(reentry.entered().stream(), fresh.stream()).toList();
         long token = tokenOf(parts);
         List<CompletableFuture<Void>> answers = new ArrayList<>();
-        parts.forEach(part -> answers.add(part.raiseTo(token)));
-        if (!options.lease().isRenewing()) {
-            fresh.forEach(part -> answers.add(part.lengthen(options.lease())));
-        }
+        reentry.entered().forEach(part -> answers.add(part.raiseTo(token)));
+        fresh.forEach(part -> answers.add(part.growTo(options.lease(), token)));
         Futures.then(
                 CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new)),
                 confirmed -> conclude(fresh, parts, token),
@@ -282,6 +289,11 @@ final class Gathering implements Pending {
 
     private Duration waited() {
         return Duration.ofNanos(context.now() - arrivedAt);
+    }
+
+    private static LockRequest provisional(LockRequest request) {
+        boolean longer = request.lease().duration().compareTo(PROVISIONAL.duration()) > 0;
+        return longer ? request.withLease(PROVISIONAL) : request;
     }
 
     private static Optional<Entry> grantOf(Waiter answered) {

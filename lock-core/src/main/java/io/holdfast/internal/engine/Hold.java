@@ -12,10 +12,11 @@ import io.holdfast.spi.Possession;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,10 +31,11 @@ final class Hold {
     /** Listeners hear of a part through its bundle. */
     private final boolean part;
 
-    private final List<Watch> watches = new ArrayList<>(0);
+    private final Map<Entry, List<Losses.Watcher>> watches = new LinkedHashMap<>();
     private final Map<LockMode, Integer> entriesByMode = new EnumMap<>(LockMode.class);
     private int entries;
     private boolean capped;
+    private boolean forfeited;
     private volatile @Nullable Thread owner;
     private volatile long token;
     private volatile long capAt;
@@ -143,22 +145,31 @@ final class Hold {
         tenure.expireIfDue();
         LossCause known = loss;
         if (known == null) {
-            watches.add(new Watch(entry, watcher));
+            watches.computeIfAbsent(entry, first -> new ArrayList<>(1)).add(watcher);
         } else {
             line.afterwards(() -> watcher.lost(known));
         }
+    }
+
+    /** Loses the hold, though it is valid, because another of its bundle is lost. */
+    void forfeit(LossCause cause) {
+        forfeited = true;
+        line.lose(tenure, cause);
     }
 
     /** Marks the hold lost and tells of it. The future completes when the callbacks have returned. */
     CompletableFuture<?> lose(LossCause cause) {
         loss = cause;
         Thread thread = owner;
-        // A lost intention takes its paths with it, and those are remembered. It need not bar the others.
-        if (thread != null && entries > 0 && cause != LossCause.OWNER_DIED && !Modes.isIntention(tenure.mode())) {
+        // An intention that merely follows a lost path need not bar its thread from the other paths.
+        boolean bars = cause != LossCause.OWNER_DIED && !(forfeited && Modes.isIntention(tenure.mode()));
+        if (thread != null && entries > 0 && bars) {
             line.context().lostHolds().remember(thread, line.key(), this);
         }
         CompletableFuture<Void> told = new CompletableFuture<>();
-        List<Losses.Watcher> watchers = takeWatchers(watch -> true);
+        List<Losses.Watcher> watchers =
+                watches.values().stream().flatMap(List::stream).toList();
+        watches.clear();
         if (watchers.isEmpty()) {
             told.complete(null);
         } else {
@@ -169,16 +180,6 @@ final class Hold {
             line.afterwards(() -> Losses.announce(line.context(), line.name(), token, lease, cause));
         }
         return told;
-    }
-
-    private List<Losses.Watcher> takeWatchers(Predicate<Watch> which) {
-        if (watches.isEmpty()) {
-            return List.of();
-        }
-        List<Losses.Watcher> taken =
-                watches.stream().filter(which).map(Watch::watcher).toList();
-        watches.removeIf(which);
-        return taken;
     }
 
     private void cap(LockOptions options, long now) {
@@ -192,7 +193,7 @@ final class Hold {
         for (LockMode mode : entriesByMode.keySet()) {
             needed = Modes.covering(needed, mode);
         }
-        List<Losses.Watcher> own = takeWatchers(watch -> watch.entry == left);
+        List<Losses.Watcher> own = Objects.requireNonNullElse(watches.remove(left), List.of());
         if (needed == tenure.mode()) {
             return CompletableFuture.completedFuture(Exit.CLEAN);
         }
@@ -242,6 +243,4 @@ final class Hold {
         }
         return Exit.CLEAN;
     }
-
-    private record Watch(Entry entry, Losses.Watcher watcher) {}
 }

@@ -99,8 +99,7 @@ final class Lines {
             return common.computeIfAbsent(request.key(), key -> new Line(context, this, new Place(key, null)));
         }
         Line line = new Line(context, this, new Place(request.key(), owner == null ? new Object() : owner));
-        // The newest comes first: a read lock that follows an intention covers more, so re-entry must find it first.
-        apart.merge(line.place(), List.of(line), (older, newest) -> join(newest, older));
+        apart.merge(line.place(), List.of(line), Lines::join);
         return line;
     }
 

@@ -46,12 +46,14 @@ record Reentry(List<Entry> entered, List<LockRequest> wanted) {
 
     private void add(Lines lines, LockRequest request, boolean reentrant) {
         Thread thread = Thread.currentThread();
+        boolean again = false;
         boolean beside = false;
         for (Line line : lines.mayHold(thread, request.key())) {
             Found found = line.compute(CallMode.NON_BLOCKING, () -> find(line.holdOf(thread), request, reentrant));
             if (found != null && found.entry != null) {
                 entered.add(found.entry);
-                return;
+                again = true;
+                break;
             }
             beside |= found != null;
         }
@@ -59,7 +61,9 @@ record Reentry(List<Entry> entered, List<LockRequest> wanted) {
         if (reentrant) {
             refuseIfLost(lines.context().lostHolds().find(thread, request.key()));
         }
-        wanted.add(beside ? request.withPrecedence(Precedence.AHEAD) : request);
+        if (!again) {
+            wanted.add(beside ? request.withPrecedence(Precedence.AHEAD) : request);
+        }
     }
 
     private static @Nullable Found find(@Nullable Hold own, LockRequest request, boolean reentrant) {
@@ -70,21 +74,28 @@ record Reentry(List<Entry> entered, List<LockRequest> wanted) {
             return new Found(own.enter(request.mode()));
         }
         LockMode held = own.tenure().mode();
+        // Even a reader's parent may be closed to it, by a writer that waits below for what this thread holds.
+        if (Modes.isIntention(held) && !Modes.isIntention(request.mode())) {
+            throw parentOfOwn(own.line().name());
+        }
         if (Modes.conflict(held, request.mode())) {
             throw reentrant
-                    ? upgrade(own.line().name(), held)
+                    ? upgrade(own.line().name())
                     : notReentrant(own.line().name());
         }
         return new Found(null);
     }
 
-    private static IllegalStateException upgrade(String name, LockMode held) {
-        String what = held == LockMode.SHARED
-                ? "for reading, so a request to write would wait for itself. Close the read lock first, or write first "
-                        + "and then downgrade."
-                : "through a path below it, so this request would wait for itself. Close that path first, or take the "
-                        + "parent before its child.";
-        return new IllegalStateException("Lock " + Text.quote(name) + " is held by this very thread " + what);
+    private static IllegalStateException upgrade(String name) {
+        return new IllegalStateException("Lock " + Text.quote(name)
+                + " is held by this very thread for reading, so a request to write would wait for itself. "
+                + "Close the read lock first, or write first and then downgrade.");
+    }
+
+    private static IllegalStateException parentOfOwn(String name) {
+        return new IllegalStateException("Lock " + Text.quote(name)
+                + " is held by this very thread through a path below it, so this request could wait for itself. "
+                + "Close that path first, or take the parent before its child.");
     }
 
     private static void refuseIfLost(@Nullable Hold lost) {

@@ -17,19 +17,19 @@ import java.util.SortedSet;
  */
 record Target(String name, List<Part> parts) {
 
-    static Target of(String prefix, LockPath path, LockMode mode) {
-        Part leaf = new Part(new LockKey(prefix, path), mode);
-        if (leaf.key().isRoot()) {
-            return new Target(path.toString(), List.of(leaf));
+    static Target of(LockKey key, LockMode mode) {
+        Part leaf = new Part(key, mode);
+        if (key.isRoot()) {
+            return new Target(key.name(), List.of(leaf));
         }
-        List<String> segments = path.segments();
+        List<String> segments = key.path().segments();
         List<Part> parts = new ArrayList<>(segments.size());
         for (int depth = 1; depth < segments.size(); depth++) {
             LockPath ancestor = LockPath.of(segments.subList(0, depth).toArray(String[]::new));
-            parts.add(new Part(new LockKey(prefix, ancestor), Modes.intentionOf(mode)));
+            parts.add(new Part(new LockKey(key.prefix(), ancestor), Modes.intentionOf(mode)));
         }
         parts.add(leaf);
-        return new Target(path.toString(), parts);
+        return new Target(key.name(), parts);
     }
 
     static Target ofAll(String prefix, SortedSet<String> names) {

@@ -26,7 +26,6 @@ final class Tenure {
 
     private final Line line;
     private final Ticket ticket;
-    private final long period;
     private final long grantedAt;
     private final long lastToken;
     private final Reminder watchdog;
@@ -34,6 +33,7 @@ final class Tenure {
     private long renewAt;
     private long nextToken;
     private Lease lease;
+    private long period;
     private volatile LockMode mode;
 
     /** The highest token that has been used with this ticket. */
@@ -138,12 +138,21 @@ final class Tenure {
     /** Admits more from now on. If Redis does not hear of it, the next renewal tells it. */
     CompletableFuture<Void> weakenTo(LockMode weaker) {
         mode = weaker;
-        return amend();
+        return amend(Duration.ZERO);
     }
 
     CompletableFuture<Void> raiseTo(long least) {
         token = Math.max(token, least);
-        return least <= safeToken ? CompletableFuture.completedFuture(null) : amend();
+        return least <= safeToken ? CompletableFuture.completedFuture(null) : amend(Duration.ZERO);
+    }
+
+    /** As {@link #raiseTo}, and gives a part the length of its caller's lease: from now, if that is fixed. */
+    CompletableFuture<Void> growTo(Lease full, long least) {
+        if (lease.equals(full)) {
+            return raiseTo(least);
+        }
+        token = Math.max(token, least);
+        return amend(full.duration());
     }
 
     /** Takes on a lease of the same length, which may be fixed, and the limit that the hold has been given. */
@@ -167,16 +176,23 @@ final class Tenure {
         Duration length = lease.duration();
         line.afterwards(() -> Futures.then(
                 Futures.calling(() -> ticket.extend(length, current)),
-                possession -> line.update(() -> renewed(possession, sentAt, current)),
+                possession -> line.update(() -> renewed(possession, sentAt, length, current)),
                 failure -> line.update(() -> renewalFailed(Unavailable.from(line.name(), failure)))));
     }
 
-    private CompletableFuture<Void> amend() {
+    private CompletableFuture<Void> amend(Duration length) {
+        long sentAt = line.context().now();
         LockMode sentMode = mode;
         long sentToken = token;
-        return alter(() -> ticket.amend(sentMode, sentToken), possession -> {
-            if (isStillHeld(possession)) {
-                safeToken = Math.max(safeToken, sentToken);
+        return alter(() -> ticket.amend(sentMode, sentToken, length), possession -> {
+            if (!isStillHeld(possession)) {
+                return;
+            }
+            safeToken = Math.max(safeToken, sentToken);
+            if (!length.isZero()) {
+                lease = Lease.renewing(length);
+                period = length.toNanos() / 3;
+                renewed(possession, sentAt, length, sentToken);
             }
         });
     }
@@ -209,8 +225,8 @@ final class Tenure {
         }
     }
 
-    private void renewed(Possession possession, long sentAt, long sentToken) {
-        extended(possession, sentAt, lease.duration());
+    private void renewed(Possession possession, long sentAt, Duration length, long sentToken) {
+        extended(possession, sentAt, length);
         if (hold != null && (altered || token == sentToken)) {
             renewAt = onGrid(sentAt + period);
             setWatchdog(hold);

@@ -8,6 +8,7 @@ import io.holdfast.internal.node.ScriptCall;
 import io.holdfast.internal.node.ScriptReply;
 import io.holdfast.internal.protocol.Question.Ballot;
 import io.holdfast.internal.protocol.Question.Intent;
+import io.holdfast.internal.util.Futures;
 import io.holdfast.spi.CallMode;
 import io.holdfast.spi.Possession;
 import java.time.Duration;
@@ -52,6 +53,9 @@ public final class Claim {
     /** Every extension carries it, which makes up for an amendment that was lost. */
     private volatile LockMode mode;
 
+    /** The master is known to have this owner in a mode that is not exclusive. */
+    private volatile boolean sharing;
+
     Claim(Master master, Terms terms, String owner, @Nullable Passage passage, Inbox.Recipient recipient) {
         this.master = master;
         this.terms = terms;
@@ -60,6 +64,7 @@ public final class Claim {
         this.passage = passage;
         this.recipient = recipient;
         this.mode = terms.request().mode();
+        this.sharing = mode != LockMode.EXCLUSIVE;
     }
 
     /** Whether the last answer was a grant. */
@@ -85,31 +90,37 @@ public final class Claim {
 
     /** The token that the master had stored, or empty if this owner does not hold the lock. */
     public CompletableFuture<OptionalLong> extend(Duration lease, long token, long deadline) {
-        LockMode asked = mode;
-        ScriptCall call = extendCall(terms.keys().held(asked), extension(lease, token, asked), deadline);
+        boolean alone = !sharing;
+        ScriptCall call = extendCall(terms.keys().held(alone), extension(lease, token), deadline);
         return master.run(call, failure -> {}, reply -> reply).thenCompose(reply -> {
-            // An amendment has overtaken it, and the weaker mode needs another key.
-            boolean overtaken = reply.text().equals(WEAKENED) && mode != asked;
-            return overtaken ? extend(lease, token, deadline) : CompletableFuture.completedFuture(storedToken(reply));
+            if (alone && reply.text().equals(WEAKENED)) {
+                sharing = true;
+                return extend(lease, token, deadline);
+            }
+            if (alone && mode != LockMode.EXCLUSIVE && reply.text().startsWith(HELD)) {
+                // An amendment has not got through, and the next renewal will show whether this one did.
+                Futures.always(confirm(NO_LONGER, token, token, deadline), () -> {});
+            }
+            return CompletableFuture.completedFuture(storedToken(reply));
         });
     }
 
     /** As {@link #extend}, and raises the master's counter to {@code lastToken}. */
     public CompletableFuture<OptionalLong> confirm(Duration lease, long token, long lastToken, long deadline) {
-        List<byte[]> arguments = extension(lease, token, mode);
+        List<byte[]> arguments = extension(lease, token);
         arguments.add(Bytes.of(lastToken));
         return master.run(extendCall(terms.keys().basic(), arguments, deadline), failure -> {}, this::storedToken);
     }
 
-    /** As {@link #confirm}, in a mode that admits no less, and for no longer. */
-    public CompletableFuture<OptionalLong> amend(LockMode weaker, long token, long deadline) {
+    /** As {@link #confirm}, in a mode that admits no less. */
+    public CompletableFuture<OptionalLong> amend(LockMode weaker, long token, Duration lease, long deadline) {
         mode = weaker;
-        return confirm(NO_LONGER, token, token, deadline);
+        return confirm(lease.isZero() ? NO_LONGER : lease, token, token, deadline);
     }
 
     /** As {@link #confirm}, and takes the lock if it is free. Only for an owner that holds a majority. */
     public CompletableFuture<Boolean> topUp(Duration lease, long token, long lastToken, long deadline) {
-        List<byte[]> arguments = extension(lease, token, mode);
+        List<byte[]> arguments = extension(lease, token);
         arguments.add(Bytes.of(lastToken));
         arguments.add(Identity.HOLDER);
         arguments.add(Bytes.of(master.options().maxLease().toMillis()));
@@ -265,9 +276,9 @@ public final class Claim {
         }
     }
 
-    private List<byte[]> extension(Duration lease, long token, LockMode asked) {
+    private List<byte[]> extension(Duration lease, long token) {
         return Master.arguments(
-                Scripts.EXTEND, ownerBytes, Bytes.of(lease.toMillis()), Bytes.of(token), Bytes.of(ModeWords.of(asked)));
+                Scripts.EXTEND, ownerBytes, Bytes.of(lease.toMillis()), Bytes.of(token), Bytes.of(ModeWords.of(mode)));
     }
 
     private OptionalLong storedToken(ScriptReply reply) {

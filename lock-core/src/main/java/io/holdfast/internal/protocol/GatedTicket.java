@@ -67,8 +67,8 @@ final class GatedTicket implements Ticket {
     }
 
     @Override
-    public CompletableFuture<Possession> amend(LockMode mode, long token) {
-        return direct.amend(mode, token);
+    public CompletableFuture<Possession> amend(LockMode mode, long token, Duration lease) {
+        return direct.amend(mode, token, lease);
     }
 
     @Override

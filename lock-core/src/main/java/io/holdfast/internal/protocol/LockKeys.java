@@ -1,6 +1,5 @@
 package io.holdfast.internal.protocol;
 
-import io.holdfast.LockMode;
 import io.holdfast.internal.node.Slots;
 import io.holdfast.spi.LockKey;
 import java.util.List;
@@ -54,9 +53,9 @@ public final class LockKeys {
         return Bytes.join(Bytes.of(prefix), OPEN, MARKER);
     }
 
-    /** The keys that exist while the lock is held in this mode. */
-    List<byte[]> held(LockMode mode) {
-        return mode == LockMode.EXCLUSIVE ? List.of(lock) : List.of(lock, shares);
+    /** The keys that exist while the lock is held, exclusively or not. */
+    List<byte[]> held(boolean exclusively) {
+        return exclusively ? List.of(lock) : List.of(lock, shares);
     }
 
     List<byte[]> basic() {

@@ -38,9 +38,9 @@ final class MasterTicket implements Ticket, Inbox.Recipient {
     }
 
     @Override
-    public CompletableFuture<Possession> amend(LockMode mode, long token) {
+    public CompletableFuture<Possession> amend(LockMode mode, long token, Duration lease) {
         amendedToken = Math.max(amendedToken, token);
-        return translate(claim.amend(mode, token, master.deadline()), stored -> possession(stored, token));
+        return translate(claim.amend(mode, token, lease, master.deadline()), stored -> possession(stored, token));
     }
 
     @Override

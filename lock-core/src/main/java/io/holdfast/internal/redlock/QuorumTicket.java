@@ -65,13 +65,13 @@ final class QuorumTicket implements Ticket {
     }
 
     @Override
-    public CompletableFuture<Possession> amend(LockMode mode, long token) {
+    public CompletableFuture<Possession> amend(LockMode mode, long token, Duration lease) {
         amendedToken = Math.max(amendedToken, token);
         long deadline = quorum.deadline();
         return Poll.until(
                         deadline,
                         quorum,
-                        index -> seats.get(index).amend(mode, token, deadline),
+                        index -> seats.get(index).amend(mode, token, lease, deadline),
                         QuorumTicket::isDecided)
                 .thenApply(votes -> possession(votes, "stored the token"));
     }

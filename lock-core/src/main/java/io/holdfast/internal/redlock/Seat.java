@@ -65,8 +65,8 @@ final class Seat {
     }
 
     /** Waits its turn too, so that no grant or top-up that is under way keeps what this replaces. */
-    CompletableFuture<OptionalLong> amend(LockMode mode, long token, long deadline) {
-        return inTurn(() -> claim.amend(mode, token, deadline));
+    CompletableFuture<OptionalLong> amend(LockMode mode, long token, Duration lease, long deadline) {
+        return inTurn(() -> claim.amend(mode, token, lease, deadline));
     }
 
     void topUp(Duration lease, long token, long lastToken) {

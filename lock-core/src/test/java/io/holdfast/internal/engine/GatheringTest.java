@@ -2,7 +2,9 @@ package io.holdfast.internal.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import io.holdfast.DistributedLock;
 import io.holdfast.Lease;
 import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
@@ -54,8 +56,9 @@ class GatheringTest {
         ticket("a").grant(500);
         ticket("b").grant(100);
 
-        assertThat(ticket("a").amendments).isEmpty();
-        assertThat(ticket("b").amendments).containsExactly("EXCLUSIVE 500");
+        assertThat(ticket("a").amendments).containsExactly("EXCLUSIVE 500 30000");
+        assertThat(ticket("b").amendments).containsExactly("EXCLUSIVE 500 30000");
+        ticket("a").amendment.complete(Possession.HELD);
         assertThat(asked).isNotDone();
         ticket("b").amendment.complete(Possession.HELD);
         assertThat(asked.getNow(null).token()).isEqualTo(500);
@@ -63,8 +66,9 @@ class GatheringTest {
 
     @Test
     void aNameWhoseTokenWasRaisedIsNotPassedOnUnderALowerOne() {
-        LockHandle both = holdBoth(DEFAULTS);
-        CompletableFuture<LockHandle> next = rig.client.lock("a").acquireAsync(Duration.ofSeconds(1));
+        LockOptions brief = DEFAULTS.withLease(Lease.renewing(Duration.ofSeconds(2)));
+        LockHandle both = holdBoth(brief);
+        CompletableFuture<LockHandle> next = rig.client.lock("a", brief).acquireAsync(Duration.ofSeconds(1));
 
         both.close();
 
@@ -80,6 +84,7 @@ class GatheringTest {
         rig.backend.answersAmendments = true;
         rig.backend.grantsFrom = 300;
 
+        ticket("b").amendment.complete(Possession.HELD);
         ticket("a").amendment.complete(Possession.NOT_HELD);
 
         assertThat(asked.getNow(null).token()).isEqualTo(400);
@@ -94,6 +99,7 @@ class GatheringTest {
         ticket("a").grant(100);
         ticket("b").grant(200);
 
+        ticket("b").amendment.complete(Possession.HELD);
         ticket("a").amendment.completeExceptionally(Rig.failure(Reason.NOT_ACKNOWLEDGED));
 
         assertThatThrownBy(() -> asked.getNow(null)).hasCauseInstanceOf(LockUnavailableException.class);
@@ -133,17 +139,75 @@ class GatheringTest {
                 askAll(20_000, DEFAULTS.withLease(Lease.fixed(Duration.ofSeconds(30))), "a", "b");
         ticket("a").grant(100);
         ticket("b").busy();
-        rig.clock.advance(10_000);
-        ticket("a").extension.complete(Possession.HELD);
         rig.clock.advance(1000);
-        ticket("b").grant(200);
         ticket("a").extension.complete(Possession.HELD);
-        ticket("b").extension.complete(Possession.HELD);
+        ticket("b").grant(200);
 
         assertThat(asked.getNow(null).remaining()).isEqualTo(Duration.ofMillis(30_000 - 302));
         rig.clock.advance(30_000);
-        assertThat(ticket("a").extendedTokens).hasSize(2);
+        assertThat(ticket("a").extendedTokens).hasSize(1);
         assertThat(asked.join().isHeld()).isFalse();
+    }
+
+    @Test
+    void namesAreHeldOnlyBrieflyUntilTheLastIsThere() {
+        CompletableFuture<LockHandle> asked = askAll(20_000, DEFAULTS, "a", "b");
+        ticket("a").grant(100);
+
+        assertThat(ticket("a").request.lease()).isEqualTo(Lease.renewing(Duration.ofMillis(2500)));
+        ticket("b").grant(200);
+        assertThat(asked.getNow(null).remaining()).isEqualTo(Duration.ofMillis(30_000 - 302));
+    }
+
+    @Test
+    void aBriefRenewalThatIsAnsweredLateDoesNotCountForTheFullLease() {
+        rig.backend.answersAmendments = false;
+        CompletableFuture<LockHandle> asked = askAll(20_000, DEFAULTS, "a", "b");
+        ticket("a").grant(100);
+        ticket("b").grant(200);
+        rig.clock.advance(1000);
+        ticket("a").amendment.complete(Possession.HELD);
+        ticket("b").amendment.complete(Possession.HELD);
+
+        ticket("a").extension.complete(Possession.HELD);
+        ticket("b").extension.complete(Possession.HELD);
+
+        assertThat(asked.getNow(null).remaining()).isEqualTo(Duration.ofMillis(29_000 - 302));
+    }
+
+    @Test
+    void aPathWhoseAncestorIsLostCannotBeEnteredAgain() {
+        rig.backend.grantsFrom = 100;
+        DistributedLock path = rig.client.lock(LockPath.of("a", "b"));
+        List<Throwable> refusals = new ArrayList<>();
+        path.tryAcquire().orElseThrow().onLost(cause -> refusals.add(catchThrowable(path::tryAcquire)));
+        rig.clock.advance(10_000);
+
+        ticket("a").extension.complete(Possession.NOT_HELD);
+
+        assertThat(refusals).singleElement().isInstanceOf(LockLostException.class);
+    }
+
+    @Test
+    void aLostPathDoesNotBarItsThreadFromASibling() {
+        rig.backend.grantsFrom = 100;
+        LockHandle lost = rig.client.lock(LockPath.of("a", "b")).tryAcquire().orElseThrow();
+        rig.clock.advance(10_000);
+
+        ticket("a/b").extension.complete(Possession.NOT_HELD);
+
+        assertThat(lost.isHeld()).isFalse();
+        assertThat(rig.client.lock(LockPath.of("a", "c")).tryAcquire()).isPresent();
+    }
+
+    @Test
+    void theReaderOfAChildIsRefusedItsParent() {
+        rig.backend.grantsFrom = 100;
+        rig.client.readWriteLock(LockPath.of("a", "b")).read().tryAcquire().orElseThrow();
+
+        assertThatThrownBy(rig.client.readWriteLock("a").read()::tryAcquire)
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessageContaining("through a path below it");
     }
 
     @Test

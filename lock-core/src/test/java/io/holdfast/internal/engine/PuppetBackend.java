@@ -122,9 +122,9 @@ final class PuppetBackend implements LockBackend {
         }
 
         @Override
-        public CompletableFuture<Possession> amend(LockMode mode, long token) {
+        public CompletableFuture<Possession> amend(LockMode mode, long token, Duration length) {
             synchronized (PuppetBackend.this) {
-                amendments.add(mode + " " + token);
+                amendments.add(mode + " " + token + " " + length.toMillis());
                 amendment = answersAmendments
                         ? CompletableFuture.completedFuture(Possession.HELD)
                         : new CompletableFuture<>();

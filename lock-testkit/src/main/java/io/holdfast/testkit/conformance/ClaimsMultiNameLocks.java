@@ -21,6 +21,7 @@ import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
 import io.holdfast.LockInfo;
 import io.holdfast.testkit.RedisServer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -61,6 +62,24 @@ public interface ClaimsMultiNameLocks {
         assertFree(bob.lock("x"));
         held.close();
         awaitNothingLeft(stage);
+    }
+
+    @Slow
+    @Promise
+    default void deadWaiterOfSeveralNamesKeepsTheEarlierOnesOnlyBriefly(Stage stage) throws Exception {
+        LockClient bob = stage.client();
+        Wire wire = stage.wire();
+        bob.lock("y", PORTABLE).acquire(SOON);
+        CompletableFuture<LockHandle> doomed = stage.client(wire.topology())
+                .lockAll(List.of("x", "y"), PORTABLE)
+                .acquireAsync(LONG);
+        until("the first name is taken", () -> stage.redis().isLocked("x"));
+        assertThat(doomed).isNotDone();
+
+        wire.route().freeze();
+
+        assertThat(stage.redis().ttl("x")).isLessThanOrEqualTo(Duration.ofSeconds(3));
+        assertFree(bob.lock("x"));
     }
 
     @Slow

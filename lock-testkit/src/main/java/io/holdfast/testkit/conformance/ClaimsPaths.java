@@ -1,5 +1,6 @@
 package io.holdfast.testkit.conformance;
 
+import static io.holdfast.testkit.conformance.Failures.assertLost;
 import static io.holdfast.testkit.conformance.KindChecks.assertBusy;
 import static io.holdfast.testkit.conformance.KindChecks.assertFree;
 import static io.holdfast.testkit.conformance.KindChecks.assertNoOrphanAtAnyRequest;
@@ -25,6 +26,8 @@ import io.holdfast.LockHandle;
 import io.holdfast.LockInfo;
 import io.holdfast.LockMode;
 import io.holdfast.LockPath;
+import io.holdfast.LossCause;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -111,7 +114,9 @@ public interface ClaimsPaths extends ClaimsReadWriteLocks {
             assertThat(info.mode()).isEqualTo(depth < path.length ? LockMode.INTENT_EXCLUSIVE : LockMode.EXCLUSIVE);
         }
         assertThat(alice.forceRelease(LockPath.of(path), held.token())).isTrue();
-        assertThat(assertFree(write(stage.client(), path[0]))).isGreaterThan(held.token());
+        assertThat(assertFree(write(stage.client(), path))).isGreaterThan(held.token());
+        assertLost(LossCause.REMOVED, held::close);
+        awaitNothingLeft(stage);
     }
 
     @Slow
@@ -211,6 +216,26 @@ public interface ClaimsPaths extends ClaimsReadWriteLocks {
         held.close();
 
         awaitNothingLeft(stage);
+    }
+
+    @Slow
+    @Promise
+    default void deadWaiterOfAPathKeepsItsAncestorsOnlyBriefly(Stage stage) throws Exception {
+        LockClient bob = stage.client();
+        Wire wire = stage.wire();
+        LockHandle held = write(bob, NAME, "beijing").acquire(SOON);
+        CompletableFuture<LockHandle> doomed =
+                write(stage.client(wire.topology()), NAME, "beijing").acquireAsync(LONG);
+        eventually(() -> assertThat(bob.inspect(LockPath.of(NAME, "beijing")))
+                .map(LockInfo::waiters)
+                .contains(1));
+        assertThat(doomed).isNotDone();
+
+        wire.route().freeze();
+        held.close();
+
+        assertThat(stage.redis().ttl(NAME)).isLessThanOrEqualTo(Duration.ofSeconds(3));
+        assertFree(write(bob, NAME));
     }
 
     @Slow

@@ -156,7 +156,8 @@ final class Bid implements TicketListener {
                     line.name(),
                     Reason.UNREACHABLE,
                     "Redis's answers take longer than the lease of "
-                            + lease.duration().toMillis() + " ms. Use a longer lease.",
+                            + lease.duration().toMillis()
+                            + (request.isPart() ? " ms under which it is gathered." : " ms. Use a longer lease."),
                     null));
         }
     }

@@ -44,6 +44,9 @@ final class Gathering implements Pending {
     private List<Waiter> asking = List.of();
     private volatile @Nullable Runnable verdict;
 
+    /** Names get one try under their full lease, since very many could not be renewed as often as a brief one needs. */
+    private volatile boolean firstTry;
+
     Gathering(Lines lines, Target target, LockOptions options, @Nullable Thread owner, Reentry reentry, Duration wait) {
         this.lines = lines;
         this.context = lines.context();
@@ -51,6 +54,7 @@ final class Gathering implements Pending {
         this.options = options;
         this.owner = owner;
         this.reentry = reentry;
+        this.firstTry = !target.isNested();
         this.arrivedAt = context.now();
         this.deadline = arrivedAt + Nanos.of(wait);
     }
@@ -97,7 +101,7 @@ final class Gathering implements Pending {
         try {
             for (LockRequest request : rest.subList(0, count)) {
                 waiters.add(lines.enqueue(
-                        rest.size() == 1 ? request : provisional(request),
+                        firstTry || rest.size() == 1 ? request : provisional(request),
                         options,
                         owner,
                         wait,
@@ -120,17 +124,20 @@ final class Gathering implements Pending {
         return verdict == null;
     }
 
-    /** Keeps the grants up to the first refusal, and gives back those after it before it waits there. */
+    /** Keeps the grants up to the first refusal, unless they have a full lease, and gives back the rest before it waits. */
     private void answered(List<Waiter> waiters) {
-        int kept = 0;
+        int granted = (int) waiters.stream()
+                .takeWhile(waiter -> grantOf(waiter).isPresent())
+                .count();
+        int kept = firstTry && granted < waiters.size() ? 0 : granted;
+        firstTry = false;
         synchronized (this) {
             if (verdict != null) {
                 return;
             }
             asking = List.of();
-            for (; kept < waiters.size() && grantOf(waiters.get(kept)).isPresent(); kept++) {
-                gathered.add(grantOf(waiters.get(kept)).orElseThrow());
-            }
+            waiters.subList(0, kept)
+                    .forEach(waiter -> gathered.add(grantOf(waiter).orElseThrow()));
         }
         if (kept == waiters.size()) {
             ask(2 * kept);
@@ -139,7 +146,7 @@ final class Gathering implements Pending {
         List<Entry> surplus = waiters.subList(kept, waiters.size()).stream()
                 .flatMap(waiter -> grantOf(waiter).stream())
                 .toList();
-        CompletableFuture<Optional<Entry>> refusal = waiters.get(kept).result();
+        CompletableFuture<Optional<Entry>> refusal = waiters.get(granted).result();
         boolean onlyTried = waiters.size() > 1;
         Futures.always(
                 Entry.leaveAll(surplus),

@@ -216,7 +216,7 @@ final class Line {
     private Release end(Tenure held) {
         held.end();
         tenure = null;
-        Release release = new Release(this, held.ticket(), held.validUntil());
+        Release release = new Release(this, held.ticket(), held.mayLastUntil());
         releases.add(release);
         return release;
     }

@@ -30,6 +30,10 @@ final class Tenure {
     private final long lastToken;
     private final Reminder watchdog;
     private volatile long validUntil;
+
+    /** How long Redis may keep the lock, if it ran every request, answered or not. */
+    private long mayLastUntil;
+
     private long renewAt;
     private long nextToken;
     private Lease lease;
@@ -58,6 +62,7 @@ final class Tenure {
         this.lastToken = grant.token() + Math.min(grant.spareTokens(), MAX_PASSES);
         this.watchdog = new Reminder(line, this::watch);
         this.validUntil = Nanos.validUntil(askedAt, grant.ttl());
+        this.mayLastUntil = grantedAt + lease.duration().toNanos();
         this.renewAt = onGrid(askedAt + period);
     }
 
@@ -77,6 +82,10 @@ final class Tenure {
     /** Safe to read without the monitor. */
     long validUntil() {
         return validUntil;
+    }
+
+    long mayLastUntil() {
+        return mayLastUntil;
     }
 
     /** Null once the tenure has ended. */
@@ -130,7 +139,7 @@ final class Tenure {
 
     /** The future says only when Redis's answer has been taken in. */
     CompletableFuture<Void> extendByHand(Duration length) {
-        long sentAt = line.context().now();
+        long sentAt = sending(length);
         long current = token;
         return alter(() -> ticket.extend(length, current), possession -> extended(possession, sentAt, length));
     }
@@ -168,12 +177,12 @@ final class Tenure {
         if (hold == null) {
             return;
         }
-        long sentAt = line.context().now();
+        Duration length = lease.duration();
+        long sentAt = sending(length);
         long current = token;
         long soonest = Math.min(period / 8, SLOWEST_RETRY / 10);
         renewAt = sentAt + Math.min(period, Math.max(soonest, (validUntil - sentAt) / 2));
         setWatchdog(hold);
-        Duration length = lease.duration();
         line.afterwards(() -> Futures.then(
                 Futures.calling(() -> ticket.extend(length, current)),
                 possession -> line.update(() -> renewed(possession, sentAt, length, current)),
@@ -181,7 +190,7 @@ final class Tenure {
     }
 
     private CompletableFuture<Void> amend(Duration length) {
-        long sentAt = line.context().now();
+        long sentAt = sending(length);
         LockMode sentMode = mode;
         long sentToken = token;
         return alter(() -> ticket.amend(sentMode, sentToken, length), possession -> {
@@ -195,6 +204,13 @@ final class Tenure {
                 renewed(possession, sentAt, length, sentToken);
             }
         });
+    }
+
+    /** Notes a request for a lease of this length, and tells the time. */
+    private long sending(Duration length) {
+        long now = line.context().now();
+        mayLastUntil = Nanos.later(mayLastUntil, now + length.toNanos());
+        return now;
     }
 
     private CompletableFuture<Void> alter(

@@ -56,6 +56,9 @@ public final class Claim {
     /** The master is known to have this owner in a mode that is not exclusive. */
     private volatile boolean sharing;
 
+    /** A tombstone must outlast any grant that a late request can make. */
+    private volatile long longestGrantMillis;
+
     Claim(Master master, Terms terms, String owner, @Nullable Passage passage, Inbox.Recipient recipient) {
         this.master = master;
         this.terms = terms;
@@ -65,6 +68,7 @@ public final class Claim {
         this.recipient = recipient;
         this.mode = terms.request().mode();
         this.sharing = mode != LockMode.EXCLUSIVE;
+        this.longestGrantMillis = terms.lease().duration().toMillis();
     }
 
     /** Whether the last answer was a grant. */
@@ -120,6 +124,7 @@ public final class Claim {
 
     /** As {@link #confirm}, and takes the lock if it is free. Only for an owner that holds a majority. */
     public CompletableFuture<Boolean> topUp(Duration lease, long token, long lastToken, long deadline) {
+        longestGrantMillis = Math.max(longestGrantMillis, lease.toMillis());
         List<byte[]> arguments = extension(lease, token);
         arguments.add(Bytes.of(lastToken));
         arguments.add(Identity.HOLDER);
@@ -142,7 +147,7 @@ public final class Claim {
             return CompletableFuture.completedFuture(Possession.NOT_HELD);
         }
         refused = false;
-        List<byte[]> arguments = Master.arguments(Scripts.RELEASE, ownerBytes, leaseMillis());
+        List<byte[]> arguments = Master.arguments(Scripts.RELEASE, ownerBytes, Bytes.of(longestGrantMillis));
         if (passage != null) {
             arguments.add(passage.field());
             arguments.add(passage.wakeChannel());
@@ -200,7 +205,7 @@ public final class Claim {
         List<byte[]> arguments = Master.arguments(
                 script,
                 ownerBytes,
-                leaseMillis(),
+                Bytes.of(terms.lease().duration().toMillis()),
                 Bytes.of(terms.spareTokens()),
                 Identity.HOLDER,
                 Bytes.of(question.intent().word()),
@@ -302,9 +307,5 @@ public final class Claim {
                             + master.options().replicaAcks() + " of its replicas in time.",
                     null);
         }
-    }
-
-    private byte[] leaseMillis() {
-        return Bytes.of(terms.lease().duration().toMillis());
     }
 }

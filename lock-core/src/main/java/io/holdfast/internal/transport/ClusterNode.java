@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ClusterNode implements RedisNode {
     private static final long SILENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+    private static final long RESURVEY_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     private final List<Address> seeds;
     private final Function<Address, Server> serverAt;
@@ -51,6 +52,7 @@ final class ClusterNode implements RedisNode {
                 seeds, node -> connectors.apply(Locator.fixed(serverAt.apply(node))), timer, this::leaveDeposed);
         listener = new PipelinedNode(connectors.apply(listeningPost), () -> {});
         timer.at(timer.nanoTime(), this::watchForSilence);
+        timer.at(timer.nanoTime() + RESURVEY_NANOS, this::resurvey);
     }
 
     @Override
@@ -156,6 +158,14 @@ final class ClusterNode implements RedisNode {
             if (shard.stayedSilent()) {
                 doubt();
             }
+        }
+    }
+
+    /** No reply tells of a node that has joined, or of the departure of one that this client only listens to. */
+    private void resurvey() {
+        timer.at(timer.nanoTime() + RESURVEY_NANOS, this::resurvey);
+        if (surveyor.map() != null) {
+            doubt();
         }
     }
 

@@ -30,12 +30,17 @@ class GatheringTest {
     @Test
     void whileItWaitsForANameItHoldsOnlyEarlierOnes() {
         askAll(5000, DEFAULTS, "c", "a", "b");
-        ticket("a").grant(100);
-        ticket("c").grant(300);
-        ticket("b").busy();
+        for (long token = 100; token <= 200; token += 100) {
+            ticket("a").grant(token);
+            ticket("c").grant(token);
+            ticket("b").busy();
+        }
 
-        assertThat(ticket("a").releases).isZero();
-        assertThat(ticket("c").releases).isOne();
+        assertThat(rig.backend.tickets)
+                .filteredOn(ticket -> ticket.releases == 0)
+                .map(ticket -> ticket.request.key().name() + " "
+                        + ticket.request.lease().duration())
+                .containsExactly("a PT2.5S", "b PT2.5S");
         assertThat(ticket("b").asks.get(0).patience()).isEqualTo(Duration.ofSeconds(5));
     }
 
@@ -56,9 +61,8 @@ class GatheringTest {
         ticket("a").grant(500);
         ticket("b").grant(100);
 
-        assertThat(ticket("a").amendments).containsExactly("EXCLUSIVE 500 30000");
-        assertThat(ticket("b").amendments).containsExactly("EXCLUSIVE 500 30000");
-        ticket("a").amendment.complete(Possession.HELD);
+        assertThat(ticket("a").amendments).isEmpty();
+        assertThat(ticket("b").amendments).containsExactly("EXCLUSIVE 500 0");
         assertThat(asked).isNotDone();
         ticket("b").amendment.complete(Possession.HELD);
         assertThat(asked.getNow(null).token()).isEqualTo(500);
@@ -66,9 +70,8 @@ class GatheringTest {
 
     @Test
     void aNameWhoseTokenWasRaisedIsNotPassedOnUnderALowerOne() {
-        LockOptions brief = DEFAULTS.withLease(Lease.renewing(Duration.ofSeconds(2)));
-        LockHandle both = holdBoth(brief);
-        CompletableFuture<LockHandle> next = rig.client.lock("a", brief).acquireAsync(Duration.ofSeconds(1));
+        LockHandle both = holdBoth(DEFAULTS);
+        CompletableFuture<LockHandle> next = rig.client.lock("a").acquireAsync(Duration.ofSeconds(1));
 
         both.close();
 
@@ -84,7 +87,6 @@ class GatheringTest {
         rig.backend.answersAmendments = true;
         rig.backend.grantsFrom = 300;
 
-        ticket("b").amendment.complete(Possession.HELD);
         ticket("a").amendment.complete(Possession.NOT_HELD);
 
         assertThat(asked.getNow(null).token()).isEqualTo(400);
@@ -99,7 +101,6 @@ class GatheringTest {
         ticket("a").grant(100);
         ticket("b").grant(200);
 
-        ticket("b").amendment.complete(Possession.HELD);
         ticket("a").amendment.completeExceptionally(Rig.failure(Reason.NOT_ACKNOWLEDGED));
 
         assertThatThrownBy(() -> asked.getNow(null)).hasCauseInstanceOf(LockUnavailableException.class);
@@ -139,6 +140,8 @@ class GatheringTest {
                 askAll(20_000, DEFAULTS.withLease(Lease.fixed(Duration.ofSeconds(30))), "a", "b");
         ticket("a").grant(100);
         ticket("b").busy();
+        ticket("a").grant(150);
+        ticket("b").busy();
         rig.clock.advance(1000);
         ticket("a").extension.complete(Possession.HELD);
         ticket("b").grant(200);
@@ -150,29 +153,40 @@ class GatheringTest {
     }
 
     @Test
-    void namesAreHeldOnlyBrieflyUntilTheLastIsThere() {
-        CompletableFuture<LockHandle> asked = askAll(20_000, DEFAULTS, "a", "b");
+    void freeNamesAreTakenUnderTheirFullLeaseAtOnce() {
+        holdBoth(DEFAULTS);
+
+        assertThat(rig.backend.tickets)
+                .map(ticket -> ticket.request.lease())
+                .containsExactly(DEFAULTS.lease(), DEFAULTS.lease());
+    }
+
+    @Test
+    void ancestorsAreHeldOnlyBrieflyUntilThePathIsThere() {
+        CompletableFuture<LockHandle> asked =
+                rig.client.lock(LockPath.of("a", "b")).acquireAsync(Duration.ofSeconds(20));
         ticket("a").grant(100);
 
         assertThat(ticket("a").request.lease()).isEqualTo(Lease.renewing(Duration.ofMillis(2500)));
-        ticket("b").grant(200);
+        ticket("a/b").grant(200);
         assertThat(asked.getNow(null).remaining()).isEqualTo(Duration.ofMillis(30_000 - 302));
     }
 
     @Test
     void aBriefRenewalThatIsAnsweredLateDoesNotCountForTheFullLease() {
         rig.backend.answersAmendments = false;
-        CompletableFuture<LockHandle> asked = askAll(20_000, DEFAULTS, "a", "b");
+        CompletableFuture<LockHandle> asked =
+                rig.client.lock(LockPath.of("a", "b")).acquireAsync(Duration.ofSeconds(20));
         ticket("a").grant(100);
-        ticket("b").grant(200);
+        ticket("a/b").grant(200);
         rig.clock.advance(1000);
         ticket("a").amendment.complete(Possession.HELD);
-        ticket("b").amendment.complete(Possession.HELD);
 
         ticket("a").extension.complete(Possession.HELD);
-        ticket("b").extension.complete(Possession.HELD);
 
-        assertThat(asked.getNow(null).remaining()).isEqualTo(Duration.ofMillis(29_000 - 302));
+        rig.clock.advance(9000);
+        ticket("a/b").extension.complete(Possession.HELD);
+        assertThat(asked.getNow(null).remaining()).isEqualTo(Duration.ofMillis(20_000 - 302));
     }
 
     @Test

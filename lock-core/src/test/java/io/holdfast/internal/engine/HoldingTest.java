@@ -8,6 +8,7 @@ import io.holdfast.Lease;
 import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
 import io.holdfast.LockOptions;
+import io.holdfast.LockUnavailableException;
 import io.holdfast.LockUnavailableException.Reason;
 import io.holdfast.LossCause;
 import io.holdfast.internal.engine.PuppetBackend.Puppet;
@@ -117,6 +118,21 @@ class HoldingTest {
 
         assertThat(closed).isCompletedExceptionally();
         assertThat(losses).containsExactly(LossCause.REMOVED);
+    }
+
+    @Test
+    void aReleaseIsSentForAsLongAsAnUnansweredExtensionMayLast() {
+        LockHandle held = rig.hold(DEFAULTS.withLease(Lease.fixed(Duration.ofSeconds(1))));
+        rig.backend.failsExtensions = true;
+        assertThatThrownBy(() -> held.extend(Duration.ofMinutes(10))).isInstanceOf(LockUnavailableException.class);
+        rig.backend.answersReleases = false;
+        held.closeAsync();
+        rig.clock.advance(300_000);
+
+        rig.ticket().release.completeExceptionally(Rig.failure(Reason.UNREACHABLE));
+        rig.clock.advance(1000);
+
+        assertThat(rig.ticket().releases).isEqualTo(2);
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.holdfast.internal.engine;
 
 import io.holdfast.LockInfo;
 import io.holdfast.LockMode;
+import io.holdfast.LockUnavailableException.Reason;
 import io.holdfast.spi.Ask;
 import io.holdfast.spi.Attempt;
 import io.holdfast.spi.CallMode;
@@ -23,6 +24,7 @@ final class PuppetBackend implements LockBackend {
     final List<String> breaches = new ArrayList<>();
     volatile boolean answersReleases = true;
     volatile boolean answersAmendments = true;
+    volatile boolean failsExtensions;
 
     /** If positive, each ask is granted at once, under tokens from this one up. */
     volatile long grantsFrom;
@@ -116,7 +118,9 @@ final class PuppetBackend implements LockBackend {
         public CompletableFuture<Possession> extend(Duration length, long token) {
             synchronized (PuppetBackend.this) {
                 extendedTokens.add(token);
-                extension = new CompletableFuture<>();
+                extension = failsExtensions
+                        ? CompletableFuture.failedFuture(Rig.failure(Reason.UNREACHABLE))
+                        : new CompletableFuture<>();
                 return extension;
             }
         }

@@ -55,7 +55,11 @@ public interface ClaimsMultiNameLocks {
         LockHandle held = bob.lock("y", PORTABLE).acquire(SOON);
         CompletableFuture<LockHandle> waiting =
                 stage.client().lockAll(List.of("x", "y"), PORTABLE).acquireAsync(LONG);
-        until("the first name is taken", () -> stage.redis().isLocked("x"));
+        until(
+                "the caller waits for the second name",
+                () -> bob.inspect("x")
+                        .filter(info -> info.token() > 0 && info.remaining().compareTo(SOON) < 0)
+                        .isPresent());
 
         assertThat(waiting.cancel(true)).isTrue();
 

@@ -40,7 +40,8 @@ interface OnFiveMasters {
     @Promise
     default void deadOrFrozenMinorityCostsNoWait(Stage stage) throws Exception {
         Wire wire = stage.wire();
-        DistributedLock lock = stage.connectedClient(wire.topology()).lock(NAME);
+        DistributedLock lock = stage.connectedClient(wire.topology().withCommandTimeout(LONG.multipliedBy(2)))
+                .lock(NAME);
         wire.route().proxies().get(0).freeze();
         wire.route().proxies().get(3).cut();
         long start = System.nanoTime();
@@ -52,8 +53,8 @@ interface OnFiveMasters {
             }
         }
 
-        // Ninety requests that each waited for a master's timeout would take far longer.
-        assertThat(since(start)).isLessThan(PROMPTLY);
+        // One wait for a master, if only for a quarter of the timeout, would take longer.
+        assertThat(since(start)).isLessThan(SOON);
         wire.route().heal();
         stage.redis().awaitFree(NAME);
     }

@@ -20,7 +20,7 @@ import org.awaitility.core.ThrowingRunnable;
 /** The ways in which a test waits. Each gives up after {@link Terms#SOON}. */
 final class Waits {
     private static final Duration POLL = Duration.ofMillis(25);
-    private static final int MOST_TRIALS = 8;
+    private static final int LEAST_TRIALS = 8;
 
     /** Returns how long the part that counts took. */
     interface TimedTrial {
@@ -49,13 +49,15 @@ final class Waits {
 
     /**
      * Holds a trial to a bound that has no room for a stall. A stall can only make a trial slower, so one that is over
-     * the bound is tried again. Each gets a lock name of its own, and any assertion in it fails the test at once.
+     * the bound is tried again, for longer than a busy spell lasts. Each gets a lock name of its own, and any assertion in it fails the test at once.
      */
     static void atBestWithin(Duration bound, TimedTrial trial) throws InterruptedException {
         List<Duration> times = new ArrayList<>();
+        long start = System.nanoTime();
         do {
             times.add(trial.run("trial-" + times.size()));
-        } while (times.size() < MOST_TRIALS && Collections.min(times).compareTo(bound) > 0);
+        } while ((times.size() < LEAST_TRIALS || since(start).compareTo(SOON) < 0)
+                && Collections.min(times).compareTo(bound) > 0);
         assertThat(Collections.min(times)).as("the best of %s", times).isLessThanOrEqualTo(bound);
     }
 

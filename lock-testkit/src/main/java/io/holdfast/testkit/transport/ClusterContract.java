@@ -183,6 +183,28 @@ public abstract class ClusterContract {
     }
 
     @Test
+    void anIdleListenerLeavesADeposedMaster() {
+        try (Caller caller = new Caller(connect(cluster.topology()))) {
+            caller.count("a");
+            List<String> heard = caller.listen("news");
+            await().until(() -> heard.contains(SUBSCRIBED));
+            RedisServer deposed = cluster.servers().stream()
+                    .filter(ClusterContract::hasListener)
+                    .findAny()
+                    .orElseThrow();
+
+            cluster.manualFailover(deposed);
+
+            await().until(() ->
+                    !hasListener(deposed) && cluster.masters().stream().anyMatch(ClusterContract::hasListener));
+        }
+    }
+
+    private static boolean hasListener(RedisServer server) {
+        return !server.callList("PUBSUB", "CHANNELS", "news").isEmpty();
+    }
+
+    @Test
     void wrongKindOfTopologyIsNamed() {
         try (RedisServer standalone = RedisServer.start();
                 LockClient onOneNode = LockClient.create(

@@ -1,0 +1,58 @@
+package io.holdfast.internal.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.BackendOptions;
+import io.holdfast.Lease;
+import io.holdfast.LockPath;
+import io.holdfast.internal.node.NodeException;
+import io.holdfast.internal.node.RedisNode;
+import io.holdfast.internal.node.ScriptCall;
+import io.holdfast.internal.node.ScriptReply;
+import io.holdfast.spi.CallMode;
+import io.holdfast.spi.LockKey;
+import io.holdfast.spi.LockRequest;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+class ClaimTest {
+    private final List<ScriptCall> sent = new ArrayList<>();
+
+    @Test
+    void aTombstoneOutlastsTheLongestGrantThatMayStillArrive() {
+        Master master = new Master(new SilentNode(), null, BackendOptions.defaults(), new Identity());
+        LockKey key = new LockKey("lock:", LockPath.of("a"));
+        Claim claim = master.claim(Terms.of(LockRequest.exclusive(key, Lease.renewing(Duration.ofSeconds(2)))), null);
+
+        claim.topUp(Duration.ofSeconds(30), 100, 100, master.deadline());
+        claim.release(CallMode.NON_BLOCKING);
+
+        assertThat(sent.get(1).args())
+                .map(word -> new String(word, UTF_8))
+                .startsWith("release")
+                .endsWith("30000");
+    }
+
+    private final class SilentNode implements RedisNode {
+        @Override
+        public String address() {
+            return "nowhere";
+        }
+
+        @Override
+        public CompletableFuture<ScriptReply> run(ScriptCall call) {
+            sent.add(call);
+            return CompletableFuture.failedFuture(new NodeException(NodeException.Kind.TIMED_OUT, "planted", null));
+        }
+
+        @Override
+        public void subscribe(String channel, Subscriber subscriber) {}
+
+        @Override
+        public void close() {}
+    }
+}

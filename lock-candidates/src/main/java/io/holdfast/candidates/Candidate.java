@@ -41,9 +41,18 @@ public interface Candidate {
 
     boolean supports(Layout layout);
 
+    /** Whether it claims that a holder can take its lock again. */
+    default boolean isReentrant() {
+        return true;
+    }
+
     /** Why this kind of lock cannot be had on a supported layout, in one sentence; empty if it can. */
     default Optional<String> lacks(LockKind kind, Layout layout) {
-        return kind == LockKind.PLAIN ? Optional.empty() : Optional.of("This candidate is a plain lock only.");
+        return switch (kind) {
+            case PLAIN -> Optional.empty();
+            case REENTRANT -> isReentrant() ? Optional.empty() : Optional.of("Its holder would wait for itself.");
+            case READ_WRITE, HIERARCHY -> Optional.of("This candidate is a plain lock only.");
+        };
     }
 
     /** The Redis key that exists while the lock of this name is held; empty if there is none. */

@@ -1,5 +1,6 @@
 package io.holdfast.candidates;
 
+import io.holdfast.candidates.HoldfastCandidate.Form;
 import io.holdfast.candidates.lessons.Lessons;
 import io.holdfast.internal.util.Text;
 import io.holdfast.jedis.JedisBackend;
@@ -18,7 +19,20 @@ public final class Candidates {
 
     /** Every candidate, in the order in which reports show them. */
     public static List<Candidate> all() {
-        List<Candidate> all = new ArrayList<>(builtIn());
+        return withOutsiders(builtIn());
+    }
+
+    /** As {@link #all}, with the fair forms of some, which are measured but not put through faults. */
+    public static List<Candidate> withVariants() {
+        List<Candidate> known = new ArrayList<>(builtIn());
+        known.add(new HoldfastCandidate("jedis-fair", "Jedis", JedisBackend::connect, Form.FAIR));
+        known.add(new HoldfastCandidate("lettuce-fair", "Lettuce", LettuceBackend::connect, Form.FAIR));
+        known.add(RedissonCandidate.FAIR);
+        return withOutsiders(known);
+    }
+
+    private static List<Candidate> withOutsiders(List<Candidate> known) {
+        List<Candidate> all = new ArrayList<>(known);
         ServiceLoader.load(Candidate.class).forEach(all::add);
         Set<String> ids = new HashSet<>();
         for (Candidate candidate : all) {
@@ -38,7 +52,7 @@ public final class Candidates {
      */
     public static Candidate byId(String id) {
         String wanted = id.strip().toLowerCase(Locale.ROOT);
-        List<Candidate> all = all();
+        List<Candidate> all = withVariants();
         return all.stream()
                 .filter(candidate -> candidate.id().equals(wanted))
                 .findFirst()
@@ -49,12 +63,12 @@ public final class Candidates {
 
     private static List<Candidate> builtIn() {
         List<Candidate> builtIn = new ArrayList<>(List.of(
-                new HoldfastCandidate("jedis", "Jedis", JedisBackend::connect, /* onRedisson= */ false),
-                new HoldfastCandidate("lettuce", "Lettuce", LettuceBackend::connect, /* onRedisson= */ false),
+                new HoldfastCandidate("jedis", "Jedis", JedisBackend::connect, Form.USUAL),
+                new HoldfastCandidate("lettuce", "Lettuce", LettuceBackend::connect, Form.USUAL),
                 new HoldfastCandidate(
-                        "redisson-adapter", "Redisson's lock", RedissonBackend::connect, /* onRedisson= */ true),
-                new RedissonCandidate(/* fenced= */ false),
-                new RedissonCandidate(/* fenced= */ true),
+                        "redisson-adapter", "Redisson's lock", RedissonBackend::connect, Form.ON_REDISSON),
+                RedissonCandidate.PLAIN,
+                RedissonCandidate.FENCED,
                 new SpringCandidate(),
                 new ZooKeeperCandidate()));
         builtIn.addAll(Lessons.all());

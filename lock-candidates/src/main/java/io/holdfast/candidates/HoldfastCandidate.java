@@ -18,18 +18,21 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
 
-/**
- * Holdfast on one of its backends.
- *
- * @param onRedisson whether it acquires through Redisson's own lock
- */
-record HoldfastCandidate(String id, String library, Function<Topology, LockBackend> backend, boolean onRedisson)
+/** Holdfast on one of its backends. */
+record HoldfastCandidate(String id, String library, Function<Topology, LockBackend> backend, Form form)
         implements Candidate {
     private static final Duration NO_LIMIT = Duration.ofDays(30);
 
+    enum Form {
+        USUAL,
+        FAIR,
+        ON_REDISSON
+    }
+
     @Override
     public String guarantee() {
-        return "Holdfast on " + library + ": reentrant, renewed, with fencing tokens, a loss signal and replica acks.";
+        return "Holdfast on " + library + ": reentrant, renewed, with fencing tokens, a loss signal and replica acks."
+                + (form == Form.FAIR ? " In strict order of arrival, with no passing inside the JVM." : "");
     }
 
     @Override
@@ -39,12 +42,12 @@ record HoldfastCandidate(String id, String library, Function<Topology, LockBacke
 
     @Override
     public boolean supports(Layout layout) {
-        return true;
+        return form != Form.FAIR || layout != Layout.FIVE_MASTER;
     }
 
     @Override
     public Optional<String> lacks(LockKind kind, Layout layout) {
-        if (!onRedisson || kind == LockKind.PLAIN) {
+        if (form != Form.ON_REDISSON || kind == LockKind.PLAIN || kind == LockKind.REENTRANT) {
             return Optional.empty();
         }
         return Optional.of(
@@ -61,8 +64,9 @@ record HoldfastCandidate(String id, String library, Function<Topology, LockBacke
     @Override
     public CandidateClient connect(Settings settings) {
         Duration length = settings.leaseOr(LockOptions.defaults().lease().duration());
-        LockOptions options =
-                LockOptions.defaults().withLease(settings.fixedLease() ? Lease.fixed(length) : Lease.renewing(length));
+        LockOptions options = LockOptions.defaults()
+                .withLease(settings.fixedLease() ? Lease.fixed(length) : Lease.renewing(length))
+                .withFair(form == Form.FAIR);
         try {
             return new Client(LockClient.builder(backend.apply(settings.topology()))
                     .defaultOptions(options)

@@ -18,27 +18,36 @@ import org.redisson.config.Config;
 /**
  * Redisson in its default configuration: {@code RLock} and {@code RReadWriteLock}, with {@code RedissonRedLock} on five
  * masters.
- *
- * @param fenced {@code RFencedLock} instead, which Redisson's manual advises for guarding an outside resource
  */
-record RedissonCandidate(boolean fenced) implements Candidate {
+enum RedissonCandidate implements Candidate {
+    PLAIN("redisson", "Redisson's RLock: reentrant and renewed by a watchdog, with no token and no loss signal."),
+    /** What Redisson's manual advises for guarding an outside resource. */
+    FENCED("redisson-fenced", "Redisson's RFencedLock: as RLock, with a token from a counter beside the lock."),
+    FAIR("redisson-fair", "Redisson's fair lock: as RLock, in order of arrival.");
+
     private static final String PREFIX = "lock:";
+
+    private final String id;
+    private final String guarantee;
+
+    RedissonCandidate(String id, String guarantee) {
+        this.id = id;
+        this.guarantee = guarantee;
+    }
 
     @Override
     public String id() {
-        return fenced ? "redisson-fenced" : "redisson";
+        return id;
     }
 
     @Override
     public String guarantee() {
-        return fenced
-                ? "Redisson's RFencedLock: as RLock, with a token from a counter beside the lock."
-                : "Redisson's RLock: reentrant and renewed by a watchdog, with no token and no loss signal.";
+        return guarantee;
     }
 
     @Override
     public boolean supports(Layout layout) {
-        return !fenced || layout != Layout.FIVE_MASTER;
+        return this == PLAIN || layout != Layout.FIVE_MASTER;
     }
 
     @Override
@@ -46,8 +55,8 @@ record RedissonCandidate(boolean fenced) implements Candidate {
         if (kind == LockKind.HIERARCHY) {
             return Optional.of("Redisson has no hierarchical lock.");
         }
-        if (kind == LockKind.READ_WRITE && fenced) {
-            return Optional.of("Redisson's read-write lock gives no token.");
+        if (kind == LockKind.READ_WRITE && this != PLAIN) {
+            return Optional.of("Redisson's read-write lock gives no token and keeps no order.");
         }
         if (kind == LockKind.READ_WRITE && layout == Layout.FIVE_MASTER) {
             return Optional.of("Redisson has no read-write lock for independent masters.");
@@ -68,7 +77,7 @@ record RedissonCandidate(boolean fenced) implements Candidate {
         List<List<String>> perClient = settings.layout() == Layout.FIVE_MASTER
                 ? uris.stream().map(List::of).toList()
                 : List.of(uris);
-        Client client = new Client(new ArrayList<>(), settings, fenced);
+        Client client = new Client(new ArrayList<>(), settings, this);
         try {
             perClient.forEach(servers -> client.masters.add(Redisson.create(config(servers, settings))));
             return client;
@@ -101,17 +110,20 @@ record RedissonCandidate(boolean fenced) implements Candidate {
         return config;
     }
 
-    private record Client(List<RedissonClient> masters, Settings settings, boolean fenced) implements CandidateClient {
+    private record Client(List<RedissonClient> masters, Settings settings, RedissonCandidate form)
+            implements CandidateClient {
         @Override
         public CandidateLock lock(String name) {
-            return fenced
-                    ? new RedissonLocks.Fenced(masters.get(0).getFencedLock(PREFIX + name), fixedLease())
-                    : new RedissonLocks.Plain(named(PREFIX + name), fixedLease());
+            return switch (form) {
+                case PLAIN -> new RedissonLocks.Plain(named(PREFIX + name), fixedLease());
+                case FENCED -> new RedissonLocks.Fenced(masters.get(0).getFencedLock(PREFIX + name), fixedLease());
+                case FAIR -> new RedissonLocks.Plain(masters.get(0).getFairLock(PREFIX + name), fixedLease());
+            };
         }
 
         @Override
         public ReadWrite readWriteLock(String name) {
-            if (fenced || masters.size() > 1) {
+            if (form != PLAIN || masters.size() > 1) {
                 return CandidateClient.super.readWriteLock(name);
             }
             RReadWriteLock lock = masters.get(0).getReadWriteLock(PREFIX + name);

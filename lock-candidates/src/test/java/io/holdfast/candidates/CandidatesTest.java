@@ -40,7 +40,7 @@ class CandidatesTest {
     }
 
     static Stream<Arguments> redisCandidates() {
-        return Candidates.all().stream()
+        return Candidates.withVariants().stream()
                 .filter(candidate -> candidate.store() == Candidate.Store.REDIS)
                 .flatMap(candidate -> Stream.of(Layout.values())
                         .filter(candidate::supports)

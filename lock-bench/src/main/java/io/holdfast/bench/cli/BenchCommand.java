@@ -22,7 +22,7 @@ import picocli.CommandLine.Option;
         name = "bench",
         description = {
             "Measures throughput, acquire latency and Redis commands per operation.",
-            "By default it runs jedis, lettuce, redisson-adapter and redisson; any other lock on Redis may be named."
+            "By default it runs jedis, lettuce, redisson-adapter and redisson; any other candidate may be named."
                     + " Filters can be repeated, or take a list with commas."
         })
 final class BenchCommand implements Callable<Integer> {
@@ -35,7 +35,8 @@ final class BenchCommand implements Callable<Integer> {
             names = "--workload",
             arity = "1..*",
             paramLabel = "NAME",
-            description = "alone, many-names, hot-clients, hot-threads, read-mostly or hierarchy (default: all).")
+            description =
+                    "alone, many-names, hot-clients, hot-threads, reentry, read-mostly or hierarchy (default: all).")
     private List<String> workloads = new ArrayList<>();
 
     @Option(
@@ -44,6 +45,16 @@ final class BenchCommand implements Callable<Integer> {
             paramLabel = "TIME",
             description = "Delay added to each round trip, such as 500us or 1ms; a bare number is in ms (default: 0).")
     private List<String> rtts = new ArrayList<>();
+
+    @Mixin
+    private VariationOptions variation = new VariationOptions();
+
+    @Option(
+            names = "--rate",
+            arity = "1..*",
+            paramLabel = "N",
+            description = "Also times callers that arrive at this fixed rate per second.")
+    private List<String> rates = new ArrayList<>();
 
     @Option(
             names = "--warm-up",
@@ -68,16 +79,13 @@ final class BenchCommand implements Callable<Integer> {
     }
 
     BenchPlan plan() {
-        List<Candidate> onRedis = Candidates.all().stream()
-                .filter(candidate -> candidate.store() == Candidate.Store.REDIS)
-                .toList();
-        List<Candidate> candidates = filters.candidates(onRedis, BenchPlan.defaultCandidates());
+        List<Candidate> candidates = filters.candidates(Candidates.withVariants(), BenchPlan.defaultCandidates());
         List<Layout> layouts = filters.layouts();
         List<Cell> cells = Cell.combine(
                 candidates,
                 layouts,
                 new Filter<>("--workload", Workload.choices(), Workload::id).select(workloads),
-                delays());
+                TimeOption.RTT.parseAll(rtts));
         if (cells.isEmpty()) {
             throw new BadInput("Nothing to measure: "
                     + candidates.stream().map(Candidate::id).collect(Collectors.joining(", ")) + " cannot run on "
@@ -88,19 +96,11 @@ final class BenchCommand implements Callable<Integer> {
             throw new BadInput("Nothing to measure: " + first.candidate().id() + " cannot run "
                     + first.workload().id() + ". " + first.lack().orElseThrow());
         }
-        return new BenchPlan(cells, effort());
-    }
-
-    private List<Duration> delays() {
-        if (rtts.isEmpty()) {
-            return List.of(Duration.ZERO);
+        List<Cell> varied = Cell.vary(cells, variation.variations());
+        if (varied.isEmpty()) {
+            throw new BadInput("Nothing to measure: " + VariationOptions.SCOPE);
         }
-        // A shell splits "1 ms" in two.
-        List<String> typed = Filter.items(List.of(String.join(",", rtts).replaceAll("(?<=\\d),(?=\\p{L})", "")));
-        if (typed.isEmpty()) {
-            throw TimeOption.RTT.refusal("");
-        }
-        return typed.stream().map(TimeOption.RTT::parse).distinct().toList();
+        return new BenchPlan(varied, effort());
     }
 
     private Effort effort() {
@@ -110,6 +110,7 @@ final class BenchCommand implements Callable<Integer> {
         return new Effort(
                 warmUp == null ? Effort.FULL.warmUpLimit() : TimeOption.WARM_UP.parse(warmUp),
                 measure == null ? Effort.FULL.measurement() : TimeOption.MEASURE.parse(measure),
-                forks);
+                forks,
+                new CountOption("--rate", 10, 1_000_000).parse(rates));
     }
 }

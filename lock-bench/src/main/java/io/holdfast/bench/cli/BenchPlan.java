@@ -16,7 +16,9 @@ import io.holdfast.testkit.Layout;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** Benchmark cells that are yet to be measured. */
@@ -51,6 +53,7 @@ record BenchPlan(List<Cell> cells, Effort effort) {
         boolean comparedInGoals = candidate.equals("jedis") || candidate.equals(BenchRow.BASELINE);
         return cell.layout() == Layout.SINGLE
                 && cell.workload() != Workload.HOT_CLIENTS
+                && cell.workload() != Workload.REENTRY
                 && (comparedInGoals || cell.lack().isPresent());
     }
 
@@ -74,21 +77,27 @@ record BenchPlan(List<Cell> cells, Effort effort) {
                 effort.warmUpLimit().toMillis(),
                 Effort.ITERATIONS,
                 effort.measurement().toMillis());
-        CellRunner runner = new CellRunner(effort, effort.patience());
+        Map<String, String> guarantees = new LinkedHashMap<>();
+        cells.forEach(
+                cell -> guarantees.put(cell.candidate().id(), cell.candidate().guarantee()));
         List<BenchRow> rows = new ArrayList<>();
         for (Cell cell : cells) {
-            BenchRow row = runner.run(cell);
+            BenchRow row = new CellRunner(effort, effort.patience(cell)).run(cell);
             rows.add(row);
             output.save(results -> results.with(
-                    new Results.Benchmarks(output.run(), method, cells.size(), BenchRow.withRatios(rows))));
+                    new Results.Benchmarks(output.run(), method, guarantees, cells.size(), BenchRow.withRatios(rows))));
             if (row.lack() == null) {
                 progress.finished(describe(row));
             }
         }
         output.tables().println();
         List<BenchRow> compared = BenchRow.withRatios(rows);
-        for (Table table :
-                List.of(BenchTables.figures(compared), BenchTables.counts(compared), BenchTables.lacks(compared))) {
+        for (Table table : List.of(
+                BenchTables.figures(compared),
+                BenchTables.costs(compared),
+                BenchTables.arrivals(compared),
+                BenchTables.counts(compared),
+                BenchTables.lacks(compared))) {
             if (!table.isEmpty()) {
                 output.tables().println(table.toText());
             }
@@ -99,7 +108,7 @@ record BenchPlan(List<Cell> cells, Effort effort) {
 
     private static String describe(BenchRow row) {
         return row.candidate() + ", " + BenchTables.place(row.setting()) + ", "
-                + row.setting().workload() + ": "
+                + BenchTables.load(row.setting()) + ": "
                 + (row.figures() == null
                         ? "FAILED. " + row.failure()
                         : Numbers.whole(row.figures().operationsPerSecond()) + " ops/s");

@@ -5,6 +5,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,6 +21,8 @@ record TimeOption(String option, ChronoUnit bareUnit, Duration least, Duration m
     static final TimeOption RTT = new TimeOption(
             "--rtt", ChronoUnit.MILLIS, Duration.ZERO, Duration.ofSeconds(1), "0 to 1s, such as 0, 500us or 1.5ms");
 
+    static final TimeOption WORK = new TimeOption(
+            "--work", ChronoUnit.MILLIS, Duration.ofNanos(1000), Duration.ofMillis(100), "1us to 100ms, such as 1ms");
     static final TimeOption WARM_UP =
             new TimeOption("--warm-up", ChronoUnit.SECONDS, Duration.ZERO, Duration.ofHours(1), "0 to 1h, such as 30s");
     static final TimeOption MEASURE = new TimeOption(
@@ -32,6 +35,19 @@ record TimeOption(String option, ChronoUnit bareUnit, Duration least, Duration m
             "1s to 168h, such as 30 or 0.5");
 
     private static final Pattern FORM = Pattern.compile("(\\d+\\.?\\d*|\\.\\d+)\\s*(\\p{L}*)");
+
+    /** The distinct times of a list, or a single zero if the option was not given. */
+    List<Duration> parseAll(List<String> typed) {
+        if (typed.isEmpty()) {
+            return List.of(Duration.ZERO);
+        }
+        // A shell splits "1 ms" in two.
+        List<String> items = Filter.items(List.of(String.join(",", typed).replaceAll("(?<=\\d),(?=\\p{L})", "")));
+        if (items.isEmpty()) {
+            throw refusal("");
+        }
+        return items.stream().map(this::parse).distinct().toList();
+    }
 
     Duration parse(String typed) {
         Matcher parts = FORM.matcher(typed.strip().toLowerCase(Locale.ROOT));
@@ -61,7 +77,7 @@ record TimeOption(String option, ChronoUnit bareUnit, Duration least, Duration m
         return BigDecimal.valueOf(time.toNanos() / 1000);
     }
 
-    BadInput refusal(String typed) {
+    private BadInput refusal(String typed) {
         return new BadInput("Cannot use " + Text.quote(typed) + " for " + option + ". It takes " + expected + ".");
     }
 }

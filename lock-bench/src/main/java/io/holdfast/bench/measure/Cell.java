@@ -1,6 +1,7 @@
 package io.holdfast.bench.measure;
 
 import io.holdfast.bench.results.Setting;
+import io.holdfast.bench.results.Variation;
 import io.holdfast.candidates.Candidate;
 import io.holdfast.testkit.Layout;
 import java.time.Duration;
@@ -13,7 +14,7 @@ import java.util.Optional;
  *
  * @param rtt the delay added to each round trip; at zero there is no proxy
  */
-public record Cell(Candidate candidate, Layout layout, Workload workload, Duration rtt) {
+public record Cell(Candidate candidate, Layout layout, Workload workload, Duration rtt, Variation variation) {
 
     /**
      * Every combination in which the candidate supports the layout, with the cells that will be compared next to each
@@ -27,17 +28,27 @@ public record Cell(Candidate candidate, Layout layout, Workload workload, Durati
                 for (Workload workload : workloads) {
                     candidates.stream()
                             .filter(candidate -> candidate.supports(layout))
-                            .forEach(candidate ->
-                                    cells.addAll(new Cell(candidate, layout, workload, rtt).withBaseline()));
+                            .forEach(candidate -> cells.addAll(
+                                    new Cell(candidate, layout, workload, rtt, Variation.NONE).withBaseline()));
                 }
             }
         }
         return cells;
     }
 
+    /** Each of the cells under each variation that applies to it, again with those that will be compared together. */
+    public static List<Cell> vary(List<Cell> cells, List<Variation> variations) {
+        return variations.stream()
+                .flatMap(variation -> cells.stream()
+                        .filter(cell -> cell.workload.admits(variation))
+                        .filter(cell -> variation.frozen() == 0 || cell.layout == Layout.FIVE_MASTER)
+                        .map(cell -> new Cell(cell.candidate, cell.layout, cell.workload, cell.rtt, variation)))
+                .toList();
+    }
+
     private List<Cell> withBaseline() {
         return workload == Workload.HIERARCHY && lack().isEmpty()
-                ? List.of(this, new Cell(candidate, layout, Workload.ONE_LOCK, rtt))
+                ? List.of(this, new Cell(candidate, layout, Workload.ONE_LOCK, rtt, variation))
                 : List.of(this);
     }
 
@@ -47,6 +58,7 @@ public record Cell(Candidate candidate, Layout layout, Workload workload, Durati
     }
 
     public Setting setting() {
-        return new Setting(layout.id(), workload.id(), rtt.toNanos() / 1000);
+        return new Setting(
+                layout.id(), workload.id(), rtt.toNanos() / 1000, variation.equals(Variation.NONE) ? null : variation);
     }
 }

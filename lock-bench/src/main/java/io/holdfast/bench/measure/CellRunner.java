@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.holdfast.bench.results.BenchRow;
 import io.holdfast.bench.results.Figures;
+import io.holdfast.bench.results.Variation;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -18,6 +19,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.openjdk.jmh.results.Result;
 import org.openjdk.jmh.results.RunResult;
@@ -74,6 +76,7 @@ public final class CellRunner {
     }
 
     private Options options(Cell cell, Path notes) {
+        Variation variation = cell.variation();
         return new OptionsBuilder()
                 .include(Pattern.quote(cell.workload().benchmark()) + "$")
                 .param("candidate", cell.candidate().id())
@@ -82,6 +85,12 @@ public final class CellRunner {
                 .param(
                         "warmUpLimitMillis",
                         Long.toString(effort.warmUpLimit(cell.workload()).toMillis()))
+                .param("clients", Integer.toString(variation.clients()))
+                .param("workMicros", Long.toString(variation.workMicros()))
+                .param("held", Integer.toString(variation.held()))
+                .param("frozen", Integer.toString(variation.frozen()))
+                .param("rates", effort.rates().stream().map(String::valueOf).collect(Collectors.joining("+")))
+                .threads(cell.workload().threads(variation))
                 .forks(effort.forks())
                 .measurementIterations(Effort.ITERATIONS)
                 .measurementTime(TimeValue.milliseconds(effort.measurement().toMillis() / Effort.ITERATIONS))
@@ -93,15 +102,22 @@ public final class CellRunner {
 
     private static Figures figures(Result<?> throughput, List<ForkNotes> forks) {
         Map<String, Double> commands = ForkNotes.commandsPerOperation(forks);
+        Figures.Cost cost = ForkNotes.cost(forks);
         return new Figures(
                 throughput.getScore(),
                 throughput.getScoreError(),
                 ForkNotes.latency(forks),
-                commands.values().stream().mapToDouble(Double::doubleValue).sum(),
+                cost.redisCpuMicros() == null
+                        ? null
+                        : commands.values().stream()
+                                .mapToDouble(Double::doubleValue)
+                                .sum(),
                 commands,
                 forks.stream().mapToDouble(ForkNotes::warmUpSeconds).average().orElseThrow(),
                 forks.stream().mapToDouble(ForkNotes::compilerShare).average().orElseThrow(),
-                ForkNotes.counts(forks));
+                ForkNotes.counts(forks),
+                cost,
+                ForkNotes.arrivals(forks));
     }
 
     /** JMH hangs what a benchmark threw on its own exception, as suppressed. A fork that just died leaves only a log. */

@@ -1,6 +1,5 @@
 package io.holdfast.bench.measure;
 
-import io.holdfast.testkit.Deployment;
 import io.holdfast.testkit.RedisServer;
 import java.io.IOException;
 import java.time.Duration;
@@ -21,11 +20,11 @@ record CommandCount(long operations, Map<String, Long> commands) {
     private static final long STRAGGLER_MILLIS = 50;
 
     /** Runs the load for a short while under MONITOR, which slows a server too much to be on while timing. */
-    static CommandCount of(Load load, Deployment deployment)
+    static CommandCount of(Load load, List<RedisServer> servers)
             throws IOException, InterruptedException, ExecutionException {
         List<CommandMonitor> monitors = new ArrayList<>();
         try {
-            for (RedisServer server : deployment.servers()) {
+            for (RedisServer server : servers) {
                 monitors.add(new CommandMonitor(server));
             }
             long operations = load.runUntil((done, elapsed) ->

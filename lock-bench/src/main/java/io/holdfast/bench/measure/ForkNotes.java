@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +29,9 @@ record ForkNotes(
         CommandCount count,
         double warmUpSeconds,
         double compilerShare,
-        Figures.@Nullable Counts counts) {
+        Figures.@Nullable Counts counts,
+        Figures.Cost cost,
+        List<OpenLoop.Outcome> arrivals) {
     /** Names the folder in which each fork leaves its notes. */
     static final String FOLDER_PROPERTY = "holdfast.bench.notes";
 
@@ -59,10 +63,50 @@ record ForkNotes(
     }
 
     static Figures.Latency latency(List<ForkNotes> forks) {
-        Histogram all = newHistogram();
+        return percentiles(forks.stream().map(fork -> fork.latencies).toList());
+    }
+
+    /** Null if no rate was asked for. */
+    static @Nullable List<Figures.Arrivals> arrivals(List<ForkNotes> forks) {
+        List<Figures.Arrivals> all = new ArrayList<>();
+        forks.stream()
+                .flatMap(fork -> fork.arrivals.stream())
+                .collect(Collectors.groupingBy(OpenLoop.Outcome::perSecond, TreeMap::new, Collectors.toList()))
+                .forEach((rate, runs) -> all.add(new Figures.Arrivals(
+                        rate,
+                        runs.stream().mapToLong(OpenLoop.Outcome::unserved).sum(),
+                        percentiles(
+                                runs.stream().map(OpenLoop.Outcome::latencies).toList()))));
+        return all.isEmpty() ? null : all;
+    }
+
+    static Figures.Cost cost(List<ForkNotes> forks) {
+        return new Figures.Cost(
+                mean(forks, fork -> fork.cost.redisCpuMicros()),
+                forks.stream()
+                        .mapToDouble(fork -> fork.cost.allocatedBytes())
+                        .average()
+                        .orElseThrow(),
+                mean(forks, fork -> fork.cost.fairness()));
+    }
+
+    private static @Nullable Double mean(List<ForkNotes> forks, Function<ForkNotes, @Nullable Double> figure) {
+        double sum = 0;
         for (ForkNotes fork : forks) {
+            Double value = figure.apply(fork);
+            if (value == null) {
+                return null;
+            }
+            sum += value;
+        }
+        return sum / forks.size();
+    }
+
+    static Figures.Latency percentiles(List<String> histograms) {
+        Histogram all = newHistogram();
+        for (String encoded : histograms) {
             all.add(Histogram.decodeFromByteBuffer(
-                    ByteBuffer.wrap(Base64.getDecoder().decode(fork.latencies)), 0));
+                    ByteBuffer.wrap(Base64.getDecoder().decode(encoded)), 0));
         }
         return new Figures.Latency(
                 all.getValueAtPercentile(50) / 1e3,

@@ -1,12 +1,16 @@
 package io.holdfast.bench.measure;
 
 import io.holdfast.bench.results.Figures;
+import io.holdfast.bench.results.Variation;
 import io.holdfast.candidates.CandidateClient;
+import io.holdfast.candidates.Hold;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.LongAdder;
@@ -23,20 +27,42 @@ final class Load implements AutoCloseable {
         boolean after(long operations, Duration elapsed);
     }
 
+    /** Runs an operation once, when it sees fit. */
+    interface Turn {
+        void take(Operation operation) throws InterruptedException;
+    }
+
     private final int threads;
     private final Operations operations;
     private final List<CandidateClient> clients = new ArrayList<>();
+    private final List<Hold> kept = new ArrayList<>();
+
+    /** Owns the kept holds, which a lock may give up when their thread ends. */
+    private final ExecutorService keeper = Executors.newSingleThreadExecutor(task -> daemon(task, "bench-keeper"));
+
     private final @Nullable CandidateClient countingClient;
     private final @Nullable Stocktaker stocktaker;
 
-    Load(Workload workload, int threads, Supplier<CandidateClient> connect) {
+    Load(Workload workload, int threads, Variation variation, Supplier<CandidateClient> connect) {
         this.threads = threads;
-        this.operations = new Operations(workload);
-        for (int i = 0; i < workload.clients(); i++) {
+        this.operations = new Operations(workload, variation);
+        for (int i = 0; i < workload.clients(threads, variation); i++) {
             clients.add(connect.get());
         }
         countingClient = workload.hasCounts() ? connect.get() : null;
         stocktaker = countingClient == null ? null : new Stocktaker(operations.count(countingClient), COUNT_PERIOD);
+    }
+
+    /** Has the first client hold so many other names until it is closed. */
+    void holdBeside(int names) throws InterruptedException, ExecutionException {
+        CandidateClient client = clients.get(0);
+        keeper.submit(() -> {
+                    for (int i = 0; i < names; i++) {
+                        kept.add(client.lock("bench:held:" + i).acquire());
+                    }
+                    return kept;
+                })
+                .get();
     }
 
     int threads() {
@@ -58,11 +84,16 @@ final class Load implements AutoCloseable {
      * @throws ExecutionException as soon as any operation fails
      */
     long runUntil(Enough enough) throws InterruptedException, ExecutionException {
+        return runUntil(enough, Operation::run);
+    }
+
+    /** As {@link #runUntil(Enough)}, with each operation started by {@code turn}. */
+    long runUntil(Enough enough, Turn turn) throws InterruptedException, ExecutionException {
         LongAdder done = new LongAdder();
         CompletableFuture<Void> stop = new CompletableFuture<>();
         CompletableFuture<?>[] workers = new CompletableFuture<?>[threads];
         for (int i = 0; i < threads; i++) {
-            workers[i] = startWorker(operationOf(i), done, stop);
+            workers[i] = startWorker(operationOf(i), turn, done, stop);
         }
         long start = System.nanoTime();
         try {
@@ -90,15 +121,18 @@ final class Load implements AutoCloseable {
         }
     }
 
-    private CompletableFuture<Void> startWorker(Operation operation, LongAdder done, CompletableFuture<Void> stop) {
+    private CompletableFuture<Void> startWorker(
+            Operation operation, Turn turn, LongAdder done, CompletableFuture<Void> stop) {
         CompletableFuture<Void> ended = new CompletableFuture<>();
-        Thread thread = new Thread(
+        Thread thread = daemon(
                 () -> {
                     try {
+                        operation.begin();
                         while (!stop.isDone()) {
-                            operation.run();
+                            turn.take(operation);
                             done.increment();
                         }
+                        operation.end();
                         ended.complete(null);
                     } catch (InterruptedException | RuntimeException | Error e) {
                         stop.completeExceptionally(e);
@@ -106,9 +140,14 @@ final class Load implements AutoCloseable {
                     }
                 },
                 "bench-load");
-        thread.setDaemon(true);
         thread.start();
         return ended;
+    }
+
+    private static Thread daemon(Runnable task, String name) {
+        Thread thread = new Thread(task, name);
+        thread.setDaemon(true);
+        return thread;
     }
 
     @Override
@@ -119,6 +158,9 @@ final class Load implements AutoCloseable {
         if (countingClient != null) {
             countingClient.close();
         }
+        // A client that is closed over its holds would report the loss of each.
+        CompletableFuture.runAsync(() -> kept.forEach(Hold::release), keeper).join();
+        keeper.shutdown();
         clients.forEach(CandidateClient::close);
     }
 }

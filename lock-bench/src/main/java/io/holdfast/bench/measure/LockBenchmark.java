@@ -1,10 +1,12 @@
 package io.holdfast.bench.measure;
 
+import io.holdfast.bench.results.Variation;
 import io.holdfast.candidates.Candidates;
 import io.holdfast.testkit.Layout;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -64,6 +66,12 @@ public class LockBenchmark {
     }
 
     @Benchmark
+    @Threads(1)
+    public void reentry(Caller caller) throws InterruptedException {
+        caller.operate();
+    }
+
+    @Benchmark
     @Threads(32)
     public void readMostly(Caller caller) throws InterruptedException {
         caller.operate();
@@ -97,6 +105,23 @@ public class LockBenchmark {
         @Param("30000")
         public long warmUpLimitMillis;
 
+        // The next four are those of a Variation, where a zero changes nothing.
+        @Param("0")
+        public int clients;
+
+        @Param("0")
+        public long workMicros;
+
+        @Param("0")
+        public int held;
+
+        @Param("0")
+        public int frozen;
+
+        /** Arrivals per second, joined by plus signs, since JMH would make a trial of each in a list. */
+        @Param("")
+        public String rates;
+
         private Trial trial;
 
         @Setup(Level.Trial)
@@ -105,7 +130,8 @@ public class LockBenchmark {
                     Candidates.byId(candidate),
                     Layout.byId(topology),
                     Workload.ofBenchmark(params.getBenchmark()),
-                    Duration.ofNanos(rttMicros * 1000));
+                    Duration.ofNanos(rttMicros * 1000),
+                    new Variation(0, clients, workMicros, held, frozen));
             trial = Trial.start(cell, params.getThreads(), Duration.ofMillis(warmUpLimitMillis));
         }
 
@@ -117,16 +143,26 @@ public class LockBenchmark {
         }
 
         @TearDown(Level.Trial)
-        public void finish() throws IOException, InterruptedException, ExecutionException {
+        public void finish(BenchmarkParams params) throws IOException, InterruptedException, ExecutionException {
+            IterationParams timed = params.getMeasurement();
+            Duration length = Duration.ofNanos(timed.getTime().convertTo(TimeUnit.NANOSECONDS) * timed.getCount());
+            List<Integer> perSecond = rates.isEmpty()
+                    ? List.of()
+                    : Arrays.stream(rates.split("\\+")).map(Integer::valueOf).toList();
             try (Trial ending = trial) {
-                ForkNotes notes = ending.finish();
+                ForkNotes notes = ending.finish(perSecond, length);
                 String folder = System.getProperty(ForkNotes.FOLDER_PROPERTY);
                 if (folder != null) {
                     notes.writeTo(Path.of(folder));
                 } else {
                     System.out.printf(
-                            "%nAcquire, in microseconds: %s%nCommands per operation: %s%n",
-                            ForkNotes.latency(List.of(notes)), ForkNotes.commandsPerOperation(List.of(notes)));
+                            "%nAcquire, in microseconds: %s%nCommands per operation: %s%n%s%n",
+                            ForkNotes.latency(List.of(notes)),
+                            ForkNotes.commandsPerOperation(List.of(notes)),
+                            notes.cost());
+                    if (!perSecond.isEmpty()) {
+                        System.out.println("At fixed rates: " + ForkNotes.arrivals(List.of(notes)));
+                    }
                     if (notes.counts() != null) {
                         System.out.println("Of the whole product: " + notes.counts());
                     }
@@ -148,6 +184,16 @@ public class LockBenchmark {
             trial = shared.trial;
             operation = trial.load().operationOf(thread.getThreadIndex());
             latencies = trial.newLatencies();
+        }
+
+        @Setup(Level.Iteration)
+        public void begin() throws InterruptedException {
+            operation.begin();
+        }
+
+        @TearDown(Level.Iteration)
+        public void end() {
+            operation.end();
         }
 
         void operate() throws InterruptedException {

@@ -2,6 +2,8 @@ package io.holdfast.bench.measure;
 
 import io.holdfast.candidates.CandidateLock;
 import io.holdfast.candidates.Hold;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -10,6 +12,34 @@ interface Operation {
 
     /** Acquires, works and releases once. Returns the nanoseconds that acquiring took. */
     long run() throws InterruptedException;
+
+    /** Called on a thread before its first run. */
+    default void begin() throws InterruptedException {}
+
+    /** Called on that thread after its last run. */
+    default void end() {}
+
+    /** Takes a lock that the thread holds from its beginning to its end. */
+    static Operation reentering(CandidateLock lock) {
+        Operation inner = under(lock, Work.NONE);
+        Deque<Hold> outer = new ArrayDeque<>();
+        return new Operation() {
+            @Override
+            public void begin() throws InterruptedException {
+                outer.push(lock.acquire());
+            }
+
+            @Override
+            public long run() throws InterruptedException {
+                return inner.run();
+            }
+
+            @Override
+            public void end() {
+                outer.pop().release();
+            }
+        };
+    }
 
     static Operation under(CandidateLock lock, Work work) {
         return () -> {

@@ -1,5 +1,6 @@
 package io.holdfast.bench.measure;
 
+import io.holdfast.bench.results.Variation;
 import io.holdfast.candidates.CandidateClient;
 import io.holdfast.candidates.CandidateLock;
 import java.util.ArrayList;
@@ -15,11 +16,12 @@ final class Operations {
     private static final int READS_PER_WRITE = 9;
     private static final int WAREHOUSES = 8;
     private static final int REGIONS = 2;
-    private static final Work COMPUTATION = Work.spinning(50);
+    private static final long COMPUTATION_MICROS = 50;
     private static final Work QUERY = Work.waiting(1);
     private static final Work TRANSACTION = Work.waiting(5);
 
     private final Workload workload;
+    private final Work computation;
     private final CriticalSection exclusive = new CriticalSection("two threads held the lock at once");
     private final CriticalSection document = new CriticalSection("a writer held the lock along with another thread");
     private final CriticalSection product = new CriticalSection("the product was counted during a deduction");
@@ -28,14 +30,16 @@ final class Operations {
             .limit(WAREHOUSES)
             .toList();
 
-    Operations(Workload workload) {
+    Operations(Workload workload, Variation variation) {
         this.workload = workload;
+        this.computation = Work.spinning(variation.workMicros() > 0 ? variation.workMicros() : COMPUTATION_MICROS);
     }
 
     Operation of(CandidateClient client, int thread) {
         return switch (workload) {
             case ALONE, MANY_NAMES -> Operation.under(client.lock("bench:" + thread), Work.NONE);
-            case HOT_CLIENTS, HOT_THREADS -> Operation.under(client.lock(HOT_NAME), exclusive.alone(COMPUTATION));
+            case HOT_CLIENTS, HOT_THREADS -> Operation.under(client.lock(HOT_NAME), exclusive.alone(computation));
+            case REENTRY -> Operation.reentering(client.lock("bench:" + thread));
             case READ_MOSTLY -> readOrWrite(client.readWriteLock(HOT_NAME));
             case HIERARCHY ->
                 Operation.anyOf(IntStream.range(0, WAREHOUSES)

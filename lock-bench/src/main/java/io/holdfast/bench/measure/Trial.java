@@ -1,31 +1,27 @@
 package io.holdfast.bench.measure;
 
-import io.holdfast.Topology;
-import io.holdfast.candidates.Candidate;
-import io.holdfast.candidates.Settings;
-import io.holdfast.testkit.Deployment;
-import io.holdfast.testkit.Layout;
-import io.holdfast.testkit.Route;
+import io.holdfast.bench.results.Figures;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
 
 /** One cell inside its fork: fresh servers, warm clients, and what is observed while JMH times them. */
 final class Trial implements AutoCloseable {
-    private final Deployment deployment;
+    private final Servers servers;
     private final Load load;
     private final double warmUpSeconds;
     private final List<Histogram> latencies = new CopyOnWriteArrayList<>();
 
-    private volatile boolean measuring;
-    private long measuringSince;
-    private long compiledBefore;
+    private volatile @Nullable Meter meter;
 
-    private Trial(Deployment deployment, Load load, double warmUpSeconds) {
-        this.deployment = deployment;
+    private Trial(Servers servers, Load load, double warmUpSeconds) {
+        this.servers = servers;
         this.load = load;
         this.warmUpSeconds = warmUpSeconds;
     }
@@ -35,33 +31,26 @@ final class Trial implements AutoCloseable {
             throw new IllegalArgumentException(
                     cell.candidate().id() + " cannot run " + cell.workload().id() + ". " + reason);
         });
-        Deployment deployment = Deployment.start(cell.layout());
+        Servers servers = new Servers(cell);
         try {
-            Candidate candidate = cell.candidate();
-            Settings settings = settings(deployment, cell.rtt());
-            Load load = new Load(cell.workload(), threads, () -> candidate.connect(settings));
+            Load load = new Load(
+                    cell.workload(),
+                    threads,
+                    cell.variation(),
+                    () -> cell.candidate().connect(servers.settings()));
+            load.holdBeside(cell.variation().held());
+            if (cell.variation().frozen() > 0) {
+                // A new set of masters votes only after a client has reached all of them.
+                load.runUntil((done, elapsed) -> done > 0);
+                servers.freeze(cell.variation().frozen());
+            }
             long start = System.nanoTime();
             load.runUntil(new WarmUp(warmUpLimit, WarmUp::compileMillis));
-            return new Trial(deployment, load, (System.nanoTime() - start) / 1e9);
+            return new Trial(servers, load, (System.nanoTime() - start) / 1e9);
         } catch (InterruptedException | ExecutionException | RuntimeException e) {
-            deployment.close();
+            servers.close();
             throw e;
         }
-    }
-
-    private static Settings settings(Deployment deployment, Duration rtt) {
-        Settings defaults = Settings.of(topology(deployment, rtt));
-        // Redisson waits for the replica on a cluster. Holdfast by default does not, which would flatter it.
-        return deployment.layout() == Layout.CLUSTER ? defaults.withReplicaAcks(1) : defaults;
-    }
-
-    private static Topology topology(Deployment deployment, Duration rtt) {
-        if (rtt.isZero()) {
-            return deployment.topology();
-        }
-        Route route = deployment.route();
-        route.delay(rtt.dividedBy(2));
-        return route.topology();
     }
 
     Load load() {
@@ -77,29 +66,37 @@ final class Trial implements AutoCloseable {
 
     /** Called before each measurement iteration. */
     void measure() {
-        if (!measuring) {
-            measuringSince = System.nanoTime();
-            compiledBefore = WarmUp.compileMillis();
-            measuring = true;
+        if (meter == null) {
+            meter = new Meter(servers.answering());
         }
     }
 
     boolean measuring() {
-        return measuring;
+        return meter != null;
     }
 
-    /** Called after the last iteration. */
-    ForkNotes finish() throws IOException, InterruptedException, ExecutionException {
-        double compilerShare = (WarmUp.compileMillis() - compiledBefore) * 1e6 / (System.nanoTime() - measuringSince);
+    /** Called after the last iteration. Runs the load at each of the arrival rates for so long. */
+    ForkNotes finish(List<Integer> rates, Duration length)
+            throws IOException, InterruptedException, ExecutionException {
+        Meter timed = Objects.requireNonNull(meter);
+        double compilerShare = timed.compilerShare();
+        Figures.Cost cost = timed.cost(
+                latencies.stream().mapToLong(Histogram::getTotalCount).summaryStatistics());
         Histogram all = ForkNotes.newHistogram();
         latencies.forEach(all::add);
-        CommandCount commands = CommandCount.of(load, deployment);
-        return new ForkNotes(ForkNotes.encode(all), commands, warmUpSeconds, compilerShare, load.finishCounts());
+        List<OpenLoop.Outcome> arrivals = new ArrayList<>();
+        for (int rate : rates) {
+            arrivals.add(OpenLoop.run(load, rate, length));
+        }
+        CommandCount commands = CommandCount.of(load, servers.answering());
+        return new ForkNotes(
+                ForkNotes.encode(all), commands, warmUpSeconds, compilerShare, load.finishCounts(), cost, arrivals);
     }
 
     @Override
     public void close() {
-        try (deployment) {
+        try (servers) {
+            servers.thaw();
             load.close();
         }
     }

@@ -6,7 +6,7 @@ interface Work {
 
     void run() throws InterruptedException;
 
-    /** For times so short that no operating system sleeps them. */
+    /** Keeps a core busy, and is exact even for times that no operating system sleeps. */
     static Work spinning(long micros) {
         return () -> {
             long start = System.nanoTime();

@@ -1,37 +1,43 @@
 package io.holdfast.bench.measure;
 
+import io.holdfast.bench.results.Variation;
 import io.holdfast.candidates.LockKind;
 import java.util.Arrays;
 import java.util.List;
 
-/** Who asks for which lock. The thread counts are on {@link LockBenchmark}'s methods, where JMH reads them. */
+/** Who asks for which lock. {@link LockBenchmark}'s methods repeat the thread counts, for plain JMH. */
 public enum Workload {
-    ALONE("alone", "alone", 1, "one thread"),
-    MANY_NAMES("many-names", "manyNames", 1, "32 threads of one client, a name each"),
-    HOT_CLIENTS("hot-clients", "hotClients", 8, "8 clients of one thread on one name, with 50 µs of work inside"),
-    HOT_THREADS("hot-threads", "hotThreads", 4, "4 clients of 8 threads on one name, with 50 µs of work inside"),
+    ALONE("alone", "alone", 1, 1, "one thread"),
+    MANY_NAMES("many-names", "manyNames", 1, 32, "32 threads of one client, a name each"),
+    HOT_CLIENTS("hot-clients", "hotClients", 8, 8, "8 clients of one thread on one name, with 50 µs of work inside"),
+    HOT_THREADS("hot-threads", "hotThreads", 4, 32, "4 clients of 8 threads on one name, with 50 µs of work inside"),
+    REENTRY("reentry", "reentry", 1, 1, "one thread, on a lock that it already holds"),
     READ_MOSTLY(
             "read-mostly",
             "readMostly",
             4,
+            32,
             "4 clients of 8 threads on one read-write lock, 90% reads, with 1 ms of waiting inside"),
     HIERARCHY(
             "hierarchy",
             "hierarchy",
             4,
+            32,
             "4 clients of 8 threads, each time on any of one product's 8 warehouses, with 5 ms of waiting inside;"
                     + " a fifth client locks the whole product once a second, to count it"),
-    ONE_LOCK("one-lock", "oneLock", 4, "the work of `hierarchy`, all under one lock for the product");
+    ONE_LOCK("one-lock", "oneLock", 4, 32, "the work of `hierarchy`, all under one lock for the product");
 
     private final String id;
     private final String method;
     private final int clients;
+    private final int threads;
     private final String description;
 
-    Workload(String id, String method, int clients, String description) {
+    Workload(String id, String method, int clients, int threads, String description) {
         this.id = id;
         this.method = method;
         this.clients = clients;
+        this.threads = threads;
         this.description = description;
     }
 
@@ -53,13 +59,31 @@ public enum Workload {
         return LockBenchmark.class.getName() + "." + method;
     }
 
-    int clients() {
-        return clients;
+    /** No client is left without a thread. */
+    int clients(int threadCount, Variation variation) {
+        return Math.min(threadCount, variation.clients() > 0 ? variation.clients() : clients);
+    }
+
+    int threads(Variation variation) {
+        if (variation.threads() > 0) {
+            return variation.threads();
+        }
+        return this == HOT_CLIENTS && variation.clients() > 0
+                ? variation.clients()
+                : Math.max(threads, variation.clients());
+    }
+
+    /** Whether each departure means something for this workload. */
+    boolean admits(Variation variation) {
+        boolean lone = threads == 1;
+        boolean hot = this == HOT_CLIENTS || this == HOT_THREADS;
+        return (!lone || variation.threads() + variation.clients() == 0) && (hot || variation.workMicros() == 0);
     }
 
     public LockKind kind() {
         return switch (this) {
             case ALONE, MANY_NAMES, HOT_CLIENTS, HOT_THREADS, ONE_LOCK -> LockKind.PLAIN;
+            case REENTRY -> LockKind.REENTRANT;
             case READ_MOSTLY -> LockKind.READ_WRITE;
             case HIERARCHY -> LockKind.HIERARCHY;
         };

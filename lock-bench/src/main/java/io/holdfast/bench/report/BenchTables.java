@@ -4,6 +4,7 @@ import io.holdfast.bench.measure.Workload;
 import io.holdfast.bench.results.BenchRow;
 import io.holdfast.bench.results.Figures;
 import io.holdfast.bench.results.Setting;
+import io.holdfast.bench.results.Variation;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -44,7 +45,47 @@ public final class BenchTables {
                         Numbers.whole(figures.acquireMicros().p50()),
                         Numbers.whole(figures.acquireMicros().p99()),
                         Numbers.whole(figures.acquireMicros().p999()),
-                        Numbers.hundredths(figures.commandsPerOperation())));
+                        hundredths(figures.commandsPerOperation())));
+    }
+
+    /** What an operation costs in Redis and on the heap, and how evenly the threads were served. */
+    public static Table costs(List<BenchRow> rows) {
+        return table(
+                rows.stream()
+                        .filter(row -> row.figures() != null && row.figures().cost() != null)
+                        .toList(),
+                List.of("Redis CPU us/op", "bytes/op", "fairness"),
+                (row, figures) -> {
+                    Figures.Cost cost = Objects.requireNonNull(figures.cost());
+                    Double cpu = cost.redisCpuMicros();
+                    return List.of(
+                            cpu == null ? NONE : Numbers.whole(cpu),
+                            Numbers.whole(cost.allocatedBytes()),
+                            hundredths(cost.fairness()));
+                });
+    }
+
+    /** The waits at each fixed arrival rate. */
+    public static Table arrivals(List<BenchRow> rows) {
+        Table table = new Table(
+                3,
+                List.of("topology", "workload", "candidate", "arrivals/s", "p50 us", "p99 us", "p99.9 us", "unserved"));
+        for (BenchRow row : rows) {
+            List<Figures.Arrivals> runs =
+                    row.figures() == null ? null : row.figures().arrivals();
+            for (Figures.Arrivals run : Objects.requireNonNullElse(runs, List.<Figures.Arrivals>of())) {
+                table.add(List.of(
+                        place(row.setting()),
+                        load(row.setting()),
+                        row.candidate(),
+                        Numbers.whole(run.perSecond()),
+                        Numbers.whole(run.acquireMicros().p50()),
+                        Numbers.whole(run.acquireMicros().p99()),
+                        Numbers.whole(run.acquireMicros().p999()),
+                        Numbers.whole((double) run.unserved())));
+            }
+        }
+        return table;
     }
 
     /** A warning, if a ratio rests on a Redisson that was timed while it was still being compiled. */
@@ -106,7 +147,7 @@ public final class BenchTables {
         for (BenchRow row : rows) {
             String text = remark.apply(row);
             if (text != null) {
-                table.add(List.of(place(row.setting()), row.setting().workload(), row.candidate(), text));
+                table.add(List.of(place(row.setting()), load(row.setting()), row.candidate(), text));
             }
         }
         return table;
@@ -115,7 +156,7 @@ public final class BenchTables {
     static Table goals(List<BenchRow> rows) {
         Table table = new Table(3, List.of("topology", "workload", "against", "goal", "measured"));
         for (Goal goal : GOALS) {
-            Setting setting = new Setting(goal.topology, goal.workload.id(), 0);
+            Setting setting = Setting.plain(goal.topology, goal.workload.id());
             boolean ofHierarchy = goal.workload == Workload.HIERARCHY;
             String against = ofHierarchy ? Workload.ONE_LOCK.id() : BenchRow.BASELINE;
             for (BenchRow row : rows) {
@@ -135,6 +176,18 @@ public final class BenchTables {
                 : setting.topology() + " +" + Numbers.thousandths(setting.rttMicros()) + "ms";
     }
 
+    /** The workload, with what was changed in it. */
+    public static String load(Setting setting) {
+        Variation variation = setting.variation();
+        return variation == null
+                ? setting.workload()
+                : setting.workload() + " (" + String.join(", ", variation.describe()) + ")";
+    }
+
+    private static String hundredths(@Nullable Double value) {
+        return value == null ? NONE : Numbers.hundredths(value);
+    }
+
     private static String ratio(@Nullable Double ratio) {
         return ratio == null ? NONE : Numbers.hundredths(ratio) + "x";
     }
@@ -148,8 +201,7 @@ public final class BenchTables {
         all.addAll(headings);
         Table table = new Table(all.size() - headings.size(), all);
         for (BenchRow row : rows) {
-            List<String> cells =
-                    new ArrayList<>(List.of(place(row.setting()), row.setting().workload(), row.candidate()));
+            List<String> cells = new ArrayList<>(List.of(place(row.setting()), load(row.setting()), row.candidate()));
             if (row.figures() == null) {
                 cells.add(row.lack() == null ? "failed" : "no such lock");
                 cells.addAll(Collections.nCopies(headings.size() - 1, NONE));

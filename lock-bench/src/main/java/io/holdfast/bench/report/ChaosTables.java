@@ -38,16 +38,10 @@ public final class ChaosTables {
     }
 
     public static Table legend(Map<String, String> verdicts) {
-        Table table = meanings("verdict", verdicts);
+        Table table = Table.ofPairs("verdict", "meaning", verdicts);
         table.add(List.of(NOT_RUN, "not part of this run"));
         table.add(List.of("(+)", "the fault lies outside the assumptions under which Holdfast makes all its promises"));
         table.add(List.of("(!)", "a Holdfast backend broke one of its promises, or the rig failed"));
-        return table;
-    }
-
-    static Table meanings(String heading, Map<String, String> meanings) {
-        Table table = new Table(2, List.of(heading, "meaning"));
-        meanings.forEach((name, meaning) -> table.add(List.of(name, meaning)));
         return table;
     }
 

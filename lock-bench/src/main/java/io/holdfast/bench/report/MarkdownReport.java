@@ -43,9 +43,23 @@ public final class MarkdownReport {
                 99.9% confidence interval of `ops/s`. `vs redisson` divides the throughput by plain Redisson's in the
                 same run. The percentiles are of the time to acquire, in microseconds. `cmds/op` counts the commands
                 that clients sent to all Redis servers.""");
+        if (benchmarks.guarantees() != null) {
+            add(Table.ofPairs("candidate", "what it claims", benchmarks.guarantees())
+                    .toMarkdown());
+        }
         add(BenchTables.figures(benchmarks.cells()).toMarkdown());
         BenchTables.coldBaseline(benchmarks.cells()).ifPresent(this::add);
         section("### Goals for `jedis`, and measured ratios", BenchTables.goals(benchmarks.cells()));
+        section("""
+                ### Cost and fairness
+
+                CPU time is that of all Redis data servers, and bytes are those allocated in the clients' JVM. `fairness` is
+                the slowest thread's turns over the fastest's.""", BenchTables.costs(benchmarks.cells()));
+        section("""
+                ### Latency at fixed arrival rates
+
+                Each caller is timed from when it was due. Those `unserved` had not begun when the run ended, and count with
+                their wait until then.""", BenchTables.arrivals(benchmarks.cells()));
         section("""
                 ### The hierarchy against one lock
 
@@ -65,7 +79,7 @@ public final class MarkdownReport {
                 + "` names each cell's.");
         add(ChaosTables.matrix(chaos.cells()).toMarkdown());
         add(ChaosTables.legend(chaos.legend()).toMarkdown());
-        section("### Scenarios", ChaosTables.meanings("scenario", chaos.scenarios()));
+        section("### Scenarios", Table.ofPairs("scenario", "meaning", chaos.scenarios()));
         section("### Evidence", ChaosTables.evidence(chaos.cells()));
     }
 

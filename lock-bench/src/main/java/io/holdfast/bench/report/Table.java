@@ -2,6 +2,7 @@ package io.holdfast.bench.report;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -14,6 +15,12 @@ public final class Table {
     Table(int textColumns, List<String> headings) {
         this.textColumns = textColumns;
         rows.add(headings);
+    }
+
+    static Table ofPairs(String keyHeading, String valueHeading, Map<String, String> pairs) {
+        Table table = new Table(2, List.of(keyHeading, valueHeading));
+        pairs.forEach((key, value) -> table.add(List.of(key, value)));
+        return table;
     }
 
     void add(List<String> row) {

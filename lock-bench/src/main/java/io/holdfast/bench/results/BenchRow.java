@@ -41,9 +41,8 @@ public record BenchRow(
     }
 
     private BenchRow comparedWith(List<BenchRow> rows) {
-        Double toOneLock = setting.workload().equals(HIERARCHY)
-                ? ratioTo(candidate, new Setting(setting.topology(), ONE_LOCK, setting.rttMicros()), rows)
-                : null;
+        Double toOneLock =
+                setting.workload().equals(HIERARCHY) ? ratioTo(candidate, setting.withWorkload(ONE_LOCK), rows) : null;
         return new BenchRow(candidate, setting, figures, ratioTo(BASELINE, setting, rows), toOneLock, failure, lack);
     }
 

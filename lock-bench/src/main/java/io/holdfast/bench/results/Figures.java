@@ -1,5 +1,6 @@
 package io.holdfast.bench.results;
 
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -7,22 +8,46 @@ import org.jspecify.annotations.Nullable;
  * What one cell measured.
  *
  * @param error half the width of the throughput's 99.9% confidence interval
+ * @param commandsPerOperation null for a lock that is not on Redis
  * @param commands {@code commandsPerOperation}, by command
  * @param compilerShare the time spent compiling during the measurement, over its length
  * @param counts null unless the workload counts the whole product
+ * @param arrivals null unless fixed arrival rates were asked for
  */
 public record Figures(
         double operationsPerSecond,
         double error,
         Latency acquireMicros,
-        double commandsPerOperation,
+        @Nullable Double commandsPerOperation,
         Map<String, Double> commands,
         double warmUpSeconds,
         double compilerShare,
-        @Nullable Counts counts) {
+        @Nullable Counts counts,
+        @Nullable Cost cost,
+        @Nullable List<Arrivals> arrivals) {
 
     /** Percentiles, and the number of acquisitions behind them. */
     public record Latency(double p50, double p99, double p999, long samples) {}
+
+    /**
+     * What one operation cost, and how evenly the threads shared the operations.
+     *
+     * @param redisCpuMicros on all data servers together; null for a lock that is not on Redis
+     * @param allocatedBytes by all threads of the clients' JVM
+     * @param fairness the slowest thread's turns over the fastest's; null for one thread
+     */
+    public record Cost(
+            @Nullable Double redisCpuMicros,
+            double allocatedBytes,
+            @Nullable Double fairness) {}
+
+    /**
+     * Callers that came at a fixed rate, whether or not earlier ones had been served.
+     *
+     * @param unserved how many were due but had not begun when the run ended
+     * @param acquireMicros from the intended start; for the unserved, until the end
+     */
+    public record Arrivals(int perSecond, long unserved, Latency acquireMicros) {}
 
     /** How the counts of the whole product fared. One that waits past the next one's turn makes that one miss. */
     public record Counts(long made, long due, double meanWaitMicros, double longestWaitMicros) {

@@ -15,8 +15,13 @@ public record Results(
     public static final int FORMAT_VERSION = 1;
     public static final Results NONE = new Results(FORMAT_VERSION, null, null);
 
-    /** The benchmarks. There are fewer cells than {@code planned} if the run was cut short. */
-    public record Benchmarks(Run run, Method method, int planned, List<BenchRow> cells) {}
+    /**
+     * The benchmarks. There are fewer cells than {@code planned} if the run was cut short.
+     *
+     * @param guarantees what each candidate claims
+     */
+    public record Benchmarks(
+            Run run, Method method, @Nullable Map<String, String> guarantees, int planned, List<BenchRow> cells) {}
 
     /** How long each benchmark cell ran; the times are for each fork. */
     public record Method(int forks, long warmUpLimitMillis, int iterations, long measurementMillis) {}

@@ -1,8 +1,25 @@
 package io.holdfast.bench.results;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * The conditions of a measurement. Rows with equal settings can be compared.
  *
  * @param rttMicros the delay added to each round trip
+ * @param variation null if the workload ran as it is defined
  */
-public record Setting(String topology, String workload, long rttMicros) {}
+public record Setting(
+        String topology,
+        String workload,
+        long rttMicros,
+        @Nullable Variation variation) {
+
+    /** A workload as it is defined, with no added delay. */
+    public static Setting plain(String topology, String workload) {
+        return new Setting(topology, workload, 0, null);
+    }
+
+    Setting withWorkload(String other) {
+        return new Setting(topology, other, rttMicros, variation);
+    }
+}

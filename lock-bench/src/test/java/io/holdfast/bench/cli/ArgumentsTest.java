@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.bench.measure.Cell;
 import io.holdfast.bench.measure.Workload;
 import io.holdfast.bench.results.Setting;
+import io.holdfast.bench.results.Variation;
 import io.holdfast.chaos.ChaosPlan;
 import io.holdfast.testkit.Layout;
 import java.io.IOException;
@@ -25,7 +26,7 @@ class ArgumentsTest {
 
     @Test
     void withoutFiltersEveryDefaultCellRuns() {
-        assertThat(plan().cells()).hasSize(104);
+        assertThat(plan().cells()).hasSize(120);
     }
 
     @Test
@@ -33,7 +34,7 @@ class ArgumentsTest {
         List<Cell> cells = BenchPlan.full().cells();
 
         assertThat(cells).filteredOn(cell -> cell.layout() != Layout.SINGLE).hasSize(48);
-        assertThat(cells).filteredOn(cell -> cell.layout() == Layout.SINGLE).hasSize(26);
+        assertThat(cells).filteredOn(cell -> cell.layout() == Layout.SINGLE).hasSize(30);
     }
 
     @Test
@@ -85,7 +86,7 @@ class ArgumentsTest {
                 .cells();
 
         assertThat(cells).extracting(cell -> cell.candidate().id()).containsExactly("jedis", "redisson");
-        assertThat(cells).extracting(Cell::setting).containsOnly(new Setting("five-master", "alone", 0));
+        assertThat(cells).extracting(Cell::setting).containsOnly(Setting.plain("five-master", "alone"));
     }
 
     @ParameterizedTest
@@ -110,17 +111,40 @@ class ArgumentsTest {
     }
 
     @Test
+    void eachVariationRunsWhereItApplies() {
+        String typed =
+                "--candidate jedis --topology single,five-master --workload alone,hot-clients --frozen 0,2 --work 1 ms --held 1_000";
+
+        assertThat(plan(typed.split(" ")).cells())
+                .extracting(Cell::setting)
+                .containsExactly(
+                        new Setting("single", "hot-clients", 0, new Variation(0, 0, 1000, 1000, 0)),
+                        new Setting("five-master", "hot-clients", 0, new Variation(0, 0, 1000, 1000, 0)),
+                        new Setting("five-master", "hot-clients", 0, new Variation(0, 0, 1000, 1000, 2)));
+    }
+
+    @Test
     void severalDelaysEachRunOnce() {
-        assertThat(plan("--rtt", "0,1ms", "--rtt", "1000us").cells()).hasSize(208);
+        assertThat(plan("--rtt", "0,1ms", "--rtt", "1000us").cells()).hasSize(240);
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             bench --candidate jedi | Unknown --candidate "jedi". Choose from: jedis, lettuce,
-            bench --candidate zookeeper | Unknown --candidate "zookeeper"
+            bench --candidate jedis-fair --topology five-master | jedis-fair cannot run on five-master
+            bench --candidate v4 --workload reentry | v4 cannot run reentry
+            bench --threads 0 | Cannot use "0" for --threads. It takes 1 to 1024.
+            bench --held 10,000 | write a thousand as 1000
+            bench --held 99999999999 | It takes 0 to 100000
+            bench --threads 2 --clients 4 | --clients 4 needs at least as many --threads
+            bench --workload alone --threads 2 | need a workload of several threads
+            bench --topology single --frozen 1 | --frozen needs five-master
+            bench --frozen 3 | for --frozen
+            bench --work 1s | for --work
+            bench --rate often | for --rate
             bench --candidate , | --candidate names nothing
             bench --topology ring | Choose from: single, master-replica, five-master, cluster.
-            bench --workload hot | Choose from: alone, many-names, hot-clients, hot-threads, read-mostly, hierarchy.
+            bench --workload hot | Choose from: alone, many-names, hot-clients, hot-threads, reentry, read-mostly,
             bench --candidate redisson --workload hierarchy | redisson cannot run hierarchy. Redisson has no hier
             bench --candidate never-locks --topology five-master | never-locks cannot run on five-master
             bench --rtt fast | Cannot use "fast" for --rtt. It takes 0 to 1s

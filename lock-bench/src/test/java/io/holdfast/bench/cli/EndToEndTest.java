@@ -24,7 +24,7 @@ class EndToEndTest {
 
         Invocation run = Invocation.of(
                 "bench --candidate jedis,never-locks --topology single --workload hot-clients --rtt 1ms"
-                        + " --warm-up 0 --measure 200ms",
+                        + " --warm-up 0 --measure 200ms --clients 3 --rate 50",
                 out);
 
         assertThat(run.exit()).as(run.err()).isEqualTo(Exit.FAILED);
@@ -38,8 +38,12 @@ class EndToEndTest {
         assertThat(jedis.acquireMicros().p50()).as("behind the delay").isGreaterThan(1_000);
         assertThat(jedis.commandsPerOperation()).isGreaterThanOrEqualTo(1);
         assertThat(jedis.commands()).containsKey("evalsha").doesNotContainKeys("hset", "pexpire");
+        assertThat(jedis.cost().redisCpuMicros()).isPositive();
+        assertThat(jedis.cost().allocatedBytes()).isPositive();
+        assertThat(jedis.cost().fairness()).isBetween(0.0, 1.0);
+        assertThat(jedis.arrivals().get(0).acquireMicros().samples()).isEqualTo(10);
         assertThat(results.chaos()).as("the part that bench does not make").isEqualTo(earlier.chaos());
-        assertThat(run.out()).contains("single +1ms", "jedis", "failed");
+        assertThat(run.out()).contains("single +1ms", "hot-clients (clients 3)", "jedis", "failed");
         assertThat(out.resolve("report.md")).content().contains("Overlap").doesNotContain(out.toString());
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.holdfast.bench.results.BenchRow;
+import io.holdfast.bench.results.Variation;
 import io.holdfast.testkit.Layout;
 import java.time.Duration;
 import java.util.List;
@@ -14,9 +15,11 @@ class CellRunnerTest {
     @Test
     void aCellThatHangsIsStoppedAndReported() throws Exception {
         List<ProcessHandle> before = ProcessHandle.current().descendants().toList();
-        CellRunner runner = new CellRunner(new Effort(Duration.ZERO, Duration.ofMillis(100), 1), Duration.ofSeconds(3));
+        CellRunner runner =
+                new CellRunner(new Effort(Duration.ZERO, Duration.ofMillis(100), 1, List.of()), Duration.ofSeconds(3));
 
-        BenchRow row = runner.run(new Cell(new FaultyLock.NeverGrants(), Layout.SINGLE, Workload.ALONE, Duration.ZERO));
+        BenchRow row = runner.run(
+                new Cell(new FaultyLock.NeverGrants(), Layout.SINGLE, Workload.ALONE, Duration.ZERO, Variation.NONE));
 
         assertThat(row.figures()).isNull();
         assertThat(row.failure()).isEqualTo("It hung, and was stopped after 3 s.");

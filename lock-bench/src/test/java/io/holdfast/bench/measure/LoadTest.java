@@ -3,9 +3,12 @@ package io.holdfast.bench.measure;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.holdfast.bench.results.Figures;
+import io.holdfast.bench.results.Variation;
 import io.holdfast.candidates.CandidateClient;
 import io.holdfast.candidates.CandidateLock;
 import io.holdfast.candidates.Hold;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +25,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.openjdk.jmh.annotations.Threads;
 
 class LoadTest {
-    private final Map<Object, ReadWriteLock> locks = new ConcurrentHashMap<>();
+    private final Map<Object, ReentrantReadWriteLock> locks = new ConcurrentHashMap<>();
     private final Set<CandidateClient> usedClients = ConcurrentHashMap.newKeySet();
 
     enum Flaw {
@@ -46,7 +49,7 @@ class LoadTest {
         "HIERARCHY, LEAVES_ARE_SHARED, two threads held one warehouse at once"
     })
     void aLockThatDoesNotExcludeIsCaught(Workload workload, Flaw flaw, String overlap) {
-        try (Load load = new Load(workload, 8, () -> new InJvmClient(flaw))) {
+        try (Load load = new Load(workload, 8, Variation.NONE, () -> new InJvmClient(flaw))) {
             assertThatThrownBy(() -> load.runUntil((operations, elapsed) -> elapsed.toSeconds() > 30))
                     .hasRootCauseMessage("Overlap: " + overlap + ".");
         }
@@ -55,7 +58,7 @@ class LoadTest {
     @ParameterizedTest
     @EnumSource(names = {"HOT_THREADS", "READ_MOSTLY"})
     void aLockThatLocksIsNotAccused(Workload workload) throws Exception {
-        try (Load load = new Load(workload, 32, () -> new InJvmClient(Flaw.NONE))) {
+        try (Load load = new Load(workload, 32, Variation.NONE, () -> new InJvmClient(Flaw.NONE))) {
             assertThat(load.runUntil((operations, elapsed) -> operations >= 500))
                     .isGreaterThanOrEqualTo(500);
             assertThat(load.finishCounts()).isNull();
@@ -64,7 +67,7 @@ class LoadTest {
 
     @Test
     void aSoundHierarchyIsCountedAndNotAccused() throws Exception {
-        try (Load load = new Load(Workload.HIERARCHY, 32, () -> new InJvmClient(Flaw.NONE))) {
+        try (Load load = new Load(Workload.HIERARCHY, 32, Variation.NONE, () -> new InJvmClient(Flaw.NONE))) {
             load.runUntil((operations, elapsed) -> usedClients.size() == 5);
 
             assertThat(load.finishCounts().made()).isPositive();
@@ -73,7 +76,7 @@ class LoadTest {
 
     @Test
     void aLostLockIsNotCountedAsAnOperation() {
-        try (Load load = new Load(Workload.ALONE, 1, () -> new InJvmClient(Flaw.REPORTS_LOSS))) {
+        try (Load load = new Load(Workload.ALONE, 1, Variation.NONE, () -> new InJvmClient(Flaw.REPORTS_LOSS))) {
             assertThatThrownBy(load.operationOf(0)::run).hasMessageContaining("was lost");
         }
     }
@@ -85,6 +88,7 @@ class LoadTest {
         "MANY_NAMES,1,32,32",
         "HOT_CLIENTS,8,8,1",
         "HOT_THREADS,4,32,1",
+        "REENTRY,1,1,1",
         "READ_MOSTLY,4,32,1",
         "HIERARCHY,5,32,11",
         "ONE_LOCK,5,32,1"
@@ -96,16 +100,66 @@ class LoadTest {
                 .getMethod(method, LockBenchmark.Caller.class)
                 .getAnnotation(Threads.class);
         List<InJvmClient> connected = new ArrayList<>();
-        try (Load load = new Load(workload, inJmh.value(), () -> {
+        try (Load load = new Load(workload, inJmh.value(), Variation.NONE, () -> {
             connected.add(new InJvmClient(Flaw.NONE));
             return connected.get(connected.size() - 1);
         })) {
             IntStream.range(0, threads).forEach(load::operationOf);
         }
 
-        assertThat(inJmh.value()).isEqualTo(threads);
+        assertThat(inJmh.value()).isEqualTo(threads).isEqualTo(workload.threads(Variation.NONE));
         assertThat(connected).hasSize(clients).allMatch(client -> client.asked);
         assertThat(locks).hasSize(distinctNames);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"HOT_CLIENTS,0,2,2,2", "HOT_CLIENTS,16,0,16,8", "HOT_THREADS,1,0,1,1", "HOT_THREADS,0,64,64,64"})
+    void aVariationLeavesNoClientIdle(Workload workload, int askedThreads, int askedClients, int threads, int clients) {
+        Variation variation = new Variation(askedThreads, askedClients, 0, 0, 0);
+
+        assertThat(workload.threads(variation)).isEqualTo(threads);
+        assertThat(workload.clients(threads, variation)).isEqualTo(clients);
+    }
+
+    @Test
+    void reentryRunsUnderAnOuterHoldWhichItEnds() throws Exception {
+        Set<Boolean> heldBeforehand = ConcurrentHashMap.newKeySet();
+        try (Load load = new Load(Workload.REENTRY, 1, Variation.NONE, () -> new InJvmClient(Flaw.NONE))) {
+            load.runUntil((operations, elapsed) -> operations > 0, operation -> heldBeforehand.add(lockedNames() == 1));
+        }
+
+        assertThat(heldBeforehand).containsExactly(true);
+        assertThat(lockedNames()).isZero();
+    }
+
+    @Test
+    void namesThatAreHeldBesideStayHeldUntilTheEnd() throws Exception {
+        try (Load load = new Load(Workload.ALONE, 1, Variation.NONE, () -> new InJvmClient(Flaw.NONE))) {
+            load.holdBeside(20);
+            load.runUntil((operations, elapsed) -> operations > 0);
+
+            assertThat(lockedNames()).isEqualTo(20);
+        }
+        assertThat(lockedNames()).isZero();
+    }
+
+    /** One thread that needs 5 ms for each can serve few of 1,000 arrivals in 100 ms, and its own acquires never wait. */
+    @Test
+    void anOpenLoopCountsTheWaitOfCallersWhoHadNotBegun() throws Exception {
+        Variation slow = new Variation(0, 0, 5000, 0, 0);
+        try (Load load = new Load(Workload.HOT_THREADS, 1, slow, () -> new InJvmClient(Flaw.NONE))) {
+            OpenLoop.Outcome outcome = OpenLoop.run(load, 10_000, Duration.ofMillis(100));
+
+            Figures.Latency latency = ForkNotes.percentiles(List.of(outcome.latencies()));
+            assertThat(latency.samples()).isEqualTo(1000);
+            assertThat(latency.p50()).isGreaterThan(40_000);
+        }
+    }
+
+    private long lockedNames() {
+        return locks.values().stream()
+                .filter(ReentrantReadWriteLock::isWriteLocked)
+                .count();
     }
 
     private final class InJvmClient implements CandidateClient {

@@ -9,6 +9,7 @@ import io.holdfast.bench.results.Results;
 import io.holdfast.bench.results.ResultsFolder;
 import io.holdfast.bench.results.Sample;
 import io.holdfast.bench.results.Setting;
+import io.holdfast.bench.results.Variation;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -56,7 +57,16 @@ class ReportTest {
         BenchRow warm = results.benchmarks().cells().get(1);
         Figures was = warm.figures();
         Figures compiling = new Figures(
-                was.operationsPerSecond(), was.error(), was.acquireMicros(), 3, was.commands(), 10, 0.8, null);
+                was.operationsPerSecond(),
+                was.error(),
+                was.acquireMicros(),
+                3.0,
+                was.commands(),
+                10,
+                0.8,
+                null,
+                null,
+                null);
 
         assertThat(BenchTables.coldBaseline(List.of(warm))).isEmpty();
         assertThat(BenchTables.coldBaseline(List.of(BenchRow.measured("jedis", warm.setting(), compiling))))
@@ -72,10 +82,10 @@ class ReportTest {
                 stockRow("lettuce", Workload.ONE_LOCK, 100),
                 stockRow("jedis", Workload.HIERARCHY, 1200),
                 stockRow("jedis", Workload.ONE_LOCK, 200),
-                BenchRow.lacking("redisson", new Setting("single", "hierarchy", 0), "It has none.")));
+                BenchRow.lacking("redisson", Setting.plain("single", "hierarchy"), "It has none.")));
 
         String text = MarkdownReport.render(
-                results.with(new Results.Benchmarks(sample.run(), sample.method(), 4, rows)), Optional.empty());
+                results.with(new Results.Benchmarks(sample.run(), sample.method(), null, 4, rows)), Optional.empty());
 
         assertThat(text)
                 .contains(
@@ -87,13 +97,39 @@ class ReportTest {
                 .doesNotContain("Cells that failed");
     }
 
+    @Test
+    void aVariedCellIsNamedAndComparedOnlyWithItsLike() {
+        Results.Benchmarks sample = results.benchmarks();
+        Setting varied = new Setting("single", "hot-threads", 0, new Variation(64, 0, 1000, 0, 0));
+        Figures.Latency latency = new Figures.Latency(1, 2, 3, 4);
+        List<Figures.Arrivals> arrivals = List.of(new Figures.Arrivals(500, 7, new Figures.Latency(10, 20, 30, 40)));
+        Figures figures =
+                new Figures(900, 1, latency, null, Map.of(), 10, 0, null, new Figures.Cost(null, 4096, 0.5), arrivals);
+        List<BenchRow> rows = BenchRow.withRatios(List.of(
+                BenchRow.measured("zookeeper", varied, figures),
+                BenchRow.measured("redisson", Setting.plain("single", "hot-threads"), figures)));
+
+        String text = MarkdownReport.render(
+                results.with(
+                        new Results.Benchmarks(sample.run(), sample.method(), Map.of("zookeeper", "Much."), 2, rows)),
+                Optional.empty());
+
+        String cell = "| single | hot-threads (threads 64, work us 1000) | zookeeper |";
+        assertThat(text.lines())
+                .contains(
+                        "| zookeeper | Much. |",
+                        cell + " 900 | 1 | - | 1 | 2 | 3 | - |",
+                        cell + " - | 4,096 | 0.50 |",
+                        cell + " 500 | 10 | 20 | 30 | 7 |");
+    }
+
     private static BenchRow stockRow(String candidate, Workload workload, double perSecond) {
         Figures.Latency latency = new Figures.Latency(1, 2, 3, 4);
         Figures.Counts counts = new Figures.Counts(9, 10, 4_000, 1_500_000);
         return BenchRow.measured(
                 candidate,
-                new Setting("single", workload.id(), 0),
-                new Figures(perSecond, 1, latency, 2, Map.of(), 10, 0, counts));
+                Setting.plain("single", workload.id()),
+                new Figures(perSecond, 1, latency, 2.0, Map.of(), 10, 0, counts, null, null));
     }
 
     @Test

@@ -55,8 +55,8 @@ class ResultsFolderTest {
         List<BenchRow> sample = Sample.copyTo(temp).results().benchmarks().cells();
         Figures fast = sample.get(0).figures();
         Figures slow = sample.get(1).figures();
-        Setting near = new Setting("single", "alone", 0);
-        Setting far = new Setting("single", "alone", 1000);
+        Setting near = Setting.plain("single", "alone");
+        Setting far = new Setting("single", "alone", 1000, null);
 
         List<BenchRow> rows = BenchRow.withRatios(List.of(
                 BenchRow.measured("jedis", near, fast),

@@ -39,6 +39,11 @@ public final class Lessons {
         }
 
         @Override
+        public boolean isReentrant() {
+            return false;
+        }
+
+        @Override
         public boolean supports(Layout layout) {
             return layout != Layout.FIVE_MASTER;
         }

@@ -1,0 +1,66 @@
+package io.holdfast.bench.measure;
+
+import com.sun.management.ThreadMXBean;
+import io.holdfast.bench.results.Figures;
+import io.holdfast.testkit.RedisServer;
+import java.lang.management.ManagementFactory;
+import java.util.HashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+
+/** What the servers and this JVM use up from its creation on. */
+final class Meter {
+    private static final ThreadMXBean THREADS = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
+
+    private final List<RedisServer> servers;
+    private final double cpuSecondsBefore;
+    private final Map<Long, Long> allocatedBefore;
+    private final long compiledBefore = WarmUp.compileMillis();
+    private final long since = System.nanoTime();
+
+    Meter(List<RedisServer> servers) {
+        this.servers = servers;
+        this.cpuSecondsBefore = cpuSeconds();
+        this.allocatedBefore = allocatedByThread();
+    }
+
+    /** The time spent compiling, over the time that has passed. */
+    double compilerShare() {
+        return (WarmUp.compileMillis() - compiledBefore) * 1e6 / (System.nanoTime() - since);
+    }
+
+    /** {@code turns} has each thread's number of operations. */
+    Figures.Cost cost(LongSummaryStatistics turns) {
+        double operations = Math.max(1, turns.getSum());
+        long allocated = allocatedByThread().entrySet().stream()
+                .mapToLong(thread -> thread.getValue() - allocatedBefore.getOrDefault(thread.getKey(), 0L))
+                .sum();
+        return new Figures.Cost(
+                servers.isEmpty() ? null : (cpuSeconds() - cpuSecondsBefore) * 1e6 / operations,
+                allocated / operations,
+                turns.getCount() == 1 ? null : (double) turns.getMin() / Math.max(1, turns.getMax()));
+    }
+
+    private double cpuSeconds() {
+        return servers.stream()
+                .flatMap(server -> server.info("cpu").entrySet().stream())
+                .filter(field ->
+                        field.getKey().equals("used_cpu_user") || field.getKey().equals("used_cpu_sys"))
+                .mapToDouble(field -> Double.parseDouble(field.getValue()))
+                .sum();
+    }
+
+    private static Map<Long, Long> allocatedByThread() {
+        long[] ids = THREADS.getAllThreadIds();
+        long[] bytes = THREADS.getThreadAllocatedBytes(ids);
+        Map<Long, Long> byThread = new HashMap<>();
+        for (int i = 0; i < ids.length; i++) {
+            // A thread that has just ended shows -1.
+            if (bytes[i] >= 0) {
+                byThread.put(ids[i], bytes[i]);
+            }
+        }
+        return byThread;
+    }
+}

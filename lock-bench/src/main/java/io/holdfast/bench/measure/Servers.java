@@ -1,0 +1,85 @@
+package io.holdfast.bench.measure;
+
+import io.holdfast.Topology;
+import io.holdfast.candidates.Candidate;
+import io.holdfast.candidates.Settings;
+import io.holdfast.candidates.ZooKeeperEnsemble;
+import io.holdfast.testkit.Deployment;
+import io.holdfast.testkit.FaultProxy;
+import io.holdfast.testkit.Layout;
+import io.holdfast.testkit.RedisServer;
+import io.holdfast.testkit.Route;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+
+/** The servers of one cell, and the settings by which its candidate reaches them. */
+final class Servers implements AutoCloseable {
+    private final Deque<Runnable> closers = new ArrayDeque<>();
+    private final List<RedisServer> redis = new ArrayList<>();
+    private final Settings settings;
+    private int frozen;
+
+    Servers(Cell cell) {
+        settings = cell.candidate().store() == Candidate.Store.REDIS
+                ? startRedis(cell.layout(), cell.rtt())
+                : startZooKeeper(cell.layout(), cell.rtt());
+    }
+
+    Settings settings() {
+        return settings;
+    }
+
+    /** The Redis data servers that are not frozen. */
+    List<RedisServer> answering() {
+        return redis.subList(frozen, redis.size());
+    }
+
+    /** Freezes the masters that come first in the clients' lists. */
+    void freeze(int masters) {
+        redis.subList(0, masters).forEach(RedisServer::freeze);
+        frozen = masters;
+    }
+
+    void thaw() {
+        redis.subList(0, frozen).forEach(RedisServer::thaw);
+        frozen = 0;
+    }
+
+    @Override
+    public void close() {
+        closers.forEach(Runnable::run);
+    }
+
+    private Settings startRedis(Layout layout, Duration rtt) {
+        Deployment deployment = Deployment.start(layout);
+        closers.push(deployment::close);
+        redis.addAll(deployment.servers());
+        Settings defaults = Settings.of(rtt.isZero() ? deployment.topology() : delayed(deployment.route(), rtt));
+        // Redisson waits for the replica on a cluster. Holdfast by default does not, which would flatter it.
+        return layout == Layout.CLUSTER ? defaults.withReplicaAcks(1) : defaults;
+    }
+
+    private Settings startZooKeeper(Layout layout, Duration rtt) {
+        ZooKeeperEnsemble ensemble = ZooKeeperEnsemble.start(layout == Layout.SINGLE ? 1 : 3);
+        closers.push(ensemble::close);
+        if (rtt.isZero()) {
+            return ensemble.settings();
+        }
+        List<String> addresses = new ArrayList<>();
+        for (ZooKeeperEnsemble.Server server : ensemble.servers()) {
+            FaultProxy proxy = FaultProxy.to(server.port());
+            closers.push(proxy::close);
+            proxy.delay(rtt.dividedBy(2));
+            addresses.add(Topology.single(proxy.uri()).endpoints().get(0).address());
+        }
+        return Settings.ofZooKeeper(addresses);
+    }
+
+    private static Topology delayed(Route route, Duration rtt) {
+        route.delay(rtt.dividedBy(2));
+        return route.topology();
+    }
+}

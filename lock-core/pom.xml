@@ -15,6 +15,8 @@
   <properties>
     <!-- Told of one processor, Lincheck's threads park for their turn, and do not spin against each other. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g -XX:ActiveProcessorCount=1</argLine>
+    <!-- Each of the two classes of races keeps one core busy. -->
+    <forkCount>2</forkCount>
     <module.name>io.holdfast</module.name>
   </properties>
 

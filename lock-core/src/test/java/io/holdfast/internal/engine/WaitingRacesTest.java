@@ -1,0 +1,86 @@
+package io.holdfast.internal.engine;
+
+import static io.holdfast.internal.engine.Races.closeIfGranted;
+import static io.holdfast.internal.engine.Races.explore;
+import static io.holdfast.internal.engine.Races.race;
+import static io.holdfast.internal.engine.Races.require;
+import static io.holdfast.internal.engine.Races.requireClean;
+
+import io.holdfast.LockHandle;
+import io.holdfast.internal.engine.PuppetBackend.Puppet;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+/** Races that end a wait. */
+class WaitingRacesTest {
+    @Test
+    void handOverTimeoutAndCancelLeaveAKnownHolderOrNothing() {
+        explore(() -> {
+            Rig rig = new Rig();
+            CompletableFuture<LockHandle> asked = rig.ask(100);
+            Puppet ticket = rig.ticket();
+            ticket.busy();
+
+            race(() -> ticket.handOver(1, 7), () -> rig.clock.advance(100), () -> asked.cancel(false));
+
+            closeIfGranted(asked);
+            requireClean(rig);
+        });
+    }
+
+    @Test
+    void replyMessageAndCancelLeaveAKnownHolderOrNothing() {
+        explore(() -> {
+            Rig rig = new Rig();
+            CompletableFuture<LockHandle> asked = rig.ask(100);
+            Puppet ticket = rig.ticket();
+
+            race(ticket::busy, () -> ticket.handOver(1, 7), () -> asked.cancel(false));
+
+            closeIfGranted(asked);
+            requireClean(rig);
+        });
+    }
+
+    @Test
+    void theLastGrantAndCancelLeaveAllNamesOrNone() {
+        explore(() -> {
+            Rig rig = new Rig();
+            CompletableFuture<LockHandle> asked =
+                    rig.client.lockAll(List.of("a", "b")).acquireAsync(Duration.ZERO);
+            rig.backend.latest("a").grant(100);
+            Puppet last = rig.backend.latest("b");
+
+            race(() -> last.grant(200), () -> asked.cancel(false));
+
+            closeIfGranted(asked);
+            requireClean(rig);
+        });
+    }
+
+    @Test
+    void aCallThatRacesWithClosingKeepsNothing() {
+        explore(() -> {
+            Rig rig = new Rig();
+            rig.backend.grantsFrom = 100;
+            LockHandle[] got = new LockHandle[1];
+
+            race(rig.client::close, () -> {
+                try {
+                    got[0] = rig.client
+                            .lock(Rig.NAME)
+                            .acquireAsync(Duration.ZERO)
+                            .exceptionally(closed -> null)
+                            .join();
+                } catch (IllegalStateException closed) {
+                    got[0] = null;
+                }
+            });
+
+            require(got[0] == null || !got[0].isHeld(), "a lock outlived its client");
+            requireClean(rig);
+        });
+    }
+}

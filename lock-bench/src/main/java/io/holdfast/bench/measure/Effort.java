@@ -13,7 +13,7 @@ import java.util.List;
 public record Effort(Duration warmUpLimit, Duration measurement, int forks, List<Integer> rates) {
     public static final int ITERATIONS = 10;
     public static final Effort QUICK = new Effort(Duration.ofSeconds(10), Duration.ofSeconds(2), 1, List.of());
-    public static final Effort FULL = new Effort(Duration.ofSeconds(30), Duration.ofSeconds(4), 1, List.of());
+    public static final Effort FULL = new Effort(Duration.ofSeconds(45), Duration.ofSeconds(4), 1, List.of());
 
     /** Starting a JVM, servers and clients, the waits around each iteration, counting commands, and ending it all. */
     private static final Duration OVERHEAD = Duration.ofSeconds(5);

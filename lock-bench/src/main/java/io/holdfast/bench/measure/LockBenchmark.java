@@ -35,7 +35,8 @@ import org.openjdk.jmh.runner.IterationType;
 @OutputTimeUnit(TimeUnit.SECONDS)
 @Fork(
         value = 1,
-        jvmArgsPrepend = {"-Xms1g", "-Xmx1g"})
+        // One optimising compiler thread gets too little of a core beside dozens of callers.
+        jvmArgsPrepend = {"-Xms1g", "-Xmx1g", "-XX:CICompilerCount=6", "-XX:-UseDynamicNumberOfCompilerThreads"})
 // The real warm-up is in the trial's set-up. This one is for JMH's own threads and loop.
 @Warmup(iterations = 1, time = 300, timeUnit = TimeUnit.MILLISECONDS)
 @Measurement(iterations = 10, time = 1)
@@ -102,7 +103,7 @@ public class LockBenchmark {
         @Param("0")
         public long rttMicros;
 
-        @Param("30000")
+        @Param("45000")
         public long warmUpLimitMillis;
 
         // The next four are those of a Variation, where a zero changes nothing.

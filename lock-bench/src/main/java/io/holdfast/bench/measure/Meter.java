@@ -16,7 +16,7 @@ final class Meter {
     private final List<RedisServer> servers;
     private final double cpuSecondsBefore;
     private final Map<Long, Long> allocatedBefore;
-    private final long compiledBefore = WarmUp.compileMillis();
+    private final long compiledBefore = Compilers.bookedMillis();
     private final long since = System.nanoTime();
 
     Meter(List<RedisServer> servers) {
@@ -27,7 +27,7 @@ final class Meter {
 
     /** The time spent compiling, over the time that has passed. */
     double compilerShare() {
-        return (WarmUp.compileMillis() - compiledBefore) * 1e6 / (System.nanoTime() - since);
+        return (Compilers.bookedMillis() - compiledBefore) * 1e6 / (System.nanoTime() - since);
     }
 
     /** {@code turns} has each thread's number of operations. */

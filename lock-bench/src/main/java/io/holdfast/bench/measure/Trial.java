@@ -45,7 +45,7 @@ final class Trial implements AutoCloseable {
                 servers.freeze(cell.variation().frozen());
             }
             long start = System.nanoTime();
-            load.runUntil(new WarmUp(warmUpLimit, WarmUp::compileMillis));
+            load.runUntil(new WarmUp(warmUpLimit, new Compilers()));
             return new Trial(servers, load, (System.nanoTime() - start) / 1e9);
         } catch (InterruptedException | ExecutionException | RuntimeException e) {
             servers.close();

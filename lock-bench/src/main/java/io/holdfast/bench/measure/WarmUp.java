@@ -1,7 +1,8 @@
 package io.holdfast.bench.measure;
 
-import java.lang.management.ManagementFactory;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.function.LongSupplier;
 
 /**
@@ -12,14 +13,14 @@ final class WarmUp implements Load.Enough {
     /** The optimising compiler takes up a method only after several thousand calls; it is also quiet before that. */
     private static final long MIN_OPERATIONS = 15_000;
 
-    /** Compile time is booked when a compilation ends, so the window must outlast a long one. */
     private static final Duration WINDOW = Duration.ofMillis(1500);
 
     private static final long QUIET_MILLIS = WINDOW.toMillis() / 10;
 
-    private final Duration limit;
+    /** Outlasts a watchdog's first period, after which a client has new code to compile. */
+    private static final Duration LEAST = Duration.ofSeconds(12);
 
-    /** Under the default limit this outlasts a watchdog's first period, after which a client has new code to compile. */
+    private final Duration limit;
     private final Duration least;
 
     private final LongSupplier compileMillis;
@@ -28,14 +29,9 @@ final class WarmUp implements Load.Enough {
 
     WarmUp(Duration limit, LongSupplier compileMillis) {
         this.limit = limit;
-        this.least = limit.multipliedBy(2).dividedBy(5);
+        this.least = Collections.min(List.of(LEAST, limit.multipliedBy(2).dividedBy(5)));
         this.compileMillis = compileMillis;
         this.compiledAtWindowStart = compileMillis.getAsLong();
-    }
-
-    /** The time that this JVM has spent compiling. */
-    static long compileMillis() {
-        return ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
     }
 
     @Override

@@ -25,6 +25,14 @@ class WarmUpTest {
     }
 
     @Test
+    void aLongLimitDoesNotKeepAWarmClientWaiting() {
+        WarmUp patient = new WarmUp(ofSeconds(300), () -> 0);
+
+        assertThat(patient.after(50_000, ofSeconds(11))).isFalse();
+        assertThat(patient.after(60_000, ofSeconds(12))).isTrue();
+    }
+
+    @Test
     void endsAtItsLimit() {
         assertThat(secondsUntilWarm(50_000, 1_000)).isEqualTo(20);
     }

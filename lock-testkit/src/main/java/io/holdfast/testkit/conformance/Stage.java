@@ -3,6 +3,7 @@ package io.holdfast.testkit.conformance;
 import static io.holdfast.testkit.conformance.Terms.LONG;
 import static io.holdfast.testkit.conformance.Terms.PROMPTLY;
 import static io.holdfast.testkit.conformance.Terms.SOON;
+import static io.holdfast.testkit.conformance.Terms.renewing;
 import static io.holdfast.testkit.conformance.Waits.resultOf;
 import static io.holdfast.testkit.conformance.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -146,7 +147,8 @@ final class Stage implements AutoCloseable {
     /** A client that has taken one lock, so that a fault meets it at work and not as it connects. */
     LockClient connectedClient(Topology servers) throws InterruptedException {
         LockClient client = client(servers);
-        client.lock("warm-up").acquire(SOON).close();
+        // A fault that follows at once can keep the release from the slowest of five masters, so the lease is short.
+        client.lock("warm-up", renewing(PROMPTLY)).acquire(SOON).close();
         return client;
     }
 

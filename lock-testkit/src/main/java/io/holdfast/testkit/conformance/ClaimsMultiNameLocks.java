@@ -55,11 +55,7 @@ public interface ClaimsMultiNameLocks {
         LockHandle held = bob.lock("y", PORTABLE).acquire(SOON);
         CompletableFuture<LockHandle> waiting =
                 stage.client().lockAll(List.of("x", "y"), PORTABLE).acquireAsync(LONG);
-        until(
-                "the caller waits for the second name",
-                () -> bob.inspect("x")
-                        .filter(info -> info.token() > 0 && info.remaining().compareTo(SOON) < 0)
-                        .isPresent());
+        awaitKeptMeanwhile(bob, "x");
 
         assertThat(waiting.cancel(true)).isTrue();
 
@@ -77,7 +73,7 @@ public interface ClaimsMultiNameLocks {
         CompletableFuture<LockHandle> doomed = stage.client(wire.topology())
                 .lockAll(List.of("x", "y"), PORTABLE)
                 .acquireAsync(LONG);
-        until("the first name is taken", () -> stage.redis().isLocked("x"));
+        awaitKeptMeanwhile(bob, "x");
         assertThat(doomed).isNotDone();
 
         wire.route().freeze();
@@ -185,5 +181,14 @@ public interface ClaimsMultiNameLocks {
             }
         }
         return counters.stream().min(Comparator.naturalOrder()).orElse(0L);
+    }
+
+    /** Waits past the first try of a call with a {@code PORTABLE} lease, which takes the name under all of that. */
+    private static void awaitKeptMeanwhile(LockClient observer, String name) {
+        until(
+                "the caller waits for a later name",
+                () -> observer.inspect(name)
+                        .filter(info -> info.token() > 0 && info.remaining().compareTo(SOON) < 0)
+                        .isPresent());
     }
 }

@@ -40,7 +40,7 @@ record BenchPlan(List<Cell> cells, Effort effort) {
                 Effort.FULL);
     }
 
-    /** One thread for every candidate and topology. The workloads of 32 threads run on one server, for two of them. */
+    /** One thread for every candidate and topology. The plain lock under 32 threads on one server, for two of them. */
     static BenchPlan quick() {
         return new BenchPlan(full().cells.stream().filter(BenchPlan::isQuick).toList(), Effort.QUICK);
     }
@@ -51,10 +51,8 @@ record BenchPlan(List<Cell> cells, Effort effort) {
         }
         String candidate = cell.candidate().id();
         boolean comparedInGoals = candidate.equals("jedis") || candidate.equals(BenchRow.BASELINE);
-        return cell.layout() == Layout.SINGLE
-                && cell.workload() != Workload.HOT_CLIENTS
-                && cell.workload() != Workload.REENTRY
-                && (comparedInGoals || cell.lack().isPresent());
+        boolean busy = cell.workload() == Workload.MANY_NAMES || cell.workload() == Workload.HOT_THREADS;
+        return cell.layout() == Layout.SINGLE && busy && comparedInGoals;
     }
 
     private static boolean isPlain(Workload workload) {

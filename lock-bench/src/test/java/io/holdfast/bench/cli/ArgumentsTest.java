@@ -63,9 +63,6 @@ class ArgumentsTest {
                         "single alone",
                         "single many-names",
                         "single hot-threads",
-                        "single read-mostly",
-                        "single hierarchy",
-                        "single one-lock",
                         "master-replica alone",
                         "five-master alone",
                         "cluster alone");

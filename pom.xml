@@ -16,6 +16,8 @@
     <module>lock-jedis</module>
     <module>lock-lettuce</module>
     <module>lock-redisson-adapter</module>
+    <module>lock-micrometer</module>
+    <module>lock-spring-boot-starter</module>
     <module>lock-candidates</module>
     <module>lock-chaos-tests</module>
     <module>lock-bench</module>
@@ -59,6 +61,11 @@
       <dependency>
         <groupId>io.holdfast</groupId>
         <artifactId>lock-redisson-adapter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.holdfast</groupId>
+        <artifactId>lock-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

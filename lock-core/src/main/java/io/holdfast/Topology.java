@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,23 +37,33 @@ public final class Topology {
     private final @Nullable String masterName;
     private final List<RedisEndpoint> sentinelLogins;
     private final BackendOptions options;
+    private final @Nullable TrustManagerFactory trustManagers;
+    private final @Nullable KeyManagerFactory keyManagers;
+
+    private Topology(Kind kind, List<RedisEndpoint> endpoints, @Nullable String masterName, BackendOptions options) {
+        this(kind, endpoints, masterName, List.of(), options, null, null);
+    }
 
     private Topology(
             Kind kind,
             List<RedisEndpoint> endpoints,
             @Nullable String masterName,
             List<RedisEndpoint> sentinelLogins,
-            BackendOptions options) {
+            BackendOptions options,
+            @Nullable TrustManagerFactory trustManagers,
+            @Nullable KeyManagerFactory keyManagers) {
         this.kind = kind;
         this.endpoints = endpoints;
         this.masterName = masterName;
         this.sentinelLogins = sentinelLogins;
         this.options = options;
+        this.trustManagers = trustManagers;
+        this.keyManagers = keyManagers;
     }
 
     /** One server, or a service that poses as one. */
     public static Topology single(String uri) {
-        return new Topology(Kind.SINGLE, parse(REDIS_PORT, uri), null, List.of(), BackendOptions.defaults());
+        return new Topology(Kind.SINGLE, parse(REDIS_PORT, uri), null, BackendOptions.defaults());
     }
 
     /**
@@ -72,7 +84,7 @@ public final class Topology {
                     + "Those describe the master, so give the same in each.");
         }
         BackendOptions options = BackendOptions.defaults().withReplicaAcks(1);
-        return new Topology(Kind.SENTINEL, sentinels, masterName.strip(), List.of(), options);
+        return new Topology(Kind.SENTINEL, sentinels, masterName.strip(), options);
     }
 
     /**
@@ -94,7 +106,7 @@ public final class Topology {
             throw new IllegalArgumentException("The Cluster URIs differ in user, password or TLS. "
                     + "Those apply to every node, so give the same in each.");
         }
-        return new Topology(Kind.CLUSTER, seeds, null, List.of(), BackendOptions.defaults());
+        return new Topology(Kind.CLUSTER, seeds, null, BackendOptions.defaults());
     }
 
     /** Independent masters, of which a majority must agree: an odd number, from three. */
@@ -108,7 +120,7 @@ public final class Topology {
                         + " is listed twice. Each master must be a separate server.");
             }
         }
-        return new Topology(Kind.REDLOCK, masters, null, List.of(), BackendOptions.defaults());
+        return new Topology(Kind.REDLOCK, masters, null, BackendOptions.defaults());
     }
 
     /** See {@link BackendOptions#withReplicaAcks}. One by default under Sentinel, else none. */
@@ -140,7 +152,28 @@ public final class Topology {
         List<RedisEndpoint> logins = endpoints.stream()
                 .map(each -> new RedisEndpoint(each.host(), each.port(), user, password, 0, each.tls()))
                 .toList();
-        return new Topology(kind, endpoints, masterName, logins, options);
+        return new Topology(kind, endpoints, masterName, logins, options, trustManagers, keyManagers);
+    }
+
+    /**
+     * Whom TLS trusts in place of the JVM's authorities, such as a private CA. It applies to every server, Sentinel and
+     * cluster node. Each one's certificate must still name the host or address by which it is reached.
+     *
+     * @throws IllegalArgumentException if the factory is not initialised, or no URI starts with {@code rediss://}
+     */
+    public Topology withTrustManagers(TrustManagerFactory trustManagers) {
+        checkTls("Trust managers", Objects.requireNonNull(trustManagers, "trustManagers")::getTrustManagers);
+        return new Topology(kind, endpoints, masterName, sentinelLogins, options, trustManagers, keyManagers);
+    }
+
+    /**
+     * The client certificate, for every server, Sentinel and cluster node that asks for one.
+     *
+     * @throws IllegalArgumentException if the factory is not initialised, or no URI starts with {@code rediss://}
+     */
+    public Topology withKeyManagers(KeyManagerFactory keyManagers) {
+        checkTls("Key managers", Objects.requireNonNull(keyManagers, "keyManagers")::getKeyManagers);
+        return new Topology(kind, endpoints, masterName, sentinelLogins, options, trustManagers, keyManagers);
     }
 
     public Kind kind() {
@@ -166,13 +199,37 @@ public final class Topology {
         return options;
     }
 
+    /** Those of {@link #withTrustManagers}; empty for the JVM's. */
+    public Optional<TrustManagerFactory> trustManagers() {
+        return Optional.ofNullable(trustManagers);
+    }
+
+    /** Those of {@link #withKeyManagers}; empty if none were given. */
+    public Optional<KeyManagerFactory> keyManagers() {
+        return Optional.ofNullable(keyManagers);
+    }
+
     @Override
     public String toString() {
         return kind + (masterName == null ? "" : " " + masterName) + " " + endpoints;
     }
 
     private Topology with(BackendOptions changed) {
-        return new Topology(kind, endpoints, masterName, sentinelLogins, changed);
+        return new Topology(kind, endpoints, masterName, sentinelLogins, changed, trustManagers, keyManagers);
+    }
+
+    /** Whoever gives certificates expects encryption, and must not silently go without. */
+    private void checkTls(String what, Runnable getManagers) {
+        if (endpoints.stream().noneMatch(RedisEndpoint::tls)) {
+            throw new IllegalArgumentException(
+                    what + " need TLS, but " + this + " has none. Start the URIs with rediss://.");
+        }
+        try {
+            getManagers.run();
+        } catch (IllegalStateException uninitialised) {
+            throw new IllegalArgumentException(
+                    what + " are missing from their factory. Call its init method first.", uninitialised);
+        }
     }
 
     private static boolean differOnlyInAddress(List<RedisEndpoint> endpoints) {

@@ -4,7 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.holdfast.spi.RedisEndpoint;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
 import java.time.Duration;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -59,6 +63,36 @@ class TopologyTest {
         assertThat(topology + " " + topology.sentinelLogins())
                 .contains("a:26379")
                 .doesNotContain("hunter");
+    }
+
+    @Test
+    void keepsItsManagersThroughOtherChanges() throws GeneralSecurityException {
+        TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+        trust.init((KeyStore) null);
+        KeyManagerFactory keys = KeyManagerFactory.getInstance("SunX509");
+        keys.init(null, null);
+
+        Topology topology = Topology.sentinel("main", "rediss://a")
+                .withTrustManagers(trust)
+                .withKeyManagers(keys)
+                .withSentinelCredentials(null, "secret")
+                .withReplicaAcks(2);
+
+        assertThat(topology.trustManagers()).containsSame(trust);
+        assertThat(topology.keyManagers()).containsSame(keys);
+    }
+
+    @Test
+    void refusesManagersWithoutTlsOrBeforeTheirInit() throws GeneralSecurityException {
+        TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
+        KeyManagerFactory keys = KeyManagerFactory.getInstance("SunX509");
+
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Topology.single("redis://a").withTrustManagers(trust))
+                .withMessageContaining("rediss://");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Topology.single("rediss://a").withKeyManagers(keys))
+                .withMessageContaining("init method");
     }
 
     @Test

@@ -8,22 +8,19 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.UnknownHostException;
 import java.util.function.Consumer;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
-import javax.net.ssl.SSLSocketFactory;
 import redis.clients.jedis.Connection;
 
 /**
  * Opens a bare connection to an endpoint. The socket is made here rather than by Jedis so that it can be closed while it
  * connects, and beneath TLS, where closing never blocks.
  */
-record EndpointOpener(RedisEndpoint endpoint) implements JedisWire.Opener {
+record EndpointOpener(RedisEndpoint endpoint, TlsLayer tls) implements JedisWire.Opener {
     private static final int MILLIS_PER_ADDRESS = 750;
 
     @Override
     public Connection open(Consumer<Closeable> onClose) throws IOException {
         Socket plain = connect(onClose);
-        Socket socket = endpoint.tls() ? secure(plain) : plain;
+        Socket socket = endpoint.tls() ? tls.over(plain, endpoint) : plain;
         Connection connection = new Connection(() -> socket);
         connection.connect();
         return connection;
@@ -50,15 +47,5 @@ record EndpointOpener(RedisEndpoint endpoint) implements JedisWire.Opener {
             }
         }
         throw failure;
-    }
-
-    private Socket secure(Socket plain) throws IOException {
-        SSLSocketFactory factory = (SSLSocketFactory) SSLSocketFactory.getDefault();
-        SSLSocket socket = (SSLSocket) factory.createSocket(plain, endpoint.host(), endpoint.port(), true);
-        SSLParameters parameters = socket.getSSLParameters();
-        parameters.setEndpointIdentificationAlgorithm("HTTPS");
-        socket.setSSLParameters(parameters);
-        socket.startHandshake();
-        return socket;
     }
 }

@@ -23,7 +23,7 @@ import redis.clients.jedis.util.Pool;
 public final class JedisBackend {
     private JedisBackend() {}
 
-    /** Connects to these servers. TLS trusts what the JVM trusts, and checks the host name. */
+    /** Connects to these servers. TLS checks the host name, and trusts what the topology or else the JVM trusts. */
     public static LockBackend connect(Topology topology) {
         return Backends.on(JedisNodes.of(topology), topology.options());
     }

@@ -25,7 +25,9 @@ final class JedisNodes {
     private JedisNodes() {}
 
     static List<RedisNode> of(Topology topology) {
-        return transport(topology.options()).nodes(topology, endpoint -> new JedisWire(new EndpointOpener(endpoint)));
+        TlsLayer tls = new TlsLayer(topology);
+        return transport(topology.options())
+                .nodes(topology, endpoint -> new JedisWire(new EndpointOpener(endpoint, tls)));
     }
 
     static List<RedisNode> of(List<? extends UnifiedJedis> clients, BackendOptions options) {

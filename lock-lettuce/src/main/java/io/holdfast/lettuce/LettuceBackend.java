@@ -23,7 +23,7 @@ import java.util.List;
 public final class LettuceBackend {
     private LettuceBackend() {}
 
-    /** Connects to these servers. TLS trusts what the JVM trusts, and checks the host name. */
+    /** Connects to these servers. TLS checks the host name, and trusts what the topology or else the JVM trusts. */
     public static LockBackend connect(Topology topology) {
         return Backends.on(LettuceNodes.of(topology), topology.options());
     }

@@ -10,6 +10,7 @@ import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SocketOptions;
+import io.lettuce.core.SslOptions;
 import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.protocol.ProtocolVersion;
 import java.time.Duration;
@@ -29,6 +30,7 @@ final class LettuceNodes {
                 ClientOptions.builder()
                         .protocolVersion(ProtocolVersion.RESP2)
                         .pingBeforeActivateConnection(false)
+                        .sslOptions(tlsOf(topology))
                         .socketOptions(
                                 SocketOptions.builder().connectTimeout(timeout).build())
                         .build());
@@ -91,6 +93,13 @@ final class LettuceNodes {
                 uri.getSentinelMasterId(),
                 sentinels,
                 (host, port) -> new UriServer(client, Uris.at(uri, host, port, timeout)));
+    }
+
+    private static SslOptions tlsOf(Topology topology) {
+        SslOptions.Builder tls = SslOptions.builder();
+        topology.trustManagers().ifPresent(tls::trustManager);
+        topology.keyManagers().ifPresent(tls::keyManager);
+        return tls.build();
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The threads are the application's, so nothing has to follow.

@@ -15,6 +15,7 @@ import org.redisson.config.Credentials;
 import org.redisson.config.ReadMode;
 import org.redisson.config.SentinelServersConfig;
 import org.redisson.config.ShardedSubscriptionMode;
+import org.redisson.config.SslVerificationMode;
 import org.redisson.config.SubscriptionMode;
 
 /** How a Redisson client that serves only the lock is set up. */
@@ -49,6 +50,9 @@ final class OwnConfig {
                 .setCheckLockSyncedSlaves(false)
                 .setSlavesSyncTimeout(1);
         config.setReferenceEnabled(false);
+        config.setSslVerificationMode(SslVerificationMode.STRICT);
+        topology.trustManagers().ifPresent(config::setSslTrustManagerFactory);
+        topology.keyManagers().ifPresent(config::setSslKeyManagerFactory);
         BaseConfig<?> servers = switch (topology.kind()) {
             case SENTINEL -> onMasters(sentinels(config, topology));
             case CLUSTER -> onMasters(cluster(config, topology));

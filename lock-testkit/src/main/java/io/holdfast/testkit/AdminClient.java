@@ -15,10 +15,12 @@ final class AdminClient {
     static final String PASSWORD = "testkit-on-loopback";
 
     private final int port;
+    private final @Nullable ServerTls tls;
     private final Deque<RespConnection> idle = new ConcurrentLinkedDeque<>();
 
-    AdminClient(int port) {
+    AdminClient(int port, @Nullable ServerTls tls) {
         this.port = port;
+        this.tls = tls;
     }
 
     @Nullable
@@ -52,7 +54,7 @@ final class AdminClient {
     }
 
     private RespConnection logIn() throws IOException {
-        RespConnection connection = new RespConnection(port);
+        RespConnection connection = new RespConnection(port, tls);
         try {
             connection.call("AUTH", USER, PASSWORD);
             return connection;

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Starts the nodes of a cluster. Each is told of all the others and their slots, which saves the seconds of gossip. */
 final class ClusterNodes {
@@ -24,7 +25,7 @@ final class ClusterNodes {
     private ClusterNodes() {}
 
     /** The masters, and then their replicas in the same order. */
-    static List<RedisServer> start(String... extraConfig) {
+    static List<RedisServer> start(@Nullable ServerTls tls, String... extraConfig) {
         List<String> config = new ArrayList<>(CONFIG);
         config.addAll(List.of(extraConfig));
         List<Port> ports = new ArrayList<>();
@@ -34,7 +35,7 @@ final class ClusterNodes {
                 ports.add(Port.reserveWithBus());
             }
             for (int node = 0; node < ports.size(); node++) {
-                started.add(RedisServer.startClusterNode(ports.get(node), config, nodeTable(node, ports)));
+                started.add(RedisServer.startClusterNode(ports.get(node), tls, config, nodeTable(node, ports)));
             }
             return started;
         } catch (RuntimeException e) {

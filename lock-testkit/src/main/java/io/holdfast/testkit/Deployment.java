@@ -8,6 +8,7 @@ import io.holdfast.testkit.internal.Loopback;
 import io.holdfast.testkit.internal.Port;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -43,23 +44,35 @@ public final class Deployment implements AutoCloseable {
      * @param extraConfig whole lines of redis.conf for every data server; the Sentinels ask for no password
      */
     public static Deployment start(Layout layout, String... extraConfig) {
+        return startWith(layout, null, extraConfig);
+    }
+
+    /**
+     * As {@link #start}, with every server and Sentinel speaking only TLS. {@link #topology()} then has {@code
+     * rediss://} URIs, but no trust or key managers. No proxy can read this traffic, so there is no {@link #route}.
+     */
+    public static Deployment startTls(Layout layout, ServerTls tls, String... extraConfig) {
+        return startWith(layout, Objects.requireNonNull(tls, "tls"), extraConfig);
+    }
+
+    private static Deployment startWith(Layout layout, @Nullable ServerTls tls, String... extraConfig) {
         List<RedisServer> servers = new ArrayList<>();
         try {
             if (layout == Layout.CLUSTER) {
-                servers.addAll(Port.retryingIfTaken(() -> ClusterNodes.start(extraConfig)));
+                servers.addAll(Port.retryingIfTaken(() -> ClusterNodes.start(tls, extraConfig)));
             } else {
-                servers.add(RedisServer.start(extraConfig));
+                servers.add(RedisServer.startWith(tls, extraConfig));
             }
             if (layout == Layout.MASTER_REPLICA) {
                 String follow =
                         "replicaof " + Loopback.HOST + " " + servers.get(0).port();
                 String[] config =
                         Stream.concat(Stream.of(extraConfig), Stream.of(follow)).toArray(String[]::new);
-                servers.add(RedisServer.start(config));
-                servers.add(RedisServer.start(config));
+                servers.add(RedisServer.startWith(tls, config));
+                servers.add(RedisServer.startWith(tls, config));
             }
             while (layout == Layout.FIVE_MASTER && servers.size() < 5) {
-                servers.add(RedisServer.start(extraConfig));
+                servers.add(RedisServer.startWith(tls, extraConfig));
             }
             return new Deployment(layout, servers);
         } catch (RuntimeException e) {
@@ -130,6 +143,9 @@ public final class Deployment implements AutoCloseable {
 
     /** New proxies for one client. They are closed with this deployment, if not before. */
     public Route route() {
+        if (servers.get(0).tls() != null) {
+            throw new IllegalStateException("A proxy cannot follow TLS. Start the servers without it.");
+        }
         Route route = new Route(this, routes::remove);
         routes.add(route);
         return route;

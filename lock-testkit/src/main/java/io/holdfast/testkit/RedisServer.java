@@ -44,6 +44,7 @@ public final class RedisServer implements AutoCloseable {
     }
 
     private final Port port;
+    private final @Nullable ServerTls tls;
     private final Workspace workspace;
     private final List<String> arguments = new ArrayList<>();
     private final AdminClient admin;
@@ -51,10 +52,11 @@ public final class RedisServer implements AutoCloseable {
     private volatile boolean frozen;
     private boolean closed;
 
-    private RedisServer(Port port, List<String> flags) throws IOException {
+    private RedisServer(Port port, @Nullable ServerTls tls, List<String> flags) throws IOException {
         this.port = port;
+        this.tls = tls;
         this.workspace = new Workspace();
-        this.admin = new AdminClient(port.number());
+        this.admin = new AdminClient(port.number(), tls);
         arguments.add(file(CONFIG).toString());
         arguments.addAll(flags);
     }
@@ -66,13 +68,18 @@ public final class RedisServer implements AutoCloseable {
      * @throws IllegalStateException if no Redis can be had, or it refuses the configuration
      */
     public static RedisServer start(String... extraConfig) {
-        return Port.retryingIfTaken(() -> startOn(Port.reserve(), extraConfig));
+        return startWith(null, extraConfig);
+    }
+
+    /** As {@link #start}, speaking only TLS. */
+    public static RedisServer startTls(ServerTls tls, String... extraConfig) {
+        return startWith(Objects.requireNonNull(tls, "tls"), extraConfig);
     }
 
     /** Starts a cluster of one node that owns every slot: one endpoint that refuses requests across slots. */
     public static RedisServer startOneNodeCluster(String... extraConfig) {
-        RedisServer node =
-                Port.retryingIfTaken(() -> startClusterNode(Port.reserveWithBus(), List.of(extraConfig), List.of()));
+        RedisServer node = Port.retryingIfTaken(
+                () -> startClusterNode(Port.reserveWithBus(), null, List.of(extraConfig), List.of()));
         try {
             Stream<Integer> slots = IntStream.range(0, Slots.COUNT).boxed();
             node.call(Stream.concat(Stream.of("CLUSTER", "ADDSLOTS"), slots).toArray());
@@ -86,29 +93,38 @@ public final class RedisServer implements AutoCloseable {
         }
     }
 
-    static RedisServer startOn(Port port, String... extraConfig) {
+    static RedisServer startWith(@Nullable ServerTls tls, String... extraConfig) {
+        return Port.retryingIfTaken(() -> startOn(Port.reserve(), tls, extraConfig));
+    }
+
+    static RedisServer startOn(Port port, @Nullable ServerTls tls, String... extraConfig) {
         List<String> config = new ArrayList<>(DATA_DEFAULTS);
         config.addAll(List.of(extraConfig));
-        return create(port, config, List.of(), Map.of());
+        return create(port, tls, config, List.of(), Map.of());
     }
 
     /** The table is the node's nodes.conf; with an empty one it knows only itself. */
-    static RedisServer startClusterNode(Port port, List<String> extraConfig, List<String> nodeTable) {
+    static RedisServer startClusterNode(
+            Port port, @Nullable ServerTls tls, List<String> extraConfig, List<String> nodeTable) {
         List<String> config = new ArrayList<>(DATA_DEFAULTS);
         config.add("cluster-enabled yes");
         config.addAll(extraConfig);
-        return create(port, config, List.of(), Map.of("nodes.conf", nodeTable));
+        return create(port, tls, config, List.of(), Map.of("nodes.conf", nodeTable));
     }
 
-    static RedisServer startSentinel(Port port, List<String> config) {
-        return create(port, config, List.of("--sentinel"), Map.of());
+    static RedisServer startSentinel(Port port, @Nullable ServerTls tls, List<String> config) {
+        return create(port, tls, config, List.of("--sentinel"), Map.of());
     }
 
     private static RedisServer create(
-            Port port, List<String> config, List<String> flags, Map<String, List<String>> otherFiles) {
+            Port port,
+            @Nullable ServerTls tls,
+            List<String> config,
+            List<String> flags,
+            Map<String, List<String>> otherFiles) {
         RedisServer server;
         try {
-            server = new RedisServer(port, flags);
+            server = new RedisServer(port, tls, flags);
         } catch (IOException e) {
             port.close();
             throw new UncheckedIOException(e.getMessage(), e);
@@ -131,12 +147,12 @@ public final class RedisServer implements AutoCloseable {
 
     /** The address, with no login. */
     public String uri() {
-        return Loopback.uri(port());
+        return withScheme(Loopback.uri(port()));
     }
 
     /** The address with a login; the user of {@code requirepass} is {@code default}. */
     public String uri(String user, String password) {
-        return Loopback.uri(port(), user, password);
+        return withScheme(Loopback.uri(port(), user, password));
     }
 
     /**
@@ -295,6 +311,11 @@ public final class RedisServer implements AutoCloseable {
         return "Redis on port " + port();
     }
 
+    @Nullable
+    ServerTls tls() {
+        return tls;
+    }
+
     /** Has a replica acknowledge its master's stream now, and not at its next one-second tick. */
     void acknowledge() {
         try {
@@ -304,12 +325,23 @@ public final class RedisServer implements AutoCloseable {
         }
     }
 
+    private String withScheme(String plainUri) {
+        return tls == null ? plainUri : plainUri.replaceFirst("^redis:", "rediss:");
+    }
+
     private void configure(List<String> config) {
         List<String> lines = new ArrayList<>(List.of(
                 "bind " + Loopback.HOST,
                 "port " + port(),
                 "pidfile redis.pid",
                 "user " + AdminClient.USER + " on >" + AdminClient.PASSWORD + " ~* &* +@all"));
+        if (tls != null) {
+            try {
+                lines.addAll(tls.install(workspace.directory(), port()));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
         lines.addAll(config);
         write(CONFIG, lines);
     }

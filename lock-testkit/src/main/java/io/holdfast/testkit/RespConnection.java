@@ -9,6 +9,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,11 +21,19 @@ import org.jspecify.annotations.Nullable;
 final class RespConnection implements AutoCloseable {
     private final Socket socket;
     private final InputStream in;
+    private final OutputStream out;
 
     RespConnection(int port) throws IOException {
+        this(port, null);
+    }
+
+    RespConnection(int port, @Nullable ServerTls tls) throws IOException {
         socket = Sockets.connect(port);
         socket.setSoTimeout((int) Poll.PATIENCE.toMillis());
-        in = new BufferedInputStream(socket.getInputStream());
+        // Only the socket beneath is ever closed: closing TLS would wait for a frozen server.
+        Socket stream = tls == null ? socket : tls.over(socket);
+        in = new BufferedInputStream(stream.getInputStream());
+        out = stream.getOutputStream();
     }
 
     /** Bulk replies come back as bytes. */
@@ -39,7 +48,7 @@ final class RespConnection implements AutoCloseable {
     }
 
     void send(Object... command) throws IOException {
-        socket.getOutputStream().write(encode(command));
+        out.write(encode(command));
     }
 
     static byte[] encode(Object... command) {

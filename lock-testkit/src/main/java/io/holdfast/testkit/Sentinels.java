@@ -42,7 +42,7 @@ final class Sentinels {
         try {
             DOWN_AFTER_MILLIS.forEach(each -> ports.add(Port.reserve()));
             for (int i = 0; i < ports.size(); i++) {
-                started.add(RedisServer.startSentinel(ports.get(i), config(i, ports, master, replicas)));
+                started.add(RedisServer.startSentinel(ports.get(i), master.tls(), config(i, ports, master, replicas)));
             }
             return new Sentinels(started);
         } catch (RuntimeException e) {

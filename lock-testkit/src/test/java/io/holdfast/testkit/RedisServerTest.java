@@ -75,8 +75,8 @@ class RedisServerTest {
     @Test
     void anotherServerOnItsPortIsNotMistakenForIt() {
         Port port = Port.reserve();
-        try (RedisServer first = RedisServer.startOn(port)) {
-            assertThatThrownBy(() -> RedisServer.startOn(port)).isInstanceOf(Port.TakenException.class);
+        try (RedisServer first = RedisServer.startOn(port, null)) {
+            assertThatThrownBy(() -> RedisServer.startOn(port, null)).isInstanceOf(Port.TakenException.class);
             assertThat(first.call("PING")).isEqualTo("PONG");
         }
     }

@@ -15,7 +15,8 @@ import java.util.Optional;
  * The entry point: gives out locks by name. It is thread-safe, and one per application is enough.
  *
  * <p>A name is 1 to 1,024 bytes of UTF-8; any other is refused with {@link IllegalArgumentException}. After {@link
- * #close()}, calls throw {@link IllegalStateException}. Later releases may add methods, so do not implement this type.
+ * #close()}, calls that concern a lock throw {@link IllegalStateException}. Later releases may add methods, so do not
+ * implement this type.
  */
 public interface LockClient extends AutoCloseable {
 
@@ -103,6 +104,18 @@ public interface LockClient extends AutoCloseable {
 
     /** As {@link #forceRelease(String, long)}, on this path alone. The holder keeps its ancestors until it hears of the loss, or its lease ends. */
     boolean forceRelease(LockPath path, long token);
+
+    /**
+     * What this client holds now, the oldest first. A path or a multi-name lock is one hold, and re-entry adds none. Does
+     * no I/O, but takes time in proportion to the names in use. A closed client holds nothing.
+     */
+    List<HoldInfo> holds();
+
+    /** Adds a listener to a client that is running. Harmless on a closed one. */
+    void addListener(LockListener listener);
+
+    /** Removes a listener, if it is there. It may still hear an event that is being delivered. */
+    void removeListener(LockListener listener);
 
     /**
      * Fails the waiters, gives holders the {@linkplain Builder#closeGrace grace period} to finish, tells the rest that

@@ -13,6 +13,12 @@ public interface LockListener {
 
     default void onReleased(String name, long token, Duration held) {}
 
+    /**
+     * An acquisition has reached its {@linkplain LockOptions#withLongHoldThreshold threshold}, and is still held. Comes
+     * once for each.
+     */
+    default void onLongHold(HoldInfo hold) {}
+
     default void onLost(String name, long token, LossCause cause) {}
 
     /** A request gave up because someone else held the lock. */

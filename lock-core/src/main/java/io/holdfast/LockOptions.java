@@ -9,33 +9,40 @@ import org.jspecify.annotations.Nullable;
 /** How a lock is held. Immutable: each {@code with} method returns a copy. */
 public final class LockOptions {
     private static final LockOptions DEFAULTS =
-            new LockOptions(Lease.renewing(Duration.ofSeconds(30)), true, false, null);
+            new LockOptions(Lease.renewing(Duration.ofSeconds(30)), true, false, null, null);
 
     private final Lease lease;
     private final boolean reentrant;
     private final boolean fair;
     private final @Nullable Duration maxHold;
+    private final @Nullable Duration longHoldThreshold;
 
-    private LockOptions(Lease lease, boolean reentrant, boolean fair, @Nullable Duration maxHold) {
+    private LockOptions(
+            Lease lease,
+            boolean reentrant,
+            boolean fair,
+            @Nullable Duration maxHold,
+            @Nullable Duration longHoldThreshold) {
         this.lease = lease;
         this.reentrant = reentrant;
         this.fair = fair;
         this.maxHold = maxHold;
+        this.longHoldThreshold = longHoldThreshold;
     }
 
-    /** A renewing lease of 30 seconds, reentrant, not fair, with no limit on the hold. */
+    /** A renewing lease of 30 seconds, reentrant, not fair, with no limit on the hold and no report of a long one. */
     public static LockOptions defaults() {
         return DEFAULTS;
     }
 
     /** How long Redis keeps the lock for a holder that has gone silent. */
     public LockOptions withLease(Lease lease) {
-        return new LockOptions(Objects.requireNonNull(lease, "lease"), reentrant, fair, maxHold);
+        return new LockOptions(Objects.requireNonNull(lease, "lease"), reentrant, fair, maxHold, longHoldThreshold);
     }
 
     /** With {@code false}, a blocking acquisition belongs to its handle, which any thread may close. */
     public LockOptions withReentrant(boolean reentrant) {
-        return new LockOptions(lease, reentrant, fair, maxHold);
+        return new LockOptions(lease, reentrant, fair, maxHold, longHoldThreshold);
     }
 
     /**
@@ -43,12 +50,25 @@ public final class LockOptions {
      * then waits in Redis, and the lock is never passed inside the JVM. Redlock and the Redisson adapter refuse it.
      */
     public LockOptions withFair(boolean fair) {
-        return new LockOptions(lease, reentrant, fair, maxHold);
+        return new LockOptions(lease, reentrant, fair, maxHold, longHoldThreshold);
     }
 
     /** Ends an acquisition after this long with {@link LossCause#MAX_HOLD_REACHED}. At least 10 ms. */
     public LockOptions withMaxHold(Duration maxHold) {
-        return new LockOptions(lease, reentrant, fair, Checks.maxHold(maxHold));
+        return new LockOptions(lease, reentrant, fair, Checks.maxHold(maxHold), longHoldThreshold);
+    }
+
+    /**
+     * Reports an acquisition that is still held after this long, once, with a warning in the log and {@link
+     * LockListener#onLongHold}. The lock stays held. A re-entry keeps the threshold of the first entry.
+     *
+     * @throws IllegalArgumentException unless it is positive
+     */
+    public LockOptions withLongHoldThreshold(Duration threshold) {
+        if (Objects.requireNonNull(threshold, "threshold").compareTo(Duration.ZERO) <= 0) {
+            throw new IllegalArgumentException("The long-hold threshold must be positive, but is " + threshold + ".");
+        }
+        return new LockOptions(lease, reentrant, fair, maxHold, threshold);
     }
 
     public Lease lease() {
@@ -67,23 +87,28 @@ public final class LockOptions {
         return Optional.ofNullable(maxHold);
     }
 
+    public Optional<Duration> longHoldThreshold() {
+        return Optional.ofNullable(longHoldThreshold);
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof LockOptions that
                 && lease.equals(that.lease)
                 && reentrant == that.reentrant
                 && fair == that.fair
-                && Objects.equals(maxHold, that.maxHold);
+                && Objects.equals(maxHold, that.maxHold)
+                && Objects.equals(longHoldThreshold, that.longHoldThreshold);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(lease, reentrant, fair, maxHold);
+        return Objects.hash(lease, reentrant, fair, maxHold, longHoldThreshold);
     }
 
     @Override
     public String toString() {
         return "LockOptions[lease=" + lease + ", reentrant=" + reentrant + ", fair=" + fair + ", maxHold=" + maxHold
-                + "]";
+                + ", longHoldThreshold=" + longHoldThreshold + "]";
     }
 }

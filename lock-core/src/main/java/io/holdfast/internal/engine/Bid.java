@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 final class Bid implements TicketListener {
     private final Line line;
     private final LockRequest request;
-    private final Lease lease;
     private final Ticket ticket;
     private final Reminder nextAsk;
     private int askNumber;
@@ -39,7 +38,6 @@ final class Bid implements TicketListener {
     Bid(Line line, LockRequest request) {
         this.line = line;
         this.request = request;
-        this.lease = request.lease();
         this.nextAsk = new Reminder(line, () -> askDue = true);
         this.ticket = line.context().backend().begin(request, this);
     }
@@ -49,7 +47,7 @@ final class Bid implements TicketListener {
     }
 
     Lease lease() {
-        return lease;
+        return request.lease();
     }
 
     /** Whether Redis's last word, with nothing under way, is that someone else has the lock. */
@@ -156,7 +154,7 @@ final class Bid implements TicketListener {
                     line.name(),
                     Reason.UNREACHABLE,
                     "Redis's answers take longer than the lease of "
-                            + lease.duration().toMillis()
+                            + lease().duration().toMillis()
                             + (request.isPart() ? " ms under which it is gathered." : " ms. Use a longer lease."),
                     null));
         }
@@ -165,7 +163,7 @@ final class Bid implements TicketListener {
     /** A hand-over is short. Without a watchdog, or time for it to act, ask again: that answer has the full lease. */
     private void takeHandOver(Attempt.Granted grant) {
         long left = Nanos.validUntil(askedAt, grant.ttl()) - line.context().now();
-        if (lease.isRenewing() && left > grant.ttl().toNanos() / 2) {
+        if (lease().isRenewing() && left > grant.ttl().toNanos() / 2) {
             win(grant).renew();
         } else {
             busy = false;

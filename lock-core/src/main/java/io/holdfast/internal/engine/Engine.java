@@ -2,8 +2,10 @@ package io.holdfast.internal.engine;
 
 import io.holdfast.DistributedLock;
 import io.holdfast.DistributedReadWriteLock;
+import io.holdfast.HoldInfo;
 import io.holdfast.LockClient;
 import io.holdfast.LockInfo;
+import io.holdfast.LockListener;
 import io.holdfast.LockMode;
 import io.holdfast.LockOptions;
 import io.holdfast.LockPath;
@@ -13,6 +15,8 @@ import io.holdfast.internal.util.TimerThread;
 import io.holdfast.spi.LockBackend;
 import io.holdfast.spi.LockKey;
 import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -108,6 +112,26 @@ public final class Engine implements LockClient {
     public boolean forceRelease(LockPath path, long token) {
         LockKey key = key(path);
         return Blocking.join(key.name(), context.backend().forceRelease(key, token));
+    }
+
+    @Override
+    public List<HoldInfo> holds() {
+        Collection<Acquisition> current = lines.acquisitions();
+        long now = context.now();
+        return current.stream()
+                .map(acquisition -> acquisition.describe(now))
+                .sorted(Comparator.comparing(HoldInfo::age).reversed())
+                .toList();
+    }
+
+    @Override
+    public void addListener(LockListener listener) {
+        context.events().add(Objects.requireNonNull(listener, "listener"));
+    }
+
+    @Override
+    public void removeListener(LockListener listener) {
+        context.events().remove(Objects.requireNonNull(listener, "listener"));
     }
 
     @Override

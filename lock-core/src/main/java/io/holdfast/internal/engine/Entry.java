@@ -98,8 +98,8 @@ final class Entry extends Handle {
     }
 
     /** Ends the gathering of a part: from now on it has its caller's owner and options, and the token of the whole. */
-    void seal(@Nullable Thread owner, LockOptions options, long token) {
-        line.update(() -> hold.seal(owner, options, token));
+    void seal(@Nullable Thread owner, LockOptions options, Acquisition whole) {
+        line.update(() -> hold.seal(owner, options, whole));
     }
 
     @Override

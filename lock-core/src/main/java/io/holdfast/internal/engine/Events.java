@@ -2,6 +2,7 @@ package io.holdfast.internal.engine;
 
 import io.holdfast.LockListener;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -20,8 +21,16 @@ final class Events {
     private final AtomicBoolean warned = new AtomicBoolean();
 
     Events(List<LockListener> listeners, Executor executor) {
-        this.listeners = listeners;
+        this.listeners = new CopyOnWriteArrayList<>(listeners);
         this.executor = executor;
+    }
+
+    void add(LockListener listener) {
+        listeners.add(listener);
+    }
+
+    void remove(LockListener listener) {
+        listeners.remove(listener);
     }
 
     void publish(Consumer<LockListener> event) {

@@ -4,25 +4,27 @@ import io.holdfast.internal.util.Threads;
 import java.util.concurrent.Executor;
 
 /**
- * Where users' code runs. The three are separate so that, however long that code blocks in one, it holds up neither
+ * Where users' code runs, their loggers included. They are separate so that, however long that code blocks in one, it holds up neither
  * the others nor the I/O and timer threads.
  *
  * @param losses runs {@code onLost} callbacks
  * @param completions completes the futures of asynchronous calls
  * @param events runs listeners, one at a time and in order
+ * @param warnings logs long holds
  */
-record Executors(Executor losses, Executor completions, Executor events) {
+record Executors(Executor losses, Executor completions, Executor events, Executor warnings) {
 
     static Executors pooled() {
         return new Executors(
                 Pool.elastic(Threads.named("lost")),
                 Pool.elastic(Threads.named("async")),
-                Pool.ordered(Threads.named("listener")));
+                Pool.ordered(Threads.named("listener")),
+                Pool.ordered(Threads.named("warning")));
     }
 
     /** Lets the threads end once they have run what is queued. */
     void shutDown() {
-        for (Executor executor : new Executor[] {losses, completions, events}) {
+        for (Executor executor : new Executor[] {losses, completions, events, warnings}) {
             if (executor instanceof Pool pool) {
                 pool.shutDown();
             }

@@ -35,6 +35,7 @@ final class Gathering implements Pending {
     private final Target target;
     private final LockOptions options;
     private final @Nullable Thread owner;
+    private final Thread asker = Thread.currentThread();
     private final Reentry reentry;
     private final long arrivedAt;
     private final long deadline;
@@ -225,7 +226,8 @@ final class Gathering implements Pending {
     }
 
     private void grant(List<Entry> fresh, List<Entry> parts, long token) {
-        fresh.forEach(part -> part.seal(owner, options, token));
+        Acquisition whole = new Acquisition(target.name(), token, context.now(), asker, owner != null);
+        fresh.forEach(part -> part.seal(owner, options, whole));
         Duration waited = waited();
         if (!fresh.isEmpty()) {
             context.events().publish(listener -> listener.onAcquired(target.name(), token, waited));

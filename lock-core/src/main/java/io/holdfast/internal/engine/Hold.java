@@ -27,6 +27,7 @@ final class Hold {
     private final Line line;
     private final Tenure tenure;
     private final long since;
+    private final Thread asker;
 
     /** Listeners hear of a part through its bundle. */
     private final boolean part;
@@ -36,6 +37,8 @@ final class Hold {
     private int entries;
     private boolean capped;
     private boolean forfeited;
+    private long longAt;
+    private @Nullable Acquisition acquisition;
     private volatile @Nullable Thread owner;
     private volatile long token;
     private volatile long capAt;
@@ -46,10 +49,11 @@ final class Hold {
         this.tenure = tenure;
         this.token = token;
         this.since = now;
+        this.asker = waiter.asker();
         this.part = waiter.request().isPart();
         // A part that is being gathered is nobody's yet, so the thread of a withdrawn call cannot come upon it.
         this.owner = part ? null : waiter.owner();
-        cap(part ? LockOptions.defaults() : waiter.options(), now);
+        limit(part ? LockOptions.defaults() : waiter.options(), now);
     }
 
     Line line() {
@@ -78,6 +82,34 @@ final class Hold {
         return Nanos.earlier(capAt, tenure.validUntil());
     }
 
+    /** When the watchdog must look at this hold next, renewals aside. */
+    long dueAt() {
+        return Nanos.earlier(longAt, endsAt());
+    }
+
+    /**
+     * What observers see of this hold. Null for a part that is being gathered, and for an intention, which is there only
+     * for the paths below. A plain hold's is made on demand, so that a lock that nobody looks at pays nothing.
+     */
+    @Nullable
+    Acquisition acquisition() {
+        if (acquisition == null && !part) {
+            acquisition = new Acquisition(line.name(), token, since, asker, owner != null);
+        }
+        return Modes.isIntention(tenure.mode()) ? null : acquisition;
+    }
+
+    void reportIfLong() {
+        long now = line.context().now();
+        if (Nanos.reached(now, longAt)) {
+            longAt = now + Nanos.of(Nanos.FOREVER);
+            Acquisition overdue = acquisition();
+            if (overdue != null) {
+                line.afterwards(() -> overdue.reportLong(line.context()));
+            }
+        }
+    }
+
     boolean isAbandoned() {
         Thread thread = owner;
         return thread != null && !thread.isAlive();
@@ -102,11 +134,12 @@ final class Hold {
     }
 
     /** An intention serves all its thread's paths below, so it takes over no limit from one: it ends with the last. */
-    void seal(@Nullable Thread thread, LockOptions options, long wholeToken) {
+    void seal(@Nullable Thread thread, LockOptions options, Acquisition whole) {
         owner = thread;
-        token = wholeToken;
+        token = whole.token();
+        acquisition = whole;
         if (tenure.hold() == this && !Modes.isIntention(tenure.mode())) {
-            cap(options, line.context().now());
+            limit(options, line.context().now());
             tenure.continueUnder(options.lease());
         }
     }
@@ -182,9 +215,10 @@ final class Hold {
         return told;
     }
 
-    private void cap(LockOptions options, long now) {
+    private void limit(LockOptions options, long now) {
         capped = options.maxHold().isPresent();
         capAt = now + Nanos.of(options.maxHold().orElse(Nanos.FOREVER));
+        longAt = now + Nanos.of(options.longHoldThreshold().orElse(Nanos.FOREVER));
     }
 
     /** Keeps no more than the other entries need: that is a downgrade, or a parent that is closed before its child. */

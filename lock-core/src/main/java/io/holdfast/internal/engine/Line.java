@@ -107,13 +107,18 @@ final class Line {
         afterwards(() -> context.events().publish(event));
     }
 
-    /** The valid hold of this thread, if it has one. */
     @Nullable
-    Hold holdOf(Thread thread) {
+    Hold validHold() {
         if (tenure != null) {
             tenure.expireIfDue();
         }
-        Hold hold = tenure == null ? null : tenure.hold();
+        return tenure == null ? null : tenure.hold();
+    }
+
+    /** The valid hold of this thread, if it has one. */
+    @Nullable
+    Hold holdOf(Thread thread) {
+        Hold hold = validHold();
         return hold != null && thread.equals(hold.owner()) ? hold : null;
     }
 

@@ -5,7 +5,9 @@ import io.holdfast.spi.CallMode;
 import io.holdfast.spi.LockKey;
 import io.holdfast.spi.LockRequest;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -66,6 +68,19 @@ final class Lines {
 
     int size() {
         return common.size() + apart.size();
+    }
+
+    /** Read from the lines themselves, so there is no second record to keep up or to go wrong. */
+    Set<Acquisition> acquisitions() {
+        Set<Acquisition> found = new HashSet<>();
+        updateAll(line -> {
+            Hold hold = line.validHold();
+            Acquisition acquisition = hold == null ? null : hold.acquisition();
+            if (acquisition != null) {
+                found.add(acquisition);
+            }
+        });
+        return found;
     }
 
     boolean isClosed() {

@@ -234,7 +234,10 @@ final class Tenure {
         }
         if (hold.isAbandoned()) {
             line.lose(this, LossCause.OWNER_DIED);
-        } else if (lease.isRenewing() && Nanos.reached(line.context().now(), renewAt)) {
+            return;
+        }
+        hold.reportIfLong();
+        if (lease.isRenewing() && Nanos.reached(line.context().now(), renewAt)) {
             renew();
         } else {
             setWatchdog(hold);
@@ -274,7 +277,7 @@ final class Tenure {
     }
 
     private void setWatchdog(Hold current) {
-        watchdog.noLaterThan(lease.isRenewing() ? Nanos.earlier(renewAt, current.endsAt()) : current.endsAt());
+        watchdog.noLaterThan(lease.isRenewing() ? Nanos.earlier(renewAt, current.dueAt()) : current.dueAt());
     }
 
     /** Renewals that fall due at nearly the same time go off together, and so share a write to the socket. */

@@ -19,6 +19,7 @@ final class Waiter implements Pending {
     private final LockRequest request;
     private final LockOptions options;
     private final @Nullable Thread owner;
+    private final Thread asker = Thread.currentThread();
     private final long arrivedAt;
     private final long deadline;
     private final Reminder reminder;
@@ -46,6 +47,11 @@ final class Waiter implements Pending {
     @Nullable
     Thread owner() {
         return owner;
+    }
+
+    /** The caller's thread, unless this is a part. */
+    Thread asker() {
+        return asker;
     }
 
     long deadline() {

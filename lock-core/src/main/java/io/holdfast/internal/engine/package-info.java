@@ -7,7 +7,8 @@
  * another as the lock passes inside the JVM, and a hold has one {@code Entry} for each time that its thread has entered.
  *
  * <p>Every kind of lock is a {@code Target}: keys, each in a mode. With one key, the entry is the caller's handle. With
- * several, a {@code Gathering} takes each through its line, and the handle is a {@code Bundle} of the entries.
+ * several, a {@code Gathering} takes each through its line, and the handle is a {@code Bundle} of the entries. To
+ * observers either is one {@code Acquisition}. The tenure's watchdog reports it if it lasts too long.
  *
  * <p>What is in a line is guarded by its monitor, and changes only inside {@code Line.update}: a caller, a reply, a
  * message or an alarm records what has happened, and the line then works out what is to be done. Whatever reaches

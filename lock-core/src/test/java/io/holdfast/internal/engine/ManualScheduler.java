@@ -7,6 +7,7 @@ import java.util.List;
 /** A clock that moves only when told to. It starts just short of wrapping, as a real one may. */
 final class ManualScheduler implements Scheduler {
     private final List<Entry> alarms = new ArrayList<>();
+    private int alarmsSet;
     private volatile long now = Long.MAX_VALUE - 5_000_000_000L;
 
     @Override
@@ -18,6 +19,7 @@ final class ManualScheduler implements Scheduler {
     public synchronized Alarm at(long dueNanos, Runnable task) {
         Entry entry = new Entry(dueNanos, task);
         alarms.add(entry);
+        alarmsSet++;
         return entry;
     }
 
@@ -28,6 +30,10 @@ final class ManualScheduler implements Scheduler {
 
     synchronized int alarmCount() {
         return alarms.size();
+    }
+
+    synchronized int alarmsEverSet() {
+        return alarmsSet;
     }
 
     /** Moves on, and runs each alarm at its own time. */

@@ -18,7 +18,7 @@ final class Rig {
             backend,
             new ClientSettings("lock:", LockOptions.defaults(), List.of(), Duration.ZERO),
             clock,
-            new Executors(Runnable::run, Runnable::run, Runnable::run));
+            new Executors(Runnable::run, Runnable::run, Runnable::run, Runnable::run));
 
     static LockUnavailableException failure(Reason reason) {
         return new LockUnavailableException(reason, "planted", null);

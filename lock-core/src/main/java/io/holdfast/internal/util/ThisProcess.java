@@ -1,0 +1,20 @@
+package io.holdfast.internal.util;
+
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+
+/** How this process is named to people. Its first use may wait for a name server. */
+public final class ThisProcess {
+    /** {@code pid@host}. Nothing depends on its being unique. */
+    public static final String NAME = ProcessHandle.current().pid() + "@" + hostName();
+
+    private ThisProcess() {}
+
+    private static String hostName() {
+        try {
+            return InetAddress.getLocalHost().getHostName();
+        } catch (UnknownHostException unresolved) {
+            return "unknown-host";
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package io.holdfast.micrometer;
+
+import io.holdfast.HoldInfo;
+import io.holdfast.LockListener;
+import io.holdfast.LockUnavailableException;
+import io.holdfast.LossCause;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+
+/** One client's meters in one registry, and the listener that moves them. */
+final class Binding implements LockListener {
+    private final Groups groups;
+    private final Map<String, GroupMeters> byGroup = new HashMap<>();
+
+    Binding(MeterRegistry registry, Tags tags, Groups groups, HoldCensus census) {
+        // A registry keeps the first gauge of a name, so this client's long holds would never show.
+        if (registry.find(GroupMeters.HELD).tags(tags).gauge() != null) {
+            throw new IllegalStateException("This registry already has the meters of a lock client."
+                    + " Close that LockMetrics first, or give each client its own value of one tag,"
+                    + " as in tags(Tags.of(\"client\", \"orders\")).");
+        }
+        this.groups = groups;
+        for (String group : groups.all()) {
+            byGroup.put(group, new GroupMeters(registry, tags.and("group", group), () -> census.of(group)));
+        }
+    }
+
+    void removeMeters() {
+        byGroup.values().forEach(GroupMeters::remove);
+    }
+
+    @Override
+    public void onAcquired(String name, long token, Duration waited) {
+        metersOf(name).waitsAcquired.record(waited);
+    }
+
+    @Override
+    public void onReleased(String name, long token, Duration held) {
+        metersOf(name).holdTimes.record(held);
+    }
+
+    @Override
+    public void onLongHold(HoldInfo hold) {
+        metersOf(hold.name()).longHolds.increment();
+    }
+
+    @Override
+    public void onLost(String name, long token, LossCause cause) {
+        metersOf(name).losses.apply(cause).increment();
+    }
+
+    @Override
+    public void onTimeout(String name, Duration waited) {
+        GroupMeters meters = metersOf(name);
+        meters.waitsTimedOut.record(waited);
+        meters.timeouts.increment();
+    }
+
+    @Override
+    public void onUnavailable(String name, LockUnavailableException failure) {
+        metersOf(name).unavailable.apply(failure.reason()).increment();
+    }
+
+    @Override
+    public void onRenewalFailed(String name, long token, LockUnavailableException failure) {
+        metersOf(name).renewalFailures.apply(failure.reason()).increment();
+    }
+
+    private GroupMeters metersOf(String lockName) {
+        return Objects.requireNonNull(byGroup.get(groups.of(lockName)));
+    }
+}

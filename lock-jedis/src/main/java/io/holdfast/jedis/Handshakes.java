@@ -32,7 +32,7 @@ final class Handshakes {
         Closeable giveUp = () -> {
             outcome.completeExceptionally(new IOException("the attempt was given up"));
             if (!outcome.isCompletedExceptionally()) {
-                outcome.join().forceDisconnect();
+                JedisInternals.breakOff(outcome.join());
             }
         };
         Threads.named("login").newThread(() -> make(pool, outcome)).start();
@@ -55,7 +55,7 @@ final class Handshakes {
             Object made = pool.call().getFactory().makeObject().getObject();
             Connection connection = made instanceof Jedis jedis ? jedis.getConnection() : (Connection) made;
             if (!outcome.complete(connection)) {
-                connection.forceDisconnect();
+                JedisInternals.breakOff(connection);
             }
         } catch (Exception | LinkageError failure) {
             outcome.completeExceptionally(failure);

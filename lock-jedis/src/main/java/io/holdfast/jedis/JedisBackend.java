@@ -30,7 +30,7 @@ public final class JedisBackend {
 
     /**
      * Uses a {@code RedisClient}, {@code RedisClusterClient} or {@code JedisCluster}, or a {@code RedisSentinelClient}
-     * with one replica ack.
+     * with one replica ack. Before Jedis 8, {@code JedisPooled} and {@code JedisSentineled} will do as well.
      *
      * @throws IllegalArgumentException for any other kind of client
      */

@@ -10,17 +10,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Jedis;
-import redis.clients.jedis.JedisCluster;
 import redis.clients.jedis.JedisSentinelPool;
-import redis.clients.jedis.RedisClient;
-import redis.clients.jedis.RedisClusterClient;
-import redis.clients.jedis.RedisSentinelClient;
 import redis.clients.jedis.UnifiedJedis;
+import redis.clients.jedis.providers.ClusterConnectionProvider;
+import redis.clients.jedis.providers.ConnectionProvider;
+import redis.clients.jedis.providers.PooledConnectionProvider;
+import redis.clients.jedis.providers.SentineledConnectionProvider;
 import redis.clients.jedis.util.Pool;
 
 /** Turns a topology, or each kind of Jedis client, into nodes. */
-@SuppressWarnings("deprecation") // The older client types are still what many applications have.
+@SuppressWarnings("deprecation") // JedisSentinelPool is still what many applications have.
 final class JedisNodes {
     private JedisNodes() {}
 
@@ -34,11 +35,12 @@ final class JedisNodes {
         // Every client is checked before the first thread starts.
         List<Function<Transport, RedisNode>> recipes = new ArrayList<>();
         for (UnifiedJedis client : clients) {
-            if (clients.size() > 1 && (client instanceof RedisClusterClient || client instanceof JedisCluster)) {
+            ConnectionProvider provider = JedisInternals.providerOf(Objects.requireNonNull(client, "client"));
+            if (clients.size() > 1 && provider instanceof ClusterConnectionProvider) {
                 throw Checks.clusterAsRedlockMaster();
             }
             String label = clients.size() == 1 ? "the Jedis client" : "Jedis client " + (recipes.size() + 1);
-            recipes.add(recipe(Objects.requireNonNull(client, "client"), label));
+            recipes.add(recipe(provider, label));
         }
         Transport transport = transport(options);
         return recipes.stream().map(recipe -> recipe.apply(transport)).toList();
@@ -55,47 +57,32 @@ final class JedisNodes {
 
     /** Adds one replica ack under Sentinel, unless the user has chosen a number. */
     static BackendOptions optionsFor(Object client, BackendOptions options) {
-        boolean sentinel = client instanceof RedisSentinelClient || client instanceof JedisSentinelPool;
+        boolean sentinel = client instanceof JedisSentinelPool
+                || (client instanceof UnifiedJedis unified
+                        && JedisInternals.providerOf(unified) instanceof SentineledConnectionProvider);
         return Objects.requireNonNull(options, "options").withDefaultReplicaAcks(sentinel ? 1 : 0);
     }
 
-    private static Function<Transport, RedisNode> recipe(UnifiedJedis client, String label) {
-        try {
-            if (client instanceof RedisClusterClient cluster) {
-                return recipe(new ClusterPools(cluster::getClusterNodes, cluster::refreshClusterTopology));
-            }
-            if (client instanceof JedisCluster cluster) {
-                return recipe(new ClusterPools(cluster::getClusterNodes, cluster::refreshClusterTopology));
-            }
-            if (client instanceof RedisClient standalone) {
-                Server server = new PoolServer(standalone.getPool(), label);
-                return transport -> transport.direct(server);
-            }
-            if (client instanceof RedisSentinelClient sentinels) {
-                Handshakes handshakes = new Handshakes();
-                Objects.requireNonNull(masterOf(sentinels, handshakes));
-                return transport -> transport.following(() -> masterOf(sentinels, handshakes));
-            }
-        } catch (ClassCastException customProvider) {
-            throw unsupported("A Jedis client with a connection provider of its own");
+    private static Function<Transport, RedisNode> recipe(@Nullable ConnectionProvider provider, String label) {
+        if (provider instanceof ClusterConnectionProvider cluster) {
+            ClusterPools pools = new ClusterPools(cluster::getNodes, cluster::renewSlotCache);
+            return transport -> transport.cluster(pools.seeds(), pools::serverAt);
         }
-        throw unsupported("A Jedis client of type " + client.getClass().getName());
+        if (provider instanceof PooledConnectionProvider standalone) {
+            Server server = new PoolServer(standalone.getPool(), label);
+            return transport -> transport.direct(server);
+        }
+        if (provider instanceof SentineledConnectionProvider sentinels) {
+            Handshakes handshakes = new Handshakes();
+            Objects.requireNonNull(masterOf(sentinels, handshakes));
+            return transport -> transport.following(() -> masterOf(sentinels, handshakes));
+        }
+        throw new IllegalArgumentException("A Jedis client with a connection provider of its own does not show how it "
+                + "connects. Give a plain pooled, Sentinel or cluster client, or use JedisBackend.connect.");
     }
 
-    private static Function<Transport, RedisNode> recipe(ClusterPools pools) {
-        return transport -> transport.cluster(pools.seeds(), pools::serverAt);
-    }
-
-    private static Server masterOf(RedisSentinelClient client, Handshakes handshakes) {
-        return new PoolServer(
-                client.getPrimaryNodesConnectionMap().values().iterator().next(),
-                client.getCurrentMaster(),
-                handshakes);
-    }
-
-    private static IllegalArgumentException unsupported(String what) {
-        return new IllegalArgumentException(what + " does not show how it connects. "
-                + "Give a plain RedisClient, RedisSentinelClient or RedisClusterClient, or use JedisBackend.connect.");
+    private static Server masterOf(SentineledConnectionProvider sentinels, Handshakes handshakes) {
+        return new PoolServer(JedisInternals.masterPoolOf(sentinels), sentinels.getCurrentMaster(), handshakes);
     }
 
     private static Transport transport(BackendOptions options) {

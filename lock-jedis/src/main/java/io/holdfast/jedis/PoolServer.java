@@ -61,7 +61,7 @@ final class PoolServer implements Server {
     private Connection open(Consumer<Closeable> onClose) throws IOException {
         Connection connection = handshakes.open(() -> pool, onClose);
         connection.setSoTimeout(0);
-        HostAndPort reached = addressOf(connection);
+        HostAndPort reached = JedisInternals.addressOf(connection);
         if (reached != null && master == null) {
             address = reached.toString();
         } else if (reached != null && !reached.equals(master)) {
@@ -69,13 +69,5 @@ final class PoolServer implements Server {
             throw new IOException("the client is changing masters");
         }
         return connection;
-    }
-
-    private static @Nullable HostAndPort addressOf(Connection connection) {
-        try {
-            return connection.getHostAndPort();
-        } catch (ClassCastException customSocketFactory) {
-            return null;
-        }
     }
 }

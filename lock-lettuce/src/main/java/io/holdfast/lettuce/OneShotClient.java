@@ -3,7 +3,6 @@ package io.holdfast.lettuce;
 import io.holdfast.internal.transport.Wire;
 import io.holdfast.internal.util.Futures;
 import io.lettuce.core.ClientOptions;
-import io.lettuce.core.MaintNotificationsConfig;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.TimeoutOptions;
@@ -26,10 +25,9 @@ final class OneShotClient {
 
     OneShotClient(ClientResources resources, ClientOptions options) {
         client = RedisClient.create(resources);
-        client.setOptions(options.mutate()
+        client.setOptions(MaintenanceNotices.off(options.mutate())
                 .autoReconnect(false)
                 .disconnectedBehavior(ClientOptions.DisconnectedBehavior.REJECT_COMMANDS)
-                .maintNotificationsConfig(MaintNotificationsConfig.disabled())
                 // The transport keeps the deadlines, and bounds what is in flight.
                 .timeoutOptions(TimeoutOptions.builder().timeoutCommands(false).build())
                 .requestQueueSize(Integer.MAX_VALUE)

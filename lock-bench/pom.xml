@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>lock-bench</artifactId>
-  <description>The benchmarks, the demo, the command line and the report.</description>
+  <description>The benchmarks, the demo, the operator's commands, the command line and the report.</description>
 
   <properties>
     <module.name>io.holdfast.bench</module.name>
@@ -28,6 +28,14 @@
     <dependency>
       <groupId>io.holdfast</groupId>
       <artifactId>lock-testkit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.holdfast</groupId>
+      <artifactId>lock-jedis</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>
@@ -87,6 +95,21 @@
                   <version>${jmh.version}</version>
                 </path>
               </annotationProcessorPaths>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>packaged-jar</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <test>PackagedJarIT</test>
             </configuration>
           </execution>
         </executions>

@@ -1,8 +1,11 @@
 package io.holdfast.bench.cli;
 
+import io.holdfast.bench.operator.BadTarget;
+import io.holdfast.bench.operator.redis.NoAnswer;
 import io.holdfast.bench.report.Plain;
 import io.holdfast.bench.results.Environment;
 import java.io.IOException;
+import java.util.Map;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -11,10 +14,14 @@ import picocli.CommandLine.ParseResult;
 /** The entry point of {@code holdfast.jar}. */
 @Command(
         name = "holdfast",
-        description = "Compares distributed locks on real Redis servers, which it starts itself.",
+        description = "Looks after the locks in your Redis (locks, release, doctor), and compares distributed locks on"
+                + " servers that it starts itself.",
         mixinStandardHelpOptions = true,
         versionProvider = Holdfast.Version.class,
         subcommands = {
+            LocksCommand.class,
+            ReleaseCommand.class,
+            DoctorCommand.class,
             DemoCommand.class,
             CompareCommand.class,
             BenchCommand.class,
@@ -23,22 +30,32 @@ import picocli.CommandLine.ParseResult;
             JmhCommand.class,
             CommandLine.HelpCommand.class
         },
-        exitCodeListHeading = "%nExit codes:%n",
+        exitCodeListHeading = "%nExit codes (locks, release and doctor list their own):%n",
         exitCodeList = {
             Exit.OK + ":Done. A rival that breaks under a fault is a result, not a failure.",
             Exit.FAILED + ":A benchmark cell failed, a Holdfast backend broke a promise, or the rig failed.",
             Exit.BAD_INPUT + ":Bad arguments or output folder. Nothing was measured or replaced."
         })
 public final class Holdfast {
-    private Holdfast() {}
+    private final Map<String, String> environment;
+
+    private Holdfast(Map<String, String> environment) {
+        this.environment = environment;
+    }
 
     public static void main(String[] arguments) {
         System.exit(commandLine().execute(arguments));
     }
 
     static CommandLine commandLine() {
-        CommandLine line =
-                new CommandLine(new Holdfast()).setExpandAtFiles(false).setExecutionExceptionHandler(Holdfast::explain);
+        return commandLine(System.getenv());
+    }
+
+    static CommandLine commandLine(Map<String, String> environment) {
+        CommandLine line = new CommandLine(new Holdfast(environment))
+                .setExpandAtFiles(false)
+                .setExecutionExceptionHandler(Holdfast::explain);
+        line.setParameterExceptionHandler(new Mistakes(line.getParameterExceptionHandler()));
         line.getSubcommands().forEach((name, command) -> {
             command.getCommandSpec().usageMessage().sortOptions(false).abbreviateSynopsis(true);
             if (command.getCommand() instanceof JmhCommand) {
@@ -50,12 +67,19 @@ public final class Holdfast {
         return line;
     }
 
+    Map<String, String> environment() {
+        return environment;
+    }
+
     private static int explain(Exception failure, CommandLine line, ParseResult parsed) {
         line.getErr()
                 .println("holdfast: "
                         + Plain.line(Objects.requireNonNullElseGet(failure.getMessage(), failure::toString)));
-        if (failure instanceof BadInput) {
+        if (failure instanceof BadInput || failure instanceof BadTarget) {
             return Exit.BAD_INPUT;
+        }
+        if (failure instanceof NoAnswer) {
+            return OperatorExit.NO_ANSWER;
         }
         if (failure.getMessage() == null) {
             failure.printStackTrace(line.getErr());

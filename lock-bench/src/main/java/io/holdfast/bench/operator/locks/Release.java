@@ -1,0 +1,159 @@
+package io.holdfast.bench.operator.locks;
+
+import io.holdfast.LockClient;
+import io.holdfast.LockInfo;
+import io.holdfast.LockMode;
+import io.holdfast.LockPath;
+import io.holdfast.LockUnavailableException;
+import io.holdfast.bench.operator.BadTarget;
+import io.holdfast.bench.operator.Escapes;
+import io.holdfast.bench.operator.Json;
+import io.holdfast.bench.operator.Raw;
+import io.holdfast.bench.operator.Times;
+import io.holdfast.bench.operator.redis.Servers;
+import io.holdfast.bench.operator.redis.Target;
+import io.holdfast.internal.util.Text;
+import io.holdfast.jedis.JedisBackend;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What came of trying to take a lock from the holder of one token. */
+public final class Release {
+    /** From the most telling to the least. */
+    private enum Outcome {
+        RELEASED,
+        OTHER_HOLDER,
+        NOT_A_LOCK,
+        FREE
+    }
+
+    private final Target target;
+    private final LockName name;
+    private final long token;
+    private final Outcome outcome;
+
+    /** The lock just before. Of several holders it describes only one, who need not be that of the token. */
+    private final @Nullable LockInfo before;
+
+    private Release(Target target, LockPath path, long token, Outcome outcome, @Nullable LockInfo before) {
+        this.target = target;
+        this.name = LockName.of(path);
+        this.token = token;
+        this.outcome = outcome;
+        this.before = before;
+    }
+
+    /**
+     * Releases at most one lock.
+     *
+     * @throws LockUnavailableException if Redis could not say, which leaves open whether it was released
+     */
+    public static Release of(Target target, String typedName, long token) {
+        List<LockPath> readings = LockName.readings(typedName);
+        try (Servers servers = Servers.find(target)) {
+            servers.requireUsableMasters();
+        }
+        // The restart check guards votes, and needs INFO. A release casts no vote.
+        try (LockClient locks = LockClient.builder(
+                        JedisBackend.connect(target.topology().withRestartCheck(false)))
+                .keyPrefix(target.prefix())
+                .build()) {
+            Release mostTelling = attempt(locks, target, readings.get(0), token);
+            for (int at = 1; at < readings.size() && !mostTelling.isReleased(); at++) {
+                Release next = attempt(locks, target, readings.get(at), token);
+                mostTelling = next.outcome.compareTo(mostTelling.outcome) < 0 ? next : mostTelling;
+            }
+            if (mostTelling.outcome == Outcome.FREE && !Escapes.read(typedName).isUtf8()) {
+                throw new BadTarget("That name is not valid UTF-8, so no Holdfast client holds it under any token.");
+            }
+            return mostTelling;
+        }
+    }
+
+    private static Release attempt(LockClient locks, Target target, LockPath path, long token) {
+        try {
+            LockInfo before = locks.inspect(path).orElse(null);
+            // Even if it looks free, since a minority of Redlock's masters may have it.
+            Outcome outcome = locks.forceRelease(path, token)
+                    ? Outcome.RELEASED
+                    : before == null ? Outcome.FREE : Outcome.OTHER_HOLDER;
+            return new Release(target, path, token, outcome, before);
+        } catch (LockUnavailableException failure) {
+            if (failure.reason() != LockUnavailableException.Reason.WRONG_TYPE) {
+                throw failure;
+            }
+            return new Release(target, path, token, Outcome.NOT_A_LOCK, null);
+        }
+    }
+
+    public boolean isReleased() {
+        return outcome == Outcome.RELEASED;
+    }
+
+    public List<String> lines() {
+        String lock = "'" + name.label() + "'";
+        return switch (outcome) {
+            case RELEASED -> released(lock);
+            case OTHER_HOLDER -> List.of("Nothing was released: " + lock + " " + otherHolder());
+            case NOT_A_LOCK -> List.of("Nothing was released: " + lock + " is a key of another type, not a lock.");
+            case FREE ->
+                List.of("Nothing was released: nobody holds " + lock + " under the prefix "
+                        + Text.quote(target.prefix()) + ".");
+        };
+    }
+
+    public Json toJson() {
+        LockInfo about = isReleased() ? releasedHolder() : before;
+        return name.addTo(Json.document())
+                .with("token", token)
+                .with("released", isReleased())
+                .with("outcome", outcome.name().toLowerCase(Locale.ROOT).replace('_', '-'))
+                .with("holder", about == null ? null : about.holder())
+                .with("holderToken", about == null || about.token() == 0 ? null : about.token())
+                .with("message", String.join(" ", lines()));
+    }
+
+    private @Nullable LockInfo releasedHolder() {
+        return before != null && before.token() == token ? before : null;
+    }
+
+    private List<String> released(String lock) {
+        LockInfo holder = releasedHolder();
+        List<String> lines = new ArrayList<>();
+        lines.add("Released " + lock + " from token " + token
+                + (holder == null
+                        ? "."
+                        : ", which " + shown(holder) + " had held for " + Times.show(holder.age()) + "."));
+        lines.add("The holder may still be running. It finds out at its next renewal, or under a fixed lease when it"
+                + " closes; until then only a resource that checks tokens can stop it.");
+        if (before != null && before.holders() > 1) {
+            lines.add("The lock's other holders (" + (before.holders() - 1) + ") keep it.");
+        }
+        if (name.isPath()) {
+            lines.add("It keeps its claims on the path's ancestors until it finds out, or its lease ends.");
+        }
+        if (holder != null && (holder.mode() == LockMode.INTENT_EXCLUSIVE || holder.mode() == LockMode.INTENT_SHARED)) {
+            lines.add("That was only its claim on an ancestor. The path below is still held: release that too.");
+        }
+        return lines;
+    }
+
+    private String otherHolder() {
+        LockInfo holder = Objects.requireNonNull(before);
+        if (holder.token() == 0) {
+            return "is held by " + shown(holder) + ", which is not a Holdfast client and has no token.";
+        }
+        if (holder.token() == token) {
+            return "was held by token " + token + " a moment ago, but no longer is.";
+        }
+        return "is not held by token " + token + ", but by " + shown(holder) + " with token " + holder.token()
+                + (holder.holders() > 1 ? ", and " + (holder.holders() - 1) + " more." : ".");
+    }
+
+    private static String shown(LockInfo holder) {
+        return Escapes.show(Raw.ofText(holder.holder()));
+    }
+}

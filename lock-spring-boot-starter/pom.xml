@@ -14,12 +14,201 @@
 
   <properties>
     <module.name>io.holdfast.spring</module.name>
+    <!-- The jar is built on the oldest Boot that it serves, with that Boot's clients. -->
+    <spring-boot.version>3.5.16</spring-boot.version>
+    <jedis.version>6.0.0</jedis.version>
+    <lettuce.version>6.6.0.RELEASE</lettuce.version>
+    <maven.compiler.parameters>true</maven.compiler.parameters>
   </properties>
+
+  <dependencyManagement>
+    <dependencies>
+      <!-- First, or Boot would choose an older JUnit than the testkit's. -->
+      <dependency>
+        <groupId>org.junit</groupId>
+        <artifactId>junit-bom</artifactId>
+        <version>6.1.3</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.springframework.boot</groupId>
+        <artifactId>spring-boot-dependencies</artifactId>
+        <version>${spring-boot.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
 
   <dependencies>
     <dependency>
       <groupId>io.holdfast</groupId>
       <artifactId>lock-core</artifactId>
     </dependency>
+    <!-- Lettuce comes from here alone, so an application that has swapped it for Jedis stays on Jedis. -->
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-data-redis</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.holdfast</groupId>
+      <artifactId>lock-lettuce</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>io.lettuce</groupId>
+          <artifactId>lettuce-core</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.holdfast</groupId>
+      <artifactId>lock-jedis</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>redis.clients</groupId>
+          <artifactId>jedis</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.holdfast</groupId>
+      <artifactId>lock-micrometer</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>io.micrometer</groupId>
+          <artifactId>micrometer-core</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.integration</groupId>
+      <artifactId>spring-integration-core</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <!-- Spring 6's annotations refer to these, and the compiler warns without them. -->
+    <dependency>
+      <groupId>com.google.code.findbugs</groupId>
+      <artifactId>jsr305</artifactId>
+      <version>3.0.2</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.holdfast</groupId>
+      <artifactId>lock-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-actuator</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-jdbc</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.kotlin</groupId>
+      <artifactId>kotlin-stdlib</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <annotationProcessorPaths combine.children="append">
+                <path>
+                  <groupId>org.springframework.boot</groupId>
+                  <artifactId>spring-boot-configuration-processor</artifactId>
+                  <version>${spring-boot.version}</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The project's tests log through slf4j-simple. -->
+          <classpathDependencyExcludes>ch.qos.logback:logback-classic</classpathDependencyExcludes>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
+  <!-- The parent's client versions override Boot's, so each Boot that the tests run on names its own here. -->
+  <profiles>
+    <profile>
+      <id>boot-4.0.10</id>
+      <activation>
+        <property>
+          <name>spring-boot.version</name>
+          <value>4.0.10</value>
+        </property>
+      </activation>
+      <properties>
+        <jedis.version>7.0.0</jedis.version>
+        <lettuce.version>6.8.2.RELEASE</lettuce.version>
+      </properties>
+    </profile>
+    <profile>
+      <id>boot-4.1.3</id>
+      <activation>
+        <property>
+          <name>spring-boot.version</name>
+          <value>4.1.3</value>
+        </property>
+      </activation>
+      <properties>
+        <jedis.version>7.4.1</jedis.version>
+        <lettuce.version>7.5.2.RELEASE</lettuce.version>
+      </properties>
+    </profile>
+    <profile>
+      <id>boot-4.2.0</id>
+      <activation>
+        <property>
+          <name>spring-boot.version</name>
+          <value>4.2.0</value>
+        </property>
+      </activation>
+      <properties>
+        <jedis.version>8.0.2</jedis.version>
+        <lettuce.version>7.8.0.RELEASE</lettuce.version>
+      </properties>
+    </profile>
+  </profiles>
 </project>

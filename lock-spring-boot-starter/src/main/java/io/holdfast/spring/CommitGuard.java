@@ -1,0 +1,49 @@
+package io.holdfast.spring;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.core.PriorityOrdered;
+import org.springframework.transaction.TransactionExecution;
+import org.springframework.transaction.TransactionExecutionListener;
+import org.springframework.transaction.support.AbstractPlatformTransactionManager;
+
+/**
+ * Rolls back a transaction whose lock was lost. It listens to the transaction managers, because a transaction that begins
+ * inside a locked method does not exist yet when the lock is taken. A listener is also the last to be heard before the
+ * commit, after every synchronization.
+ */
+final class CommitGuard implements BeanPostProcessor, PriorityOrdered, TransactionExecutionListener {
+
+    @Override
+    public Object postProcessBeforeInitialization(Object bean, String beanName) {
+        if (bean instanceof AbstractPlatformTransactionManager transactions) {
+            // A copy, since the application may have set a list that cannot be changed.
+            List<TransactionExecutionListener> listeners =
+                    new ArrayList<>(transactions.getTransactionExecutionListeners());
+            listeners.add(this);
+            transactions.setTransactionExecutionListeners(listeners);
+        }
+        return bean;
+    }
+
+    @Override
+    public void beforeCommit(TransactionExecution transaction) {
+        boolean publishesWrites = !transaction.isReadOnly() && !transaction.isNested();
+        Set<String> confirmed = new HashSet<>();
+        for (Hold hold : ThreadHolds.all()) {
+            if (publishesWrites && confirmed.add(hold.handle().name())) {
+                hold.confirm();
+            } else {
+                hold.handle().ensureHeld();
+            }
+        }
+    }
+
+    @Override
+    public int getOrder() {
+        return LOWEST_PRECEDENCE;
+    }
+}

@@ -1,0 +1,81 @@
+package io.holdfast.spring;
+
+import io.holdfast.Lease;
+import io.holdfast.LockOptions;
+import io.holdfast.Topology;
+import io.holdfast.internal.util.Checks;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The {@code holdfast.*} properties. An IDE shows these descriptions as plain text.
+ *
+ * @param keyPrefix Text that starts every key and channel.
+ * @param lease Length of the renewing lease. A dead holder blocks the others for up to this long.
+ * @param maxWait How long a Locked method waits for its lock, unless it says otherwise.
+ * @param maxHold Time after which a lock is lost even though its holder lives. No limit by default.
+ * @param longHoldThreshold Time after which a lock that is still held is reported. No report by default.
+ * @param fair Whether callers enter in order of arrival.
+ * @param closeGrace How long shutdown lets holders finish before it takes their locks.
+ * @param commandTimeout The longest for one request, connecting and replica acks included. 2s by default.
+ * @param replicaAcks Replicas that must confirm each grant and renewal. 1 under Sentinel by default, else 0.
+ * @param redlock Independent masters to use in place of the application's Redis.
+ */
+@ConfigurationProperties("holdfast")
+record HoldfastProperties(
+        @DefaultValue("lock:") String keyPrefix,
+        @DefaultValue("30s") Duration lease,
+        @DefaultValue("5s") Duration maxWait,
+        @Nullable Duration maxHold,
+        @Nullable Duration longHoldThreshold,
+        @DefaultValue("false") boolean fair,
+        @DefaultValue("1s") Duration closeGrace,
+        @Nullable Duration commandTimeout,
+        @Nullable Integer replicaAcks,
+        @DefaultValue Redlock redlock) {
+
+    HoldfastProperties {
+        Checks.keyPrefix(keyPrefix);
+        Checks.notNegative("holdfast.max-wait", maxWait);
+        Checks.notNegative("holdfast.close-grace", closeGrace);
+    }
+
+    LockOptions lockOptions() {
+        LockOptions options =
+                LockOptions.defaults().withLease(Lease.renewing(lease)).withFair(fair);
+        options = maxHold == null ? options : options.withMaxHold(maxHold);
+        return longHoldThreshold == null ? options : options.withLongHoldThreshold(longHoldThreshold);
+    }
+
+    /** What is not set stays as the topology has it. */
+    Topology applyTo(Topology topology) {
+        Topology tuned = commandTimeout == null ? topology : topology.withCommandTimeout(commandTimeout);
+        tuned = replicaAcks == null ? tuned : tuned.withReplicaAcks(replicaAcks);
+        tuned = redlock.maxLease == null ? tuned : tuned.withMaxLease(redlock.maxLease);
+        return redlock.restartCheck == null ? tuned : tuned.withRestartCheck(redlock.restartCheck);
+    }
+
+    /**
+     * The {@code holdfast.redlock.*} properties.
+     *
+     * @param uris URIs of independent masters, an odd number from 3. If set, locks ignore spring.data.redis.
+     * @param sslBundle Name of the SSL bundle for the masters, whose URIs must start with rediss.
+     * @param maxLease The longest lease, and how long a restarted master stays out of the vote. 60s by default.
+     * @param restartCheck Whether a restarted master stays out of the vote. On by default.
+     */
+    record Redlock(
+            @DefaultValue List<String> uris,
+            @Nullable String sslBundle,
+            @Nullable Duration maxLease,
+            @Nullable Boolean restartCheck) {
+
+        /** The URIs hold passwords. */
+        @Override
+        public String toString() {
+            return "Redlock[" + uris.size() + " masters]";
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package io.holdfast.spring;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Runs a bean's method under a lock, whose handle {@link CurrentLock} gives. Like {@code @Transactional} it works through
+ * a proxy, so a call from within the same bean takes no lock.
+ *
+ * <p>The lock is taken before the method's transaction begins, and freed once that, and any transaction of the caller,
+ * has ended. If it is lost before a commit, the transaction rolls back. A method that returns a {@code CompletionStage}
+ * keeps the lock until that completes, and is not reentrant.
+ *
+ * <p>A call fails with {@link io.holdfast.LockTimeoutException}, {@link io.holdfast.LockUnavailableException} or {@link
+ * io.holdfast.LockLostException}. A use that cannot be honoured stops the application from starting. The text attributes
+ * may hold <code>${property}</code> placeholders.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.METHOD, ElementType.ANNOTATION_TYPE})
+public @interface Locked {
+
+    /**
+     * The lock's name, as in <code>order:#{#id}</code>. Each <code>#{...}</code> is a SpEL expression, which sees the
+     * arguments by name or as {@code #p0}, {@code #p1} and so on. Its value becomes text and is never evaluated.
+     */
+    String name();
+
+    /** How long a call waits for the lock, such as {@code 500ms} or {@code 0}; {@code holdfast.max-wait} by default. */
+    String maxWait() default "";
+
+    /** The length of the renewing lease, such as {@code 10s}; {@code holdfast.lease} by default. */
+    String lease() default "";
+
+    /** Which lock of that name. */
+    Mode mode() default Mode.PLAIN;
+
+    /** The locks that a method can ask for. */
+    enum Mode {
+        /** The plain lock, which excludes everyone. */
+        PLAIN,
+        /** The read side of the read-write lock, which readers share. */
+        READ,
+        /** The write side of the read-write lock. It is the same lock as the plain one. */
+        WRITE
+    }
+}

@@ -1,0 +1,109 @@
+package io.holdfast.spring;
+
+import io.holdfast.DistributedLock;
+import io.holdfast.LockClient;
+import io.holdfast.LockException;
+import io.holdfast.internal.util.Text;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/** Runs one call of a {@link Locked} method under its lock. */
+final class LockedInterceptor implements MethodInterceptor {
+    private final LockedMethods methods;
+    private final Supplier<LockClient> client;
+    private final Supplier<HoldfastProperties> defaults;
+
+    /** Advice is made before ordinary beans can be, hence the suppliers. */
+    LockedInterceptor(LockedMethods methods, Supplier<LockClient> client, Supplier<HoldfastProperties> defaults) {
+        this.methods = methods;
+        this.client = client;
+        this.defaults = defaults;
+    }
+
+    @Override
+    public @Nullable Object invoke(MethodInvocation call) throws Throwable {
+        LockedMethod method =
+                methods.get(call.getMethod(), ClassUtils.getUserClass(Objects.requireNonNull(call.getThis())));
+        if (method.returnsStage()) {
+            return invokeStaged(method, call);
+        }
+        try (Hold hold = acquire(method, call)) {
+            Object result = ThreadHolds.runUnder(hold, call);
+            method.checkResult(result);
+            return result;
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Every outcome goes to the caller's future.
+    private @Nullable Object invokeStaged(LockedMethod method, MethodInvocation call) throws Throwable {
+        Hold hold;
+        try {
+            hold = acquire(method, call);
+        } catch (LockException refused) {
+            return CompletableFuture.failedFuture(refused);
+        }
+        CompletionStage<?> work;
+        try {
+            work = (CompletionStage<?>) ThreadHolds.runUnder(hold, call);
+        } catch (Throwable failure) {
+            try (hold) {
+                throw failure;
+            }
+        }
+        if (work == null) {
+            hold.close();
+            return null;
+        }
+        // Cancelling this future does not reach the work's, which would complete at once while the work ran on.
+        CompletableFuture<@Nullable Object> outcome = new CompletableFuture<>();
+        work.whenComplete((value, failure) ->
+                hold.closeAsync().whenComplete((released, loss) -> settle(outcome, value, failure, loss)));
+        return outcome;
+    }
+
+    private Hold acquire(LockedMethod method, MethodInvocation call) throws InterruptedException {
+        DistributedLock lock = method.lockFor(call.getArguments(), client.get(), defaults.get());
+        if (ThreadHolds.all().stream().anyMatch(hold -> hold.blocks(lock.name(), method))) {
+            throw new IllegalStateException("Lock " + Text.quote(lock.name()) + " would wait for itself: this thread "
+                    + "or its transaction holds it, and a method that returns a CompletionStage is not reentrant.");
+        }
+        try {
+            return Hold.begin(lock.acquire(method.maxWait(defaults.get())), method, method.lease(defaults.get()));
+        } catch (InterruptedException interrupt) {
+            if (ReflectionUtils.declaresException(call.getMethod(), InterruptedException.class)) {
+                throw interrupt;
+            }
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException(interrupt.getMessage(), interrupt);
+        }
+    }
+
+    private static void settle(
+            CompletableFuture<@Nullable Object> outcome,
+            @Nullable Object value,
+            @Nullable Throwable failure,
+            @Nullable Throwable loss) {
+        if (failure != null) {
+            if (loss != null) {
+                causeOf(failure).addSuppressed(causeOf(loss));
+            }
+            outcome.completeExceptionally(failure);
+        } else if (loss != null) {
+            outcome.completeExceptionally(causeOf(loss));
+        } else {
+            outcome.complete(value);
+        }
+    }
+
+    private static Throwable causeOf(Throwable failure) {
+        return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+    }
+}

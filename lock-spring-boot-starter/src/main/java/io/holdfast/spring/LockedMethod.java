@@ -1,0 +1,148 @@
+package io.holdfast.spring;
+
+import io.holdfast.DistributedLock;
+import io.holdfast.Lease;
+import io.holdfast.LockClient;
+import io.holdfast.LockOptions;
+import java.lang.reflect.Method;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.boot.convert.DurationStyle;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.MergedAnnotation;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
+import org.springframework.core.env.Environment;
+import org.springframework.expression.ParseException;
+import org.springframework.util.ClassUtils;
+
+/** What {@link Locked} asks for on one method, read and checked once. */
+final class LockedMethod {
+    private final Method method;
+    private final NameTemplate name;
+    private final Locked.Mode mode;
+    private final @Nullable Duration maxWait;
+    private final @Nullable Lease lease;
+    private final boolean returnsStage;
+
+    /** Refuses what cannot be honoured. */
+    LockedMethod(Method method, Class<?> beanClass, Environment environment, BeanFactory beans) {
+        this.method = method;
+        MergedAnnotation<Locked> found = annotationOn(method);
+        Locked locked = found.synthesize();
+        // An overriding method may name its parameters differently.
+        Method annotated = (Method) Objects.requireNonNull(found.getSource());
+        ResolvableType returned = ResolvableType.forMethodReturnType(method, beanClass);
+        try {
+            refuseSuspending(method);
+            ReturnTypes.checkDeclared(returned);
+            name = new NameTemplate(environment.resolveRequiredPlaceholders(locked.name()), annotated, beans);
+            maxWait = duration("maxWait", environment.resolveRequiredPlaceholders(locked.maxWait()));
+            Duration length = duration("lease", environment.resolveRequiredPlaceholders(locked.lease()));
+            lease = length == null ? null : Lease.renewing(length);
+        } catch (IllegalArgumentException | ParseException mistake) {
+            throw refusal(method, mistake.getMessage());
+        }
+        mode = locked.mode();
+        returnsStage = ReturnTypes.isStage(returned.toClass());
+    }
+
+    static MergedAnnotation<Locked> annotationOn(Method method) {
+        return MergedAnnotations.from(method, SearchStrategy.TYPE_HIERARCHY).get(Locked.class);
+    }
+
+    static IllegalStateException refusal(Method method, @Nullable String reason) {
+        return new IllegalStateException(describe(method) + " cannot be honoured: " + reason);
+    }
+
+    Locked.Mode mode() {
+        return mode;
+    }
+
+    boolean returnsStage() {
+        return returnsStage;
+    }
+
+    Duration maxWait(HoldfastProperties defaults) {
+        return maxWait == null ? defaults.maxWait() : maxWait;
+    }
+
+    Duration lease(HoldfastProperties defaults) {
+        return lease == null ? defaults.lease() : lease.duration();
+    }
+
+    DistributedLock lockFor(@Nullable Object[] arguments, LockClient client, HoldfastProperties defaults) {
+        try {
+            return lock(name.nameFor(arguments), client, defaults);
+        } catch (IllegalArgumentException mistake) {
+            throw new IllegalArgumentException(describe(method) + ": " + mistake.getMessage(), mistake);
+        }
+    }
+
+    /** Refuses what this client's backend cannot give. Does no I/O. */
+    void checkAgainst(LockClient client, HoldfastProperties defaults) {
+        try {
+            lock(method.getName(), client, defaults);
+        } catch (IllegalArgumentException mistake) {
+            throw refusal(method, mistake.getMessage());
+        }
+    }
+
+    /** A method that is declared to return {@code Object} shows only now what it returns. */
+    void checkResult(@Nullable Object result) {
+        try {
+            if (result != null) {
+                ReturnTypes.check(result.getClass());
+            }
+        } catch (IllegalArgumentException mistake) {
+            throw refusal(method, mistake.getMessage());
+        }
+    }
+
+    private DistributedLock lock(String lockName, LockClient client, HoldfastProperties defaults) {
+        // A stage completes on any thread, so its lock must belong to the handle.
+        LockOptions usual = defaults.lockOptions().withReentrant(!returnsStage);
+        LockOptions options = lease == null ? usual : usual.withLease(lease);
+        return switch (mode) {
+            case PLAIN -> client.lock(lockName, options);
+            case READ -> client.readWriteLock(lockName, options).read();
+            case WRITE -> client.readWriteLock(lockName, options).write();
+        };
+    }
+
+    private static String describe(Method method) {
+        return "@Locked on " + ClassUtils.getQualifiedMethodName(method);
+    }
+
+    private static void refuseSuspending(Method method) {
+        if (Arrays.stream(method.getParameterTypes())
+                .anyMatch(type -> type.getName().equals("kotlin.coroutines.Continuation"))) {
+            throw new IllegalArgumentException(
+                    "it is a suspend function, which returns before its work is done. Use LockClient's acquireAsync.");
+        }
+    }
+
+    private static @Nullable Duration duration(String attribute, String written) {
+        String text = written.strip();
+        if (text.isEmpty()) {
+            return null;
+        }
+        String subject = attribute + " \"" + text + "\"";
+        Duration duration;
+        try {
+            duration = DurationStyle.detectAndParse(text);
+        } catch (IllegalArgumentException malformed) {
+            throw new IllegalArgumentException(subject + " is not a duration such as 500ms or 5s.", malformed);
+        }
+        if (duration.isNegative()) {
+            throw new IllegalArgumentException(subject + " is negative.");
+        }
+        if (!duration.isZero() && Character.isDigit(text.charAt(text.length() - 1))) {
+            throw new IllegalArgumentException(subject + " has no unit. Write " + text + "s or " + text + "ms.");
+        }
+        return duration;
+    }
+}

@@ -1,0 +1,38 @@
+package io.holdfast.spring;
+
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.Arrays;
+import java.util.Optional;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/** Types that moved, or first appeared, between Spring's generations. One jar serves both, so it cannot link to them. */
+final class RuntimeInterface {
+    private RuntimeInterface() {}
+
+    /** The first of these that the application has. */
+    static Optional<Class<?>> find(String... names) {
+        ClassLoader loader = RuntimeInterface.class.getClassLoader();
+        return Arrays.stream(names)
+                .filter(name -> ClassUtils.isPresent(name, loader))
+                .findFirst()
+                .map(name -> ClassUtils.resolveClassName(name, loader));
+    }
+
+    /** Implements the interface by the target's methods of the same names and parameters. */
+    static <T> T implement(Class<T> type, Object target) {
+        InvocationHandler forward = (proxy, called, arguments) -> {
+            if (ReflectionUtils.isEqualsMethod(called)) {
+                return proxy == arguments[0];
+            }
+            Method own = ReflectionUtils.findMethod(target.getClass(), called.getName(), called.getParameterTypes());
+            return own == null
+                    ? InvocationHandler.invokeDefault(proxy, called, arguments)
+                    : AopUtils.invokeJoinpointUsingReflection(target, own, arguments);
+        };
+        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, forward));
+    }
+}

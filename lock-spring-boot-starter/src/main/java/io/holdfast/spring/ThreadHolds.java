@@ -1,0 +1,53 @@
+package io.holdfast.spring;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** The locks that protect what the current thread is doing. */
+final class ThreadHolds {
+    private static final ThreadLocal<Deque<Hold>> RUNNING = new ThreadLocal<>();
+
+    private ThreadHolds() {}
+
+    static @Nullable Object runUnder(Hold hold, MethodInvocation call) throws Throwable {
+        Deque<Hold> running = RUNNING.get();
+        if (running == null) {
+            running = new ArrayDeque<>(2);
+            RUNNING.set(running);
+        }
+        running.push(hold);
+        try {
+            return call.proceed();
+        } finally {
+            running.pop();
+            if (running.isEmpty()) {
+                RUNNING.remove();
+            }
+        }
+    }
+
+    static @Nullable Hold innermost() {
+        Deque<Hold> running = RUNNING.get();
+        return running == null ? null : running.peek();
+    }
+
+    /** Those of the methods that are running, and those that the current transaction keeps. */
+    static List<Hold> all() {
+        Deque<Hold> running = RUNNING.get();
+        List<Hold> holds = running == null ? new ArrayList<>() : new ArrayList<>(running);
+        if (TransactionSynchronizationManager.isSynchronizationActive()) {
+            for (TransactionSynchronization each : TransactionSynchronizationManager.getSynchronizations()) {
+                if (each instanceof Hold kept) {
+                    holds.add(kept);
+                }
+            }
+        }
+        return holds;
+    }
+}

@@ -1,0 +1,168 @@
+package io.holdfast.spring;
+
+import static io.holdfast.spring.App.SOON;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+
+import io.holdfast.HoldInfo;
+import io.holdfast.LockClient;
+import io.holdfast.LockHandle;
+import io.holdfast.LockListener;
+import io.holdfast.LockOptions;
+import io.holdfast.testkit.RedisServer;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.lang.reflect.RecordComponent;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
+import org.springframework.boot.json.JsonParserFactory;
+import org.springframework.context.ApplicationContext;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
+
+/** Properties, health, metrics, listeners and shutdown. */
+@Execution(CONCURRENT)
+class OperationsTest {
+
+    @Test
+    void propertiesReachTheLocks() throws Exception {
+        App app = App.of()
+                .with("holdfast.key-prefix=shop:", "holdfast.lease=10m", "holdfast.max-hold=1h", "holdfast.fair=true")
+                .with("holdfast.close-grace=0");
+        LockHandle held;
+        try (var context = app.start()) {
+            var lock = context.getBean(LockClient.class)
+                    .lock("set", optionsOf(context).withReentrant(false));
+            assertThat(context.getBean(LockClient.class).lock("set").toString())
+                    .contains("renewing 600000 ms", "fair=true", "maxHold=PT1H");
+            held = lock.acquire(SOON);
+            assertThat(App.REDIS.callLong("PTTL", "shop:set")).isGreaterThan(500_000);
+        }
+        assertThat(held.isHeld()).as("after shutdown").isFalse();
+        assertThat(App.REDIS.callLong("EXISTS", "shop:set")).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "holdfast.lease=1ms, 10 ms",
+        "holdfast.max-wait=-1s, holdfast.max-wait",
+        "holdfast.replica-acks=-1, -1",
+        "holdfast.lease=soon, holdfast.lease"
+    })
+    void badPropertyStopsTheStart(String property, String says) {
+        assertThat(App.of().with(property).startUpFailure()).hasStackTraceContaining(says);
+    }
+
+    @Test
+    void everyPropertyIsDescribedForIdes() throws Exception {
+        Path classes = Path.of(
+                Locked.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+        String json = Files.readString(
+                classes.resolve("META-INF/spring-configuration-metadata.json"), StandardCharsets.UTF_8);
+        List<String> described = ((List<?>)
+                        JsonParserFactory.getJsonParser().parseMap(json).get("properties"))
+                .stream()
+                        .map(property -> (Map<?, ?>) property)
+                        .filter(property -> property.containsKey("description"))
+                        .map(property -> (String) property.get("name"))
+                        .toList();
+
+        assertThat(described)
+                .containsAll(namesOf("holdfast.", HoldfastProperties.class))
+                .containsAll(namesOf("holdfast.redlock.", HoldfastProperties.Redlock.class))
+                .contains("management.health.holdfast.enabled");
+    }
+
+    @Test
+    void healthFollowsRedis() {
+        try (RedisServer server = RedisServer.start();
+                var context = App.of()
+                        .using("Health(Endpoint|Contributor|ContributorRegistry)")
+                        .with("spring.data.redis.port=" + server.port(), "holdfast.command-timeout=2s")
+                        .with("management.endpoints.web.exposure.include=health")
+                        .with("management.endpoints.jmx.exposure.include=health", "spring.jmx.enabled=true")
+                        .start()) {
+            await().atMost(SOON).until(() -> health(context, "status.code").equals("UP"));
+            server.kill();
+            assertThat(health(context, "status.code")).isEqualTo("DOWN");
+            assertThat(health(context, "details['reason']")).isEqualTo("UNREACHABLE");
+            server.restart();
+            await().atMost(SOON).until(() -> health(context, "status.code").equals("UP"));
+        }
+    }
+
+    @Test
+    void healthCanBeTurnedOff() {
+        try (var context =
+                App.of().with("management.health.holdfast.enabled=false").start()) {
+            assertThat(context.containsBean("holdfastHealthIndicator")).isFalse();
+        }
+    }
+
+    @Test
+    void longHoldReachesListenerBeansAndMeters() {
+        try (var context = App.of(Slow.class, Listener.class)
+                .using("Metrics|SimpleMetricsExport|CompositeMeterRegistry")
+                .with("holdfast.long-hold-threshold=20ms")
+                .start()) {
+            MeterRegistry meters = context.getBean(MeterRegistry.class);
+            List<String> heard = context.getBean(Listener.class).longHolds;
+
+            context.getBean(Slow.class)
+                    .run(() -> await().atMost(SOON).untilAsserted(() -> {
+                        assertThat(heard).containsExactly("slow");
+                        assertThat(meters.get("holdfast.lock.long.holds")
+                                        .counter()
+                                        .count())
+                                .isOne();
+                    }));
+        }
+    }
+
+    private static LockOptions optionsOf(ApplicationContext context) {
+        return context.getBean(HoldfastProperties.class).lockOptions();
+    }
+
+    private static List<String> namesOf(String prefix, Class<?> properties) {
+        return Stream.of(properties.getRecordComponents())
+                .filter(component -> !component.getType().isRecord())
+                .map(RecordComponent::getName)
+                .map(name -> prefix + DataObjectPropertyName.toDashedForm(name))
+                .toList();
+    }
+
+    /** Asks Actuator's own endpoint, whose types differ between Boots. */
+    private static Object health(ApplicationContext context, String part) {
+        return new SpelExpressionParser()
+                .parseExpression("healthForPath('holdfast')." + part)
+                .getValue(context.getBean("healthEndpoint"));
+    }
+
+    static class Slow {
+        @Locked(name = "slow")
+        void run(Runnable work) {
+            work.run();
+        }
+    }
+
+    static class Listener implements LockListener {
+        final List<String> longHolds = new CopyOnWriteArrayList<>();
+
+        /** A listener may need the client that it listens to. */
+        Listener(LockClient locks) {}
+
+        @Override
+        public void onLongHold(HoldInfo hold) {
+            longHolds.add(hold.name());
+        }
+    }
+}

@@ -5,6 +5,7 @@ import io.holdfast.internal.node.NodeException.Kind;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
+import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -123,7 +124,7 @@ final class Failures {
     private static String reason(Throwable failure) {
         List<Throwable> causes = causes(failure);
         Throwable root = causes.get(causes.size() - 1);
-        return root instanceof IOException || root instanceof LinkageError
+        return root instanceof IOException || root instanceof GeneralSecurityException || root instanceof LinkageError
                 ? root.toString()
                 : root.getClass().getSimpleName();
     }

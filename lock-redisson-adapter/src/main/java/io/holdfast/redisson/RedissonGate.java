@@ -5,6 +5,7 @@ import io.holdfast.internal.node.Gate;
 import io.holdfast.internal.node.NodeException;
 import io.holdfast.internal.util.Futures;
 import io.holdfast.internal.util.Scheduler;
+import io.holdfast.internal.util.Text;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
@@ -98,13 +99,14 @@ final class RedissonGate implements Gate {
         return request.outcome();
     }
 
-    private void pollForAWhile() {
+    private void pollForAWhile(String key) {
         listenAgainAt = timer.nanoTime() + POLL_ONLY_NANOS;
         if (warned.compareAndSet(false, true)) {
             LOG.warn(
-                    "{} did not confirm a subscription, so waiters poll for now. The user needs the channels "
+                    "{} did not confirm a subscription for {}, so waiters poll for now. The user needs the channels "
                             + "redisson_lock__channel:*.",
-                    connector.address());
+                    connector.address(),
+                    Text.quote(key));
         }
     }
 
@@ -175,7 +177,7 @@ final class RedissonGate implements Gate {
                 if (failure == null) {
                     Requests.onSettled(request.outcome(), (entered, failed) -> topic.removeListenerAsync(id));
                 } else if (Failures.forbidsSubscription(failure)) {
-                    pollForAWhile();
+                    pollForAWhile(lock.getName());
                 }
                 proceed(failure == null);
             });
@@ -186,7 +188,7 @@ final class RedissonGate implements Gate {
                 return;
             }
             if (!subscribed && timer.nanoTime() - startedAt > OVERDUE_NANOS) {
-                pollForAWhile();
+                pollForAWhile(lock.getName());
             }
             tryLock(subscribed ? Math.max(0, millisToWait()) : 0);
         }

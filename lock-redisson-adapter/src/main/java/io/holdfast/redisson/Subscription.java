@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.redisson.api.RTopic;
 import org.redisson.api.listener.BaseStatusListener;
@@ -27,6 +28,7 @@ final class Subscription {
     private final String channel;
     private final RedisNode.Subscriber subscriber;
     private final List<Integer> listenerIds = new ArrayList<>();
+    private final AtomicBoolean warned = new AtomicBoolean();
     private @Nullable RTopic listening;
     private boolean closed;
     private volatile long pauseAfterTimeout = RETRY_NANOS;
@@ -48,8 +50,9 @@ final class Subscription {
             }
             removeListeners();
             if (Failures.forbidsSubscription(failure)) {
-                LOG.warn("{} forbids a subscription to {}.", connector.address(), Text.quote(channel));
+                warnOnce("forbids");
             } else if (Failures.missedSubscription(failure)) {
+                warnOnce("did not confirm");
                 long pause = pauseAfterTimeout;
                 pauseAfterTimeout = Math.min(2 * pause, LONGEST_RETRY_NANOS);
                 timer.at(timer.nanoTime() + pause, this::start);
@@ -62,6 +65,12 @@ final class Subscription {
     synchronized void close() {
         closed = true;
         removeListeners();
+    }
+
+    private void warnOnce(String verdict) {
+        if (!warned.getAndSet(true)) {
+            LOG.warn("{} {} a subscription to {}, so waiters poll.", connector.address(), verdict, Text.quote(channel));
+        }
     }
 
     private CompletableFuture<Void> listen(RTopic topic) {

@@ -1,23 +1,33 @@
 package io.holdfast.redisson;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The ACL rules that Redisson needs. Its lock's channels, and the keys by which it detects a cluster, lie outside the prefix. */
+/** The ACL rules that the manual asks for on Redisson's behalf. */
 final class RedissonRights {
-    static final List<String> BEYOND_THE_PROTOCOL = List.of(
-            "+hincrby",
-            "+hexists",
-            "+unsubscribe",
-            "+script|load",
-            "+spublish",
-            "~test1",
-            "~test2",
-            "&redisson_lock__channel:*");
+    static final List<String> BEYOND_THE_PROTOCOL = under("# The Redisson adapter", "# The adapter, from Redis 7 on");
 
     static final List<String> ON_A_CLUSTER = Stream.concat(
-                    BEYOND_THE_PROTOCOL.stream(), Stream.of("+cluster|nodes", "+pubsub|numpat"))
+                    BEYOND_THE_PROTOCOL.stream(), under("# The adapter on a cluster").stream())
             .toList();
 
     private RedissonRights() {}
+
+    private static List<String> under(String... comments) {
+        try {
+            List<String> manual = Files.readAllLines(Path.of("../docs/compatibility.md"));
+            return Stream.of(comments)
+                    .map(comment -> manual.subList(manual.indexOf(comment), manual.size())
+                            .get(1))
+                    .flatMap(line ->
+                            Stream.of(line.replace("ACL SETUSER locks ", "").split(" ")))
+                    .toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
 }

@@ -2,12 +2,13 @@ package io.holdfast.testkit.conformance;
 
 import io.holdfast.Topology;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
 /** A Redis user of one test, with the rights that the test gives it. */
 final class Login {
-    /** What the protocol's documentation asks an operator to allow. */
-    static final List<String> DOCUMENTED_COMMANDS = List.of(
+    /** What the manual asks an operator to allow. */
+    private static final List<String> DOCUMENTED_COMMANDS = List.of(
             "eval",
             "evalsha",
             "wait",
@@ -36,7 +37,9 @@ final class Login {
             "info");
 
     /** What it adds for a cluster. */
-    static final List<String> CLUSTER_COMMANDS = List.of("cluster|slots", "asking");
+    static final List<String> CLUSTER_RIGHTS = List.of("+cluster|slots", "+asking");
+
+    private static final AtomicInteger USERS = new AtomicInteger();
 
     private final Stage stage;
     private final String user;
@@ -46,8 +49,16 @@ final class Login {
         this.user = user;
     }
 
+    /** Redis 6 gives a new user every channel, and then refuses to add one. */
+    static List<String> documentedRights(String prefix) {
+        return Stream.concat(
+                        Stream.of("resetchannels", "~" + prefix + "*", "&" + prefix + "*"),
+                        DOCUMENTED_COMMANDS.stream().map(command -> "+" + command))
+                .toList();
+    }
+
     static Login create(Stage stage, String... rights) {
-        Login login = new Login(stage, stage.prefix().replace(":", ""));
+        Login login = new Login(stage, "user-" + USERS.incrementAndGet());
         Object[] command = Stream.concat(
                         Stream.of("ACL", "SETUSER", login.user, "on", ">" + login.password()), Stream.of(rights))
                 .toArray();

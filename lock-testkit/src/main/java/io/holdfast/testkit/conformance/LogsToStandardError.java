@@ -2,15 +2,24 @@ package io.holdfast.testkit.conformance;
 
 import static io.holdfast.testkit.conformance.Failures.assertOutage;
 import static io.holdfast.testkit.conformance.Failures.assertUnavailable;
+import static io.holdfast.testkit.conformance.Terms.LONG;
 import static io.holdfast.testkit.conformance.Terms.NAME;
+import static io.holdfast.testkit.conformance.Terms.PORTABLE;
 import static io.holdfast.testkit.conformance.Terms.SOON;
 import static io.holdfast.testkit.conformance.Waits.eventually;
+import static io.holdfast.testkit.conformance.Waits.resultOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.holdfast.LockClient;
+import io.holdfast.LockHandle;
 import io.holdfast.LockUnavailableException.Reason;
 import io.holdfast.Topology;
+import io.holdfast.testkit.Layout;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.api.parallel.Resources;
 
@@ -44,6 +53,45 @@ public interface LogsToStandardError {
 
             awaitWarning(log, "volatile-ttl");
         }
+    }
+
+    @Slow
+    @Promise
+    @ResourceLock(Resources.SYSTEM_ERR)
+    default void forbiddenSubscriptionIsWarnedOfOnce(Stage stage) throws Exception {
+        try (ErrorTap log = new ErrorTap()) {
+            Worker<Boolean> meanwhile = stage.inThread(() -> {
+                assertWarnsOnce(stage, log, "commands:", "allchannels", "-@pubsub");
+                return true;
+            });
+            assertWarnsOnce(stage, log, "channels:", "resetchannels");
+            meanwhile.result();
+        }
+    }
+
+    private static void assertWarnsOnce(Stage stage, ErrorTap log, String forbidden, String... rights)
+            throws InterruptedException {
+        String prefix = stage.prefix() + forbidden;
+        Login login = Login.create(
+                stage,
+                Stream.concat(Stream.of("~*", "+@all"), Stream.of(rights)).toArray(String[]::new));
+        LockClient holder = stage.client(login.topology(), client -> client.keyPrefix(prefix));
+        LockClient waiter = stage.client(login.topology(), client -> client.keyPrefix(prefix));
+        List<LockHandle> held = stage.acquireMany(holder, PORTABLE, 3);
+        List<CompletableFuture<LockHandle>> waiting = held.stream()
+                .map(each -> waiter.lock(each.name()).acquireAsync(LONG))
+                .toList();
+        int masters = stage.deployment().layout() == Layout.FIVE_MASTER ? 5 : 1;
+        Supplier<Stream<String>> warnings =
+                () -> log.text().lines().filter(line -> line.contains("WARN") && line.contains(prefix));
+
+        eventually(() -> assertThat(warnings.get()).hasSizeGreaterThanOrEqualTo(masters));
+        held.forEach(LockHandle::close);
+        for (CompletableFuture<LockHandle> each : waiting) {
+            resultOf(each).close();
+        }
+
+        assertThat(warnings.get()).hasSize(masters).allMatch(line -> line.contains("subscri"));
     }
 
     private static void awaitWarning(ErrorTap log, String policy) {

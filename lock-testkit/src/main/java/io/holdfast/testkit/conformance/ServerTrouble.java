@@ -69,12 +69,18 @@ interface ServerTrouble {
     @Slow
     @Promise
     default void userLimitedToThePrefixAndTheDocumentedCommandsCanDoEverything(Stage stage) throws Exception {
-        List<String> rights = new ArrayList<>(List.of("~" + stage.prefix() + "*", "&" + stage.prefix() + "*"));
-        Login.DOCUMENTED_COMMANDS.forEach(command -> rights.add("+" + command));
+        List<String> rights = new ArrayList<>(Login.documentedRights(stage.prefix()));
         if (stage.deployment().layout() == Layout.CLUSTER) {
-            Login.CLUSTER_COMMANDS.forEach(command -> rights.add("+" + command));
+            rights.addAll(Login.CLUSTER_RIGHTS);
         }
         rights.addAll(stage.backend().extraRights());
+        if (stage.deployment()
+                .master()
+                .info("server")
+                .getOrDefault("redis_version", "")
+                .startsWith("6.")) {
+            rights.remove("+spublish");
+        }
         Login login = Login.create(stage, rights.toArray(String[]::new));
         LockClient alice = stage.client(login.topology());
         LockClient bob = stage.client(login.topology());

@@ -3,7 +3,7 @@ package io.holdfast.testkit.conformance;
 import io.holdfast.testkit.Layout;
 
 /** The suite on one server. */
-public abstract class SingleConformance extends Conformance implements OnOneServer, EveryKindInTheClient {
+public abstract class SingleConformance extends Conformance implements OnOneServer, PastedUris, EveryKindInTheClient {
     @Override
     final Layout layout() {
         return Layout.SINGLE;

@@ -4,6 +4,7 @@ import io.holdfast.HoldInfo;
 import io.holdfast.LockListener;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.LossCause;
+import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import java.time.Duration;
@@ -17,8 +18,7 @@ final class Binding implements LockListener {
     private final Map<String, GroupMeters> byGroup = new HashMap<>();
 
     Binding(MeterRegistry registry, Tags tags, Groups groups, HoldCensus census) {
-        // A registry keeps the first gauge of a name, so this client's long holds would never show.
-        if (registry.find(GroupMeters.HELD).tags(tags).gauge() != null) {
+        if (!registry.find(GroupMeters.HELD).gauges().stream().allMatch(earlier -> standApart(tags, earlier.getId()))) {
             throw new IllegalStateException("This registry already has the meters of a lock client."
                     + " Close that LockMetrics first, or give each client its own value of one tag,"
                     + " as in tags(Tags.of(\"client\", \"orders\")).");
@@ -27,6 +27,15 @@ final class Binding implements LockListener {
         for (String group : groups.all()) {
             byGroup.put(group, new GroupMeters(registry, tags.and("group", group), () -> census.of(group)));
         }
+    }
+
+    /**
+     * A registry keeps the first gauge of a name and tags, and Prometheus's may drop one whose tags have other keys.
+     * Either way this client's holds would never show.
+     */
+    private static boolean standApart(Tags tags, Meter.Id earlier) {
+        return tags.stream().allMatch(tag -> earlier.getTag(tag.getKey()) != null)
+                && !earlier.getTags().containsAll(tags.stream().toList());
     }
 
     void removeMeters() {

@@ -46,7 +46,8 @@ public final class LockMetrics implements MeterBinder, AutoCloseable {
     /**
      * Registers the meters, and counts from now on. The gauges show earlier holds too. Harmless the second time.
      *
-     * @throws IllegalStateException if the registry has the meters of another client under the same tags
+     * @throws IllegalStateException if the registry has the meters of another client, unless the two have different values
+     *     of one {@linkplain Builder#tags tag}
      */
     @Override
     public synchronized void bindTo(MeterRegistry registry) {

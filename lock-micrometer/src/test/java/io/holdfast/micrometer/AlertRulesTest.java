@@ -44,7 +44,10 @@ class AlertRulesTest extends OnRedis {
                     .build()
                     .bindTo(registry);
             Map<Series, Double> before = scrape();
-            assertThat(before.values()).containsOnly(0.0);
+            assertThat(before.values())
+                    .as("the series of two groups")
+                    .hasSize(2 * 32)
+                    .containsOnly(0.0);
 
             holdTooLongAndLose(locks);
             sufferAnOutage(locks, link);

@@ -147,6 +147,18 @@ class LockMetricsTest extends OnRedis {
     }
 
     @Test
+    void aClientWithoutTheTagSharesARegistryWithNoneInEitherOrder() {
+        LockClient second = connect();
+        MeterRegistry another = new SimpleMeterRegistry();
+        LockMetrics.of(locks).bindTo(registry);
+        tagged(locks, "one").bindTo(another);
+
+        assertThatIllegalStateException().isThrownBy(() -> tagged(second, "two").bindTo(registry));
+        assertThatIllegalStateException()
+                .isThrownBy(() -> LockMetrics.of(second).bindTo(another));
+    }
+
+    @Test
     void bindingTwiceCountsOnceAndClosingMakesRoomForAnotherClient() throws Exception {
         LockMetrics metrics = LockMetrics.of(locks);
         MeterRegistry later = new SimpleMeterRegistry();

@@ -20,7 +20,7 @@ abstract class OnRedis {
 
     static RedisServer redis;
 
-    final String prefix = UUID.randomUUID() + ":";
+    private final String prefix = UUID.randomUUID() + ":";
     private final List<LockClient> clients = new ArrayList<>();
 
     @BeforeAll

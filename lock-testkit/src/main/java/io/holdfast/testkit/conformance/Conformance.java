@@ -27,6 +27,7 @@ public abstract class Conformance
                 NothingGrows,
                 CallingStyles,
                 Oversight,
+                LongHolds,
                 ClientLifecycle,
                 UnusualInput,
                 ServerTrouble,

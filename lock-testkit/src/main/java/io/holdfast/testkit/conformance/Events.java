@@ -3,6 +3,7 @@ package io.holdfast.testkit.conformance;
 import static io.holdfast.testkit.conformance.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.HoldInfo;
 import io.holdfast.LockListener;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.LossCause;
@@ -30,6 +31,11 @@ final class Events implements LockListener {
     @Override
     public void onReleased(String name, long token, Duration held) {
         lines.add("released " + name + " " + token);
+    }
+
+    @Override
+    public void onLongHold(HoldInfo hold) {
+        lines.add("long hold " + hold.name() + " " + hold.token());
     }
 
     @Override

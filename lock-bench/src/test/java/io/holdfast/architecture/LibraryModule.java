@@ -5,6 +5,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.holdfast.LockClient;
 import io.holdfast.jedis.JedisBackend;
 import io.holdfast.lettuce.LettuceBackend;
+import io.holdfast.micrometer.LockMetrics;
 import io.holdfast.redisson.RedissonBackend;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,7 +27,12 @@ enum LibraryModule {
             "lock-redisson-adapter",
             RedissonBackend.class,
             List.of("org.redisson:redisson"),
-            List.of("org.redisson..", "io.netty.."));
+            List.of("org.redisson..", "io.netty..")),
+    MICROMETER(
+            "lock-micrometer",
+            LockMetrics.class,
+            List.of("io.micrometer:micrometer-core"),
+            List.of("io.micrometer.core.."));
 
     private final String artifactId;
     private final Class<?> entryPoint;

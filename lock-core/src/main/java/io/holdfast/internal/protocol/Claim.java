@@ -149,8 +149,8 @@ public final class Claim {
         refused = false;
         List<byte[]> arguments = Master.arguments(Scripts.RELEASE, ownerBytes, Bytes.of(longestGrantMillis));
         if (passage != null) {
-            arguments.add(passage.field());
             arguments.add(passage.wakeChannel());
+            arguments.add(passage.field());
         }
         List<byte[]> keys = askInDoubt
                 ? terms.keys().withTombstone(ownerBytes)
@@ -194,7 +194,8 @@ public final class Claim {
 
     /** Asks for the lock without the gate, and removes the gate's field. */
     CompletableFuture<Answer> askMaster(Question question) {
-        return master.run(prepare(Scripts.ACQUIRE, question), this::askFailed, reply -> answered(question, reply));
+        Script script = question.ballot() == null ? Scripts.ACQUIRE : Scripts.VOTE;
+        return master.run(prepare(script, question), this::askFailed, reply -> answered(question, reply));
     }
 
     private ScriptCall prepare(Script script, Question question) {
@@ -209,10 +210,13 @@ public final class Claim {
                 Bytes.of(terms.spareTokens()),
                 Identity.HOLDER,
                 Bytes.of(question.intent().word()),
-                Bytes.of(question.number()),
-                passage == null ? Bytes.NONE : passage.field(),
-                ballot == null ? Bytes.NONE : encode(ballot),
-                Bytes.of(ModeWords.of(mode, terms.request().precedence())));
+                Bytes.of(question.number()));
+        // Each argument costs Redis half as much as a command, so a plain ask leaves out what goes without saying.
+        if (!script.equals(Scripts.ACQUIRE) || passage != null || !terms.request().isPassable()) {
+            arguments.add(Bytes.of(ModeWords.of(mode, terms.request().precedence(), ballot == null)));
+            arguments.add(passage == null ? Bytes.NONE : passage.field());
+            arguments.add(ballot == null ? Bytes.NONE : encode(ballot));
+        }
         List<byte[]> keys = ballot == null ? terms.keys().withTombstone(ownerBytes) : votingKeys();
         int acks = master.options().replicaAcks();
         return new ScriptCall(script, keys, arguments, acks, question.deadline(), question.mode());

@@ -120,7 +120,7 @@ public final class Master implements AutoCloseable {
     }
 
     static List<byte[]> arguments(Script script, byte[]... values) {
-        List<byte[]> arguments = new ArrayList<>(values.length + 2);
+        List<byte[]> arguments = new ArrayList<>(values.length + 5);
         arguments.add(Bytes.of(script.name()));
         for (byte[] value : values) {
             arguments.add(value);

@@ -16,12 +16,14 @@ final class ModeWords {
         };
     }
 
-    static String of(LockMode mode, Precedence precedence) {
-        return switch (precedence) {
-            case USUAL -> of(mode);
-            case FAIR -> of(mode) + " fair";
-            case AHEAD -> of(mode) + " ahead";
+    /** The mode, the place in the queue, and how the owner wants to be served there. */
+    static String of(LockMode mode, Precedence precedence, boolean handOver) {
+        String place = switch (precedence) {
+            case USUAL -> " usual ";
+            case FAIR -> " fair ";
+            case AHEAD -> " ahead ";
         };
+        return of(mode) + place + (!handOver ? "wake" : precedence == Precedence.FAIR ? "fair" : "hand-over");
     }
 
     /** A mode of a later release counts as exclusive. */

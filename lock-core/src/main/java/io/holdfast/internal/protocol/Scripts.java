@@ -1,5 +1,7 @@
 package io.holdfast.internal.protocol;
 
+import java.util.stream.Collectors;
+import java.util.regex.Pattern;
 import io.holdfast.internal.node.Script;
 import java.io.IOException;
 import java.io.InputStream;
@@ -9,23 +11,26 @@ import java.util.Objects;
 
 /** The protocol's scripts. Redis has no includes, so each is the files that it needs followed by its own. */
 final class Scripts {
-    static final Script ACQUIRE = load("acquire", "common", "free", "holders", "queue", "standing", "take");
-    static final Script RELAY = load("relay", "common", "holders", "queue", "standing", "take");
-    static final Script RELEASE = load("release", "common", "leave", "holders", "queue");
-    static final Script EXTEND = load("extend", "common", "renew", "holders", "queue", "standing");
+    static final Script ACQUIRE = load("acquire", "common grant ask free enqueue busy outlast holders waiters queue take");
+    static final Script VOTE =
+            load("vote", "common grant ask standing ballot unopposed enqueue outlast holders waiters queue take");
+    static final Script RELAY =
+            load("relay", "common grant ask standing ballot enqueue outlast holders waiters queue take");
+    static final Script RELEASE = load("release", "common leave grant waiters handover outlast holders queue");
+    static final Script EXTEND = load("extend", "common outlast renew grant holders waiters queue standing");
     static final Script INSPECT = load("inspect", "common");
-    static final Script FORCE = load("force", "common", "holders", "queue");
-    static final Script PROBE = load("probe");
+    static final Script FORCE = load("force", "common grant outlast holders waiters queue");
+    static final Script PROBE = load("probe", "");
     static final Script FOUND = load("found", "standing");
 
     private Scripts() {}
 
-    private static Script load(String name, String... needs) {
-        StringBuilder source = new StringBuilder();
-        for (String part : needs) {
-            source.append(read(part));
-        }
-        return Script.of(name, source.append(read(name)).toString());
+    private static Script load(String name, String needs) {
+        String source = Pattern.compile(" ")
+                .splitAsStream((needs + " " + name).strip())
+                .map(Scripts::read)
+                .collect(Collectors.joining());
+        return Script.of(name, source);
     }
 
     private static String read(String part) {

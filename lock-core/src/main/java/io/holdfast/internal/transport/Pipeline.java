@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * One queue of calls, drained in batches by a few lanes.
  *
  * <p>A lane has one batch in flight, and what gathers meanwhile is the next batch. So batches grow with the load, and a
- * lone call never waits for company. The second lane takes a batch no smaller than the one in flight, unless that is
+ * lone call never waits for company. The second lane takes a batch at least half as large as the one in flight, unless that is
  * slow: under load, small batches cost more in system calls and thread switches than they save in waiting.
  *
  * <p>This object's lock guards the queue, the lanes and the calls' state. Nothing is sent and no future is settled while
@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Pipeline {
     private static final int MAX_BATCH = 1024;
+    private static final int LEAST_HALF = 4;
     private static final int MAX_QUEUED = 1 << 18;
     private static final long SLOW_BATCH_NANOS = 5_000_000L;
 
@@ -130,8 +131,7 @@ final class Pipeline {
         for (Lane lane : lanes) {
             Wire wire = lane.idleWire(connector.generation());
             if (wire != null) {
-                summoned = true;
-                return wire.blocks() ? () -> lane.worker.execute(() -> drain(lane)) : () -> drain(lane);
+                return summon(lane, wire);
             }
             if (spare == null && lane.wire == null) {
                 spare = lane;
@@ -151,13 +151,18 @@ final class Pipeline {
         return () -> chosen.worker.execute(() -> connect(chosen));
     }
 
+    private Runnable summon(Lane lane, Wire wire) {
+        summoned = true;
+        return wire.blocks() ? () -> lane.worker.execute(() -> drain(lane)) : () -> drain(lane);
+    }
+
     private boolean awaitsCompany() {
         int inFlight = 0;
         for (Lane lane : lanes) {
             inFlight += lane.batch == null ? 0 : lane.batch.calls.size();
         }
         long slowAt = lastLaunchAt + SLOW_BATCH_NANOS;
-        if (queue.size() >= inFlight || System.nanoTime() - slowAt >= 0) {
+        if (2 * queue.size() >= inFlight || System.nanoTime() - slowAt >= 0) {
             return false;
         }
         if (!rechecking) {
@@ -289,7 +294,24 @@ final class Pipeline {
             if (!batch.answer(call) && lost != null) {
                 call.fail(lost);
             }
+            if (at >= LEAST_HALF && at <= mine.size() / 2) {
+                sendAhead(batch.lane, at);
+            }
         }
+    }
+
+    /**
+     * Sends what the first half of a batch's callers have asked for next, while the rest are woken. In one batch all
+     * would wait for Redis together, and then Redis for all of them.
+     */
+    private void sendAhead(Lane settled, int unwoken) {
+        Lane other = lanes.get(lanes.get(0) == settled ? 1 : 0);
+        Runnable step;
+        synchronized (this) {
+            Wire wire = summoned || queue.size() < unwoken ? null : other.idleWire(connector.generation());
+            step = wire == null ? Pipeline::doNothing : summon(other, wire);
+        }
+        step.run();
     }
 
     /** Goes backwards, which keeps the order of the calls that return to the head of the queue. */

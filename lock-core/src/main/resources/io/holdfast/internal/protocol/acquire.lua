@@ -1,2 +1,3 @@
--- A plain request comes this far only if the lock is held or awaited.
-return take(kind ~= 'x' or gateField ~= '')
+-- Asks one master for the lock. A plain request comes this far only if the lock is awaited, or its own.
+local now = micros()
+return take(now, now, now)

@@ -1,10 +1,16 @@
 -- Starts every script about a lock. ARGV[1] names the operation, for whoever reads MONITOR or the slow log.
+-- Lua builds its functions anew in every run, so each script settles its usual case before it defines the rest.
 local lock, counter, queue, entries, shares = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5]
 local COUNTER_TTL = '604800000'
 
--- Lua's own conversion keeps only 14 digits.
+-- Spells a whole number. Lua's own conversion keeps only 14 digits, and it and Redis's both go through the C library's
+-- floating point, which costs more than a command. '%d' is given no more than 32 bits, which some servers stop at.
 local function digits(number)
-  return string.format('%.0f', number)
+  if number < 0 then return '-' .. digits(-number) end
+  if number < 1e9 then return string.format('%d', number) end
+  if number >= 2 ^ 53 then return string.format('%.0f', number) end
+  local low = number % 1e9
+  return string.format('%d%09d', (number - low) / 1e9, low)
 end
 
 local function micros()
@@ -13,28 +19,9 @@ local function micros()
 end
 
 -- Runs a hash command on the lock, and answers false if a key of another type has replaced it.
-local function onLock(command, ...)
-  local reply = redis.pcall(command, lock, ...)
-  if type(reply) ~= 'table' or not reply.err then return reply end
+local function onLock(command, field)
+  local reply = redis.pcall(command, lock, field)
+  if type(reply) ~= 'table' then return reply end
   if string.find(reply.err, 'WRONGTYPE', 1, true) then return false end
-  return redis.call(command, lock, ...)
-end
-
--- A late copy of an earlier, shorter request must not cut the lease. It writes either way, or WAIT would confirm nothing.
-local function outlast(mode, ttl)
-  local left = math.max(tonumber(ttl), redis.call('PTTL', lock))
-  redis.call('PEXPIRE', lock, left)
-  if mode ~= 'x' then redis.call('PEXPIRE', shares, left) end
-end
-
-local function record(owner, mode, token, now, holder)
-  redis.call('HSET', lock, owner, mode .. ' ' .. token .. ' ' .. digits(now) .. ' ' .. holder)
-end
-
--- Takes a token of at least `floor`, and `spare` more after it. The floor nearly always wins, so one call is enough.
-local function drawToken(floor, spare)
-  local last = tonumber(redis.call('SET', counter, digits(floor + spare), 'PX', COUNTER_TTL, 'GET')) or 0
-  if last < floor then return digits(floor) end
-  redis.call('SET', counter, digits(last + 1 + spare), 'PX', COUNTER_TTL)
-  return digits(last + 1)
+  return redis.call(command, lock, field)
 end

@@ -40,11 +40,7 @@ local function prolong(owner, mode, ttl)
 end
 
 local function hold(owner, mode, token, now, holder, ttl)
-  if mode == 'x' then
-    record(owner, mode, token, now, holder)
-    redis.call('PEXPIRE', lock, ttl)
-    return
-  end
+  if mode == 'x' then return holdAlone(owner, mode, token, now, holder, ttl) end
   if redis.call('EXISTS', lock) == 0 then redis.call('DEL', shares) end
   score(owner, mode, math.floor(now / 1000) + ttl)
   record(owner, mode, token, now, holder)

@@ -1,13 +1,27 @@
 -- Gives up the lock or the place in its queue. Safe to repeat. Answers 'held' or 'gone'.
-local freed = (gateField and onLock('HDEL', gateField) == 1) or held
+-- `channel` is the one of Redisson's waiters. The adapter also gives its `gateField` there. A client beside Redisson
+-- gives `courtesy` instead: the milliseconds for which Holdfast's waiters stand back, if anybody listens.
+local function wakeRedisson()
+  local plain = redis.pcall('PUBLISH', channel, '0')
+  -- On a cluster, Redisson's waiters listen to the shard's channel where the server has one.
+  local sharded = redis.pcall('SPUBLISH', channel, '0')
+  return (tonumber(plain) or 0) + (tonumber(sharded) or 0) > 0
+end
+
+local function keepTurnForRedisson()
+  redis.call('HSET', entries, GUEST, 'x wake ' .. digits(micros() + 1000 * courtesy) .. ' 0 0 ' .. GUEST)
+  redis.call('ZADD', queue, '0', GUEST)
+  for _, key in ipairs({entries, queue}) do
+    if redis.call('PTTL', key) < tonumber(courtesy) then redis.call('PEXPIRE', key, courtesy) end
+  end
+end
+
+local freed = (channel and not courtesy and onLock('HDEL', gateField) == 1) or held
 if others > 1 then unshare(owner, held) end
+if courtesy and held and redis.call('EXISTS', lock) == 0 and wakeRedisson() and courtesy ~= '0' then keepTurnForRedisson() end
 if others % 2 == 1 then
   if not held then dequeue(owner) end
   if offer(micros()) then freed = false end
 end
-if gateChannel and freed then
-  redis.pcall('PUBLISH', gateChannel, '0')
-  -- On a cluster, Redisson's waiters listen to the shard's channel where the server has one.
-  redis.pcall('SPUBLISH', gateChannel, '0')
-end
+if channel and not courtesy and freed then wakeRedisson() end
 return held and 'held' or 'gone'

@@ -6,6 +6,6 @@ if not KEYS[2] then
   local stored, rest = string.match(held, '^x (%d+)(.*)')
   if not stored then return 'weakened' end
   outlast('x', lease)
-  if tonumber(token) > tonumber(stored) then redis.call('HSET', lock, owner, 'x ' .. token .. rest) end
+  if token ~= stored and tonumber(token) > tonumber(stored) then redis.call('HSET', lock, owner, 'x ' .. token .. rest) end
   return 'held ' .. stored
 end

@@ -1,0 +1,2 @@
+-- Asks a Redlock master for the lock.
+return vote(take)

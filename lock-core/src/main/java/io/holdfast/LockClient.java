@@ -131,6 +131,7 @@ public interface LockClient extends AutoCloseable {
         private String keyPrefix = "lock:";
         private LockOptions defaultOptions = LockOptions.defaults();
         private Duration closeGrace = Duration.ofSeconds(1);
+        private boolean besideRedisson;
 
         private Builder(LockBackend backend) {
             this.backend = Objects.requireNonNull(backend, "backend");
@@ -163,9 +164,20 @@ public interface LockClient extends AutoCloseable {
             return this;
         }
 
+        /**
+         * For a migration, while plain Redisson clients use the same keys: each side wakes the other's waiters, and this
+         * one leaves turns for the other. It costs speed, since no lock is handed over or passed on. Off by default, and
+         * the two exclude each other either way. Redlock refuses it.
+         */
+        public Builder besideRedisson(boolean beside) {
+            this.besideRedisson = beside;
+            return this;
+        }
+
         /** Starts the client. */
         public LockClient build() {
-            return Engine.start(backend, new ClientSettings(keyPrefix, defaultOptions, listeners, closeGrace));
+            return Engine.start(
+                    backend, new ClientSettings(keyPrefix, defaultOptions, listeners, closeGrace, besideRedisson));
         }
     }
 }

@@ -37,6 +37,9 @@ public interface LockBackend extends AutoCloseable {
             throw new IllegalArgumentException(
                     "This backend gives only plain locks: no fair, read-write, hierarchical or multi-name ones.");
         }
+        if (request.isBesideRedisson()) {
+            throw new IllegalArgumentException("This backend cannot work beside Redisson.");
+        }
     }
 
     /** Ends the backend's connections and threads, and fails what is unanswered. Harmless the second time. */

@@ -10,37 +10,44 @@ public final class LockRequest {
     private final LockMode mode;
     private final Precedence precedence;
     private final boolean part;
+    private final boolean besideRedisson;
 
-    private LockRequest(LockKey key, Lease lease, LockMode mode, Precedence precedence, boolean part) {
+    private LockRequest(
+            LockKey key, Lease lease, LockMode mode, Precedence precedence, boolean part, boolean besideRedisson) {
         this.key = key;
         this.lease = lease;
         this.mode = mode;
         this.precedence = precedence;
         this.part = part;
+        this.besideRedisson = besideRedisson;
     }
 
     public static LockRequest exclusive(LockKey key, Lease lease) {
-        return new LockRequest(key, lease, LockMode.EXCLUSIVE, Precedence.USUAL, false);
+        return new LockRequest(key, lease, LockMode.EXCLUSIVE, Precedence.USUAL, false, false);
     }
 
     public LockRequest withKey(LockKey other) {
-        return new LockRequest(other, lease, mode, precedence, part);
+        return new LockRequest(other, lease, mode, precedence, part, besideRedisson);
     }
 
     public LockRequest withLease(Lease other) {
-        return new LockRequest(key, other, mode, precedence, part);
+        return new LockRequest(key, other, mode, precedence, part, besideRedisson);
     }
 
     public LockRequest withMode(LockMode other) {
-        return new LockRequest(key, lease, other, precedence, part);
+        return new LockRequest(key, lease, other, precedence, part, besideRedisson);
     }
 
     public LockRequest withPrecedence(Precedence other) {
-        return new LockRequest(key, lease, mode, other, part);
+        return new LockRequest(key, lease, mode, other, part, besideRedisson);
     }
 
     public LockRequest asPart() {
-        return new LockRequest(key, lease, mode, precedence, true);
+        return new LockRequest(key, lease, mode, precedence, true, besideRedisson);
+    }
+
+    public LockRequest besideRedisson() {
+        return new LockRequest(key, lease, mode, precedence, part, true);
     }
 
     public LockKey key() {
@@ -62,6 +69,11 @@ public final class LockRequest {
     /** Whether it is one of several that make up a path or a multi-name lock, and so needs {@link Ticket#amend}. */
     public boolean isPart() {
         return part;
+    }
+
+    /** Whether plain Redisson clients wait for the same key. See {@link io.holdfast.LockClient.Builder#besideRedisson}. */
+    public boolean isBesideRedisson() {
+        return besideRedisson;
     }
 
     /** Whether it is exclusive and of the usual precedence. Only such a grant is ever passed inside the JVM. */

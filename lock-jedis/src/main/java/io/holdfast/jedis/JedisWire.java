@@ -72,25 +72,29 @@ final class JedisWire implements Wire {
         if (error != null) {
             throw new Refusal(error);
         }
-        listener.subscribed();
+        listener.subscribed(channel);
         while (!closed) {
-            List<Object> event = read().values();
-            if (event.size() == 3 && event.get(0).equals("message")) {
-                listener.message(event.get(2).toString());
-            } else {
-                listener.pong();
+            Reply reply = read();
+            List<Object> event = reply.values();
+            switch (event.size() == 3 ? event.get(0).toString() : "") {
+                case "message", "smessage" ->
+                    listener.message(event.get(1).toString(), event.get(2).toString());
+                case "subscribe", "ssubscribe" ->
+                    listener.subscribed(event.get(1).toString());
+                default -> listener.answered(reply.error());
             }
         }
+    }
+
+    @Override
+    public void alsoListen(String channel, boolean ofShard) {
+        writeOrClose(Command.of(ofShard ? "SSUBSCRIBE" : "SUBSCRIBE", channel));
     }
 
     /** Excludes {@link #close()}, so that Jedis never finds the socket closed and blocks to open another. */
     @Override
     public synchronized void ping() {
-        try {
-            write(List.of(Command.of("PING")));
-        } catch (RuntimeException broken) {
-            close();
-        }
+        writeOrClose(Command.of("PING"));
     }
 
     @Override
@@ -102,6 +106,14 @@ final class JedisWire implements Wire {
     private synchronized void adopt(Closeable opening) {
         socket = opening;
         if (closed) {
+            close();
+        }
+    }
+
+    private void writeOrClose(Command command) {
+        try {
+            write(List.of(command));
+        } catch (RuntimeException broken) {
             close();
         }
     }

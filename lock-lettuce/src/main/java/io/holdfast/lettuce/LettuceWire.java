@@ -16,7 +16,9 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One Lettuce connection that does not reconnect. Its replies and messages arrive on the event loop. */
@@ -29,7 +31,7 @@ final class LettuceWire implements Wire {
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
 
     private volatile @Nullable StatefulRedisConnection<byte[], byte[]> connection;
-    private volatile Runnable onPong = () -> {};
+    private volatile Consumer<@Nullable String> onAnswer = error -> {};
 
     LettuceWire(OneShotClient client, RedisURI uri) {
         this.client = client;
@@ -66,17 +68,27 @@ final class LettuceWire implements Wire {
 
     @Override
     public void listen(String channel, Listener listener) throws IOException {
-        var subscriber = (StatefulRedisPubSubConnection<byte[], byte[]>) live();
-        onPong = listener::pong;
+        var subscriber = subscriber();
+        onAnswer = listener::answered;
         subscriber.addListener(new RedisPubSubAdapter<byte[], byte[]>() {
             @Override
             public void subscribed(byte[] name, long count) {
-                listener.subscribed();
+                listener.subscribed(text(name));
             }
 
             @Override
-            public void message(byte[] name, byte[] text) {
-                listener.message(new String(text, StandardCharsets.UTF_8));
+            public void ssubscribed(byte[] name, long count) {
+                subscribed(name, count);
+            }
+
+            @Override
+            public void message(byte[] name, byte[] content) {
+                listener.message(text(name), text(content));
+            }
+
+            @Override
+            public void smessage(byte[] name, byte[] content) {
+                message(name, content);
             }
         });
         subscriber.async().subscribe(channel.getBytes(StandardCharsets.UTF_8)).whenComplete((done, failure) -> {
@@ -90,7 +102,18 @@ final class LettuceWire implements Wire {
     @Override
     public void ping() {
         try {
-            live().async().ping().whenComplete((pong, failure) -> onPong.run());
+            report(live().async().ping());
+        } catch (IOException | RuntimeException broken) {
+            close();
+        }
+    }
+
+    @Override
+    public void alsoListen(String channel, boolean ofShard) {
+        byte[] name = channel.getBytes(StandardCharsets.UTF_8);
+        try {
+            var commands = subscriber().async();
+            report(ofShard ? commands.ssubscribe(name) : commands.subscribe(name));
         } catch (IOException | RuntimeException broken) {
             close();
         }
@@ -119,6 +142,18 @@ final class LettuceWire implements Wire {
             throw new ClosedChannelException();
         }
         return current;
+    }
+
+    private StatefulRedisPubSubConnection<byte[], byte[]> subscriber() throws ClosedChannelException {
+        return (StatefulRedisPubSubConnection<byte[], byte[]>) live();
+    }
+
+    private void report(CompletionStage<?> answer) {
+        answer.whenComplete((reply, failure) -> onAnswer.accept(failure == null ? null : failure.getMessage()));
+    }
+
+    private static String text(byte[] bytes) {
+        return new String(bytes, StandardCharsets.UTF_8);
     }
 
     private static void await(CompletableFuture<?> future) throws IOException {

@@ -3,6 +3,7 @@ package io.holdfast.redisson;
 import io.holdfast.internal.node.Detours;
 import io.holdfast.internal.node.Gate;
 import io.holdfast.internal.node.NodeException;
+import io.holdfast.internal.node.RedissonChannel;
 import io.holdfast.internal.util.Futures;
 import io.holdfast.internal.util.Scheduler;
 import io.holdfast.internal.util.Text;
@@ -73,11 +74,6 @@ final class RedissonGate implements Gate {
                 return RedissonGate.this.enter(key, ownerId, wait, lease, deadlineNanos);
             }
         };
-    }
-
-    @Override
-    public String wakeChannel(String key) {
-        return "redisson_lock__channel:" + (key.contains("{") ? key : "{" + key + "}");
     }
 
     private CompletableFuture<Boolean> enter(String key, long ownerId, Duration wait, Duration lease, long deadline) {
@@ -167,7 +163,7 @@ final class RedissonGate implements Gate {
         /** If a wait ends before its subscription is confirmed, Redisson never ends that. So the channel comes first. */
         @SuppressWarnings("FutureReturnValueIgnored") // Nothing more can be done if the removal fails.
         private void subscribeAhead() {
-            String wakeChannel = wakeChannel(lock.getName());
+            String wakeChannel = RedissonChannel.of(lock.getName());
             RTopic topic = ClientTraits.prefersShardChannels(client)
                     ? client.getShardedTopic(wakeChannel, LongCodec.INSTANCE)
                     : client.getTopic(wakeChannel, LongCodec.INSTANCE);

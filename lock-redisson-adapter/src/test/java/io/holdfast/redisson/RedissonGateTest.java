@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.internal.node.Gate;
 import io.holdfast.internal.node.NodeException.Kind;
+import io.holdfast.internal.node.RedissonChannel;
 import io.holdfast.testkit.Trap;
 import java.time.Duration;
 import java.util.List;
@@ -30,9 +31,9 @@ class RedissonGateTest extends Rig {
 
         // Longer than any real wait, so that only the message can end it in time.
         CompletableFuture<Boolean> waiting = enter(second, LEASE);
-        soon().until(() -> server.callList("PUBSUB", "CHANNELS").contains(gate.wakeChannel(key)));
+        soon().until(() -> server.callList("PUBSUB", "CHANNELS").contains(RedissonChannel.of(key)));
         server.call("DEL", key);
-        server.call("PUBLISH", gate.wakeChannel(key), "0");
+        server.call("PUBLISH", RedissonChannel.of(key), "0");
 
         assertThat(result(waiting)).isTrue();
         assertThat(server.call("HKEYS", key)).isEqualTo(List.of(second.field()));
@@ -103,7 +104,7 @@ class RedissonGateTest extends Rig {
         assertThat(server.callList("PUBSUB", "CHANNELS")).hasSizeBetween(1, 5);
         for (String key : keys) {
             server.call("DEL", key);
-            server.call("PUBLISH", gate.wakeChannel(key), "0");
+            server.call("PUBLISH", RedissonChannel.of(key), "0");
         }
 
         assertThat(waits.stream().map(Rig::result)).containsOnly(true);

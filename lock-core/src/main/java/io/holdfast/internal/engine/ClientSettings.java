@@ -7,7 +7,11 @@ import java.util.List;
 
 /** What {@link io.holdfast.LockClient.Builder} has collected. */
 public record ClientSettings(
-        String keyPrefix, LockOptions defaultOptions, List<LockListener> listeners, Duration closeGrace) {
+        String keyPrefix,
+        LockOptions defaultOptions,
+        List<LockListener> listeners,
+        Duration closeGrace,
+        boolean besideRedisson) {
 
     public ClientSettings {
         listeners = List.copyOf(listeners);

@@ -33,7 +33,7 @@ public final class Engine implements LockClient {
     Engine(LockBackend backend, ClientSettings settings, Scheduler scheduler, Executors executors) {
         this.settings = settings;
         Events events = new Events(settings.listeners(), executors.events());
-        this.context = new Context(backend, scheduler, executors, events, new LostHolds());
+        this.context = new Context(backend, scheduler, executors, events, new LostHolds(), settings.besideRedisson());
         this.lines = new Lines(context);
     }
 

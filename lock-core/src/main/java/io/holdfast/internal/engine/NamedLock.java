@@ -37,7 +37,7 @@ final class NamedLock implements DistributedLock {
         this.viewEntries = viewEntries;
         this.target = target;
         this.options = Objects.requireNonNull(options, "options");
-        this.requests = target.requests(options);
+        this.requests = target.requests(options, lines.context().besideRedisson());
         requests.forEach(lines.context().backend()::check);
     }
 

@@ -50,7 +50,7 @@ record Target(String name, List<Part> parts) {
     }
 
     /** One for each part. Several are renewed whatever the lease, since the first may have to wait long for the last. */
-    List<LockRequest> requests(LockOptions options) {
+    List<LockRequest> requests(LockOptions options, boolean besideRedisson) {
         boolean several = parts.size() > 1;
         Lease lease = several ? Lease.renewing(options.lease().duration()) : options.lease();
         List<LockRequest> requests = new ArrayList<>(parts.size());
@@ -58,6 +58,10 @@ record Target(String name, List<Part> parts) {
             LockRequest request = LockRequest.exclusive(part.key(), lease)
                     .withMode(part.mode())
                     .withPrecedence(options.isFair() ? Precedence.FAIR : Precedence.USUAL);
+            // Only a root lies at a key that Redisson can name.
+            if (besideRedisson && part.key().isRoot()) {
+                request = request.besideRedisson();
+            }
             requests.add(several ? request.asPart() : request);
         }
         return requests;

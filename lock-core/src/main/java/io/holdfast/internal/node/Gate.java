@@ -12,9 +12,6 @@ public interface Gate {
     /** An entry under an owner id that was never used before. Does no I/O. */
     Entry newEntry(String key);
 
-    /** The channel on which the library's waiters for this key listen. A release publishes {@code 0} there. */
-    String wakeChannel(String key);
-
     /** One owner of the library's lock. The protocol removes its field; the library never renews or unlocks it. */
     interface Entry {
 

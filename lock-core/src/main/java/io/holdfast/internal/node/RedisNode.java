@@ -25,6 +25,13 @@ public interface RedisNode extends AutoCloseable {
      */
     void subscribe(String channel, Subscriber subscriber);
 
+    /**
+     * Listens on a {@link RedissonChannel} for a few seconds more, if it can. Never throws or blocks.
+     *
+     * @param mayBeFree runs on an I/O thread at each message, and whenever earlier ones may have been lost
+     */
+    default void overhear(String channel, Runnable mayBeFree) {}
+
     /** Fails what is unanswered and ends what the node opened. A client that the application supplied stays open. */
     @Override
     void close();

@@ -34,6 +34,7 @@ public final class Claim {
     private final String owner;
     private final byte[] ownerBytes;
     private final @Nullable Passage passage;
+    private final @Nullable Courtesy courtesy;
     private final Inbox.Recipient recipient;
 
     /** The master has, or may come to have, this owner in the lock or its queue. */
@@ -59,12 +60,19 @@ public final class Claim {
     /** A tombstone must outlast any grant that a late request can make. */
     private volatile long longestGrantMillis;
 
-    Claim(Master master, Terms terms, String owner, @Nullable Passage passage, Inbox.Recipient recipient) {
+    Claim(
+            Master master,
+            Terms terms,
+            String owner,
+            @Nullable Passage passage,
+            @Nullable Courtesy courtesy,
+            Inbox.Recipient recipient) {
         this.master = master;
         this.terms = terms;
         this.owner = owner;
         this.ownerBytes = Bytes.of(owner);
         this.passage = passage;
+        this.courtesy = courtesy;
         this.recipient = recipient;
         this.mode = terms.request().mode();
         this.sharing = mode != LockMode.EXCLUSIVE;
@@ -141,7 +149,7 @@ public final class Claim {
 
     /** Safe to repeat. Needs no I/O if nothing can have been left. */
     public CompletableFuture<Possession> release(CallMode callMode) {
-        master.inbox().forget(owner);
+        stopWaiting();
         boolean needed = present || (passage != null && passage.mayBeInside());
         if (!needed && !refused) {
             return CompletableFuture.completedFuture(Possession.NOT_HELD);
@@ -151,6 +159,8 @@ public final class Claim {
         if (passage != null) {
             arguments.add(passage.wakeChannel());
             arguments.add(passage.field());
+        } else if (courtesy != null) {
+            arguments.addAll(courtesy.releaseArguments());
         }
         List<byte[]> keys = askInDoubt
                 ? terms.keys().withTombstone(ownerBytes)
@@ -166,12 +176,12 @@ public final class Claim {
     /** Releases this claim and asks for the next, in one script where that is all there is to do. */
     public Relay relay(Claim next, Question question) {
         boolean throughGate = passage != null && (passage.mayBeInside() || question.intent() != Intent.STAND_BY);
-        if (askInDoubt || throughGate || !present) {
+        if (askInDoubt || throughGate || courtesy != null || !present) {
             CompletableFuture<Possession> released = release(CallMode.NON_BLOCKING);
             Question later = question.withIntent(question.intent());
             return new Relay(released, released.thenCompose(possession -> next.ask(later)));
         }
-        master.inbox().forget(owner);
+        stopWaiting();
         ScriptCall call = next.prepare(Scripts.RELAY, question);
         call.args().add(ownerBytes);
         CompletableFuture<ScriptReply> reply = master.run(
@@ -202,6 +212,9 @@ public final class Claim {
         if (question.intent() != Intent.TRY) {
             master.inbox().expect(owner, recipient);
         }
+        if (courtesy != null) {
+            courtesy.asking();
+        }
         Ballot ballot = question.ballot();
         List<byte[]> arguments = Master.arguments(
                 script,
@@ -212,8 +225,9 @@ public final class Claim {
                 Bytes.of(question.intent().word()),
                 Bytes.of(question.number()));
         // Each argument costs Redis half as much as a command, so a plain ask leaves out what goes without saying.
-        if (!script.equals(Scripts.ACQUIRE) || passage != null || !terms.request().isPassable()) {
-            arguments.add(Bytes.of(ModeWords.of(mode, terms.request().precedence(), ballot == null)));
+        if (!script.equals(Scripts.ACQUIRE) || passage != null || !terms.isPlain()) {
+            boolean handOver = ballot == null && !terms.request().isBesideRedisson();
+            arguments.add(Bytes.of(ModeWords.of(mode, terms.request().precedence(), handOver)));
             arguments.add(passage == null ? Bytes.NONE : passage.field());
             arguments.add(ballot == null ? Bytes.NONE : encode(ballot));
         }
@@ -254,11 +268,21 @@ public final class Claim {
         }
         if (queued) {
             master.inbox().open(terms.prefix());
+            if (courtesy != null) {
+                courtesy.queued();
+            }
         } else if (granted) {
-            master.inbox().forget(owner);
+            stopWaiting();
             requireAcknowledgement(reply);
         }
         return answer;
+    }
+
+    private void stopWaiting() {
+        master.inbox().forget(owner);
+        if (courtesy != null) {
+            courtesy.stopWaiting();
+        }
     }
 
     private void askFailed(NodeException failure) {

@@ -1,15 +1,13 @@
 package io.holdfast.internal.protocol;
 
-import java.net.InetAddress;
-import java.net.UnknownHostException;
+import io.holdfast.internal.util.ThisProcess;
 import java.security.SecureRandom;
 import java.util.Base64;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Who a backend is to Redis: the source of its owner ids, and the name of its channel. */
 public final class Identity {
-    /** {@code pid@host}, for people. Nothing depends on its being unique. */
-    static final byte[] HOLDER = Bytes.of(ProcessHandle.current().pid() + "@" + hostName());
+    static final byte[] HOLDER = Bytes.of(ThisProcess.NAME);
 
     private static final int RANDOM_BYTES = 15;
 
@@ -30,13 +28,5 @@ public final class Identity {
     /** The scripts work this out from an owner id. */
     String inbox(String prefix) {
         return prefix + "inbox:" + client;
-    }
-
-    private static String hostName() {
-        try {
-            return InetAddress.getLocalHost().getHostName();
-        } catch (UnknownHostException unresolved) {
-            return "unknown-host";
-        }
     }
 }

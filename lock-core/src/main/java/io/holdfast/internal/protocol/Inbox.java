@@ -64,7 +64,7 @@ public final class Inbox implements RedisNode.Subscriber {
         /** The lock is free on this master, and this owner is first in its queue. */
         void woken(int askNumber);
 
-        /** The subscription has only now begun, or begun again. */
+        /** The lock may have become free without a word to this owner, as before the subscription began. */
         void mayHaveMissed();
     }
 }

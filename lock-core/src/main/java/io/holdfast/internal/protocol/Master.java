@@ -33,6 +33,7 @@ public final class Master implements AutoCloseable {
     private final BackendOptions options;
     private final Identity identity;
     private final Inbox inbox;
+    private final RedissonWakeUps redissonWakeUps;
     private final AtomicBoolean vetDue = new AtomicBoolean();
 
     public Master(RedisNode node, @Nullable Gate gate, BackendOptions options, Identity identity) {
@@ -41,6 +42,7 @@ public final class Master implements AutoCloseable {
         this.options = options;
         this.identity = identity;
         this.inbox = new Inbox(node, identity);
+        this.redissonWakeUps = new RedissonWakeUps(node);
     }
 
     public String address() {
@@ -69,7 +71,11 @@ public final class Master implements AutoCloseable {
     /** Starts a new owner id. Does no I/O. */
     public Claim claim(Terms terms, Inbox.Recipient recipient) {
         Passage passage = gate == null ? null : new Passage(gate, terms, address());
-        return new Claim(this, terms, identity.newOwner(), passage, recipient);
+        // A gate is Redisson's own lock, which waits and wakes as Redisson does.
+        Courtesy courtesy = gate == null && terms.request().isBesideRedisson()
+                ? new Courtesy(redissonWakeUps, terms, recipient)
+                : null;
+        return new Claim(this, terms, identity.newOwner(), passage, courtesy, recipient);
     }
 
     public CompletableFuture<Probe> probe() {

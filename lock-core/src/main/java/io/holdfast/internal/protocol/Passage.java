@@ -2,6 +2,7 @@ package io.holdfast.internal.protocol;
 
 import io.holdfast.internal.node.Gate;
 import io.holdfast.internal.node.NodeException;
+import io.holdfast.internal.node.RedissonChannel;
 import io.holdfast.internal.util.Futures;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -11,14 +12,12 @@ import java.util.concurrent.CompletableFuture;
  * for a hold, so it can be entered again and removed at any time. Its lease is short, in case it is never removed.
  */
 final class Passage {
-    private final Gate gate;
     private final Gate.Entry entry;
     private final Terms terms;
     private final String address;
     private volatile boolean mayBeInside;
 
     Passage(Gate gate, Terms terms, String address) {
-        this.gate = gate;
         this.entry = gate.newEntry(terms.keys().key().rootText());
         this.terms = terms;
         this.address = address;
@@ -57,6 +56,6 @@ final class Passage {
     }
 
     byte[] wakeChannel() {
-        return Bytes.of(gate.wakeChannel(terms.keys().key().rootText()));
+        return Bytes.of(RedissonChannel.of(terms.keys().key().rootText()));
     }
 }

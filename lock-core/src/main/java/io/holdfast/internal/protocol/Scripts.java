@@ -1,17 +1,18 @@
 package io.holdfast.internal.protocol;
 
-import java.util.stream.Collectors;
-import java.util.regex.Pattern;
 import io.holdfast.internal.node.Script;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** The protocol's scripts. Redis has no includes, so each is the files that it needs followed by its own. */
 final class Scripts {
-    static final Script ACQUIRE = load("acquire", "common grant ask free enqueue busy outlast holders waiters queue take");
+    static final Script ACQUIRE =
+            load("acquire", "common grant ask free enqueue busy outlast holders waiters queue take");
     static final Script VOTE =
             load("vote", "common grant ask standing ballot unopposed enqueue outlast holders waiters queue take");
     static final Script RELAY =

@@ -29,7 +29,12 @@ public record Terms(LockKeys keys, LockRequest request) {
 
     /** Only a renewing lease is passed inside the JVM. */
     public int spareTokens() {
-        return lease().isRenewing() && request.isPassable() ? SPARE_TOKENS : 0;
+        return lease().isRenewing() && isPlain() ? SPARE_TOKENS : 0;
+    }
+
+    /** Whether it asks for what the scripts assume unless told otherwise. */
+    boolean isPlain() {
+        return request.isPassable() && !request.isBesideRedisson();
     }
 
     /** How long one ask keeps a place in the queue, and so how long a hand-over or a gate's lease lasts at most. */

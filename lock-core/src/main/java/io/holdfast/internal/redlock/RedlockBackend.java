@@ -74,6 +74,11 @@ public final class RedlockBackend implements LockBackend {
                             + " cannot be fair under Redlock: each master sees requests arrive in an order of its own. "
                             + "Leave out withFair, or use another topology.");
         }
+        if (request.isBesideRedisson()) {
+            throw new IllegalArgumentException(
+                    "Redlock cannot work beside Redisson, whose RedLock takes the masters one "
+                            + "by one and checks none for a restart. Leave out besideRedisson, or use another topology.");
+        }
         quorum.voter(0).master().check(request);
         Duration lease = request.lease().duration();
         if (lease.compareTo(options.maxLease()) > 0) {

@@ -3,6 +3,7 @@ package io.holdfast.internal.transport;
 import io.holdfast.internal.node.RedisNode;
 import io.holdfast.internal.node.ScriptCall;
 import io.holdfast.internal.node.ScriptReply;
+import io.holdfast.internal.node.Slots;
 import io.holdfast.internal.util.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,6 +69,16 @@ final class ClusterNode implements RedisNode {
     @Override
     public void subscribe(String channel, Subscriber subscriber) {
         listener.subscribe(channel, subscriber);
+    }
+
+    /** A shard's channel is heard only on the nodes of its slot. */
+    @Override
+    public void overhear(String channel, Runnable mayBeFree) {
+        SlotMap map = surveyor.map();
+        Shard shard = map == null ? null : shard(map.owner(Slots.of(Command.bytes(channel))));
+        if (shard != null) {
+            shard.overhear(channel, mayBeFree);
+        }
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.holdfast.internal.node.ScriptReply;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 
 /** One master. A WAIT holds up everything behind it on its wire, so calls that need acks have wires of their own. */
 final class PipelinedNode implements RedisNode {
@@ -14,6 +15,7 @@ final class PipelinedNode implements RedisNode {
     private final Pipeline plain;
     private final Pipeline acknowledged;
     private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
+    private @Nullable Overhearing overhearing;
     private boolean closed;
 
     PipelinedNode(Connector connector, Runnable onClose) {
@@ -41,10 +43,24 @@ final class PipelinedNode implements RedisNode {
     @Override
     public synchronized void subscribe(String channel, Subscriber subscriber) {
         if (!closed) {
-            Subscription subscription = new Subscription(connector, channel, subscriber);
-            subscriptions.add(subscription);
-            subscription.start();
+            start(new Subscription(connector, channel, subscriber));
         }
+    }
+
+    @Override
+    public void overhear(String channel, Runnable mayBeFree) {
+        overhear(channel, mayBeFree, false);
+    }
+
+    synchronized void overhear(String channel, Runnable mayBeFree, boolean sharded) {
+        if (closed) {
+            return;
+        }
+        if (overhearing == null) {
+            overhearing = new Overhearing(connector, sharded);
+            start(overhearing.subscription());
+        }
+        overhearing.keep(channel, mayBeFree);
     }
 
     /** Leaves the old master at once: after a manual failover it goes on taking writes for seconds. */
@@ -62,11 +78,19 @@ final class PipelinedNode implements RedisNode {
                 return;
             }
             closed = true;
+            if (overhearing != null) {
+                overhearing.close();
+            }
         }
         plain.close();
         acknowledged.close();
         subscriptions.forEach(Subscription::close);
         connector.close();
         onClose.run();
+    }
+
+    private void start(Subscription subscription) {
+        subscriptions.add(subscription);
+        subscription.start();
     }
 }

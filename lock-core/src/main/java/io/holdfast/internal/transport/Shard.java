@@ -27,6 +27,10 @@ final class Shard {
         return reply;
     }
 
+    void overhear(String channel, Runnable mayBeFree) {
+        node.overhear(channel, mayBeFree, true);
+    }
+
     /** Whether calls have waited, and none has ended, since this was last asked. For the timer's thread. */
     boolean stayedSilent() {
         boolean silent = owedAnswers && !settledSome;

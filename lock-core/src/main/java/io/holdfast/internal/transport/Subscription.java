@@ -7,6 +7,7 @@ import io.holdfast.internal.util.Text;
 import io.holdfast.internal.util.Threads;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -21,16 +22,30 @@ final class Subscription {
 
     private final Connector connector;
     private final String channel;
-    private final RedisNode.Subscriber subscriber;
+    private final Audience audience;
     private final Thread thread = Threads.named("subscriber").newThread(this::work);
+    private final AtomicBoolean warned = new AtomicBoolean();
     private volatile @Nullable Wire wire;
     private volatile boolean closed;
-    private boolean warned;
 
     Subscription(Connector connector, String channel, RedisNode.Subscriber subscriber) {
+        this(connector, channel, new Audience() {
+            @Override
+            public void subscribed(Wire wire, String same) {
+                subscriber.subscribed();
+            }
+
+            @Override
+            public void message(String same, String text) {
+                subscriber.message(text);
+            }
+        });
+    }
+
+    Subscription(Connector connector, String channel, Audience audience) {
         this.connector = connector;
         this.channel = channel;
-        this.subscriber = subscriber;
+        this.audience = audience;
     }
 
     void start() {
@@ -95,15 +110,32 @@ final class Subscription {
         if (!error.startsWith("NOPERM") && !error.startsWith("ERR")) {
             return Outcome.FAILED;
         }
-        if (!warned) {
-            warned = true;
+        warnOnce(channel, error);
+        return Outcome.FORBIDDEN;
+    }
+
+    void warnOnce(String forbidden, String error) {
+        if (!warned.getAndSet(true)) {
             LOG.warn(
                     "{} forbids subscribing to {}, so changes there are noticed later, by asking: {}",
                     connector.address(),
-                    Text.quote(channel),
+                    Text.quote(forbidden),
                     error);
         }
-        return Outcome.FORBIDDEN;
+    }
+
+    /** Called on an I/O thread or the timer's; does not block. */
+    interface Audience {
+
+        void subscribed(Wire wire, String channel);
+
+        void message(String channel, String text);
+
+        default void refused(String error) {}
+
+        default void askForSignOfLife(Wire wire) {
+            wire.ping();
+        }
     }
 
     private enum Outcome {
@@ -124,21 +156,24 @@ final class Subscription {
         }
 
         @Override
-        public void subscribed() {
+        public void subscribed(String name) {
             confirmed = true;
             heard = true;
-            subscriber.subscribed();
+            audience.subscribed(watched, name);
         }
 
         @Override
-        public void message(String text) {
+        public void message(String name, String text) {
             heard = true;
-            subscriber.message(text);
+            audience.message(name, text);
         }
 
         @Override
-        public void pong() {
+        public void answered(@Nullable String error) {
             heard = true;
+            if (error != null) {
+                audience.refused(error);
+            }
         }
 
         void watch() {
@@ -153,7 +188,7 @@ final class Subscription {
             }
             pinged = true;
             heard = false;
-            watched.ping();
+            audience.askForSignOfLife(watched);
             watch();
         }
     }

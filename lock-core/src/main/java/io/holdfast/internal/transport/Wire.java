@@ -2,6 +2,7 @@ package io.holdfast.internal.transport;
 
 import java.io.IOException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One socket to one server. It never reconnects and never sends a command twice, which is what gives a WAIT its
@@ -41,6 +42,12 @@ public interface Wire {
     /** Asks for a sign of life once {@link #listen} has subscribed. Any thread may call it. Never throws or blocks. */
     void ping();
 
+    /**
+     * Adds a channel, plain or a shard's, once {@link #listen} has subscribed. It never throws, but may block until the wire
+     * is closed, so all calls come from one worker, on a wire that is never pinged.
+     */
+    void alsoListen(String channel, boolean ofShard);
+
     /** Drops the socket at once, and so breaks what waits on it. Never throws or blocks; harmless the second time. */
     void close();
 
@@ -57,11 +64,11 @@ public interface Wire {
     /** Takes what arrives on a subscribed wire. */
     interface Listener {
 
-        void subscribed();
+        void subscribed(String channel);
 
-        void message(String text);
+        void message(String channel, String text);
 
-        /** The server has answered a ping, if only with an error. */
-        void pong();
+        /** The server has answered something else, such as a ping, if only with an error. */
+        void answered(@Nullable String error);
     }
 }

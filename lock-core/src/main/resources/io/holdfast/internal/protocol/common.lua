@@ -2,6 +2,8 @@
 -- Lua builds its functions anew in every run, so each script settles its usual case before it defines the rest.
 local lock, counter, queue, entries, shares = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5]
 local COUNTER_TTL = '604800000'
+-- Keeps a turn in the queue for plain Redisson, whose waiters stand in none.
+local GUEST = 'redisson'
 
 -- Spells a whole number. Lua's own conversion keeps only 14 digits, and it and Redis's both go through the C library's
 -- floating point, which costs more than a command. '%d' is given no more than 32 bits, which some servers stop at.

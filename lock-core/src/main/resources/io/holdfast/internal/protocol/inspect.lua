@@ -17,4 +17,5 @@ for index = 1, #fields, 2 do
 end
 if not shown then return 'free' end
 local left, waiters = shown.left or redis.call('PTTL', lock), redis.call('ZCARD', queue)
+if redis.call('ZSCORE', queue, GUEST) then waiters = waiters - 1 end
 return table.concat({'held', shown.token, digits(shown.age), digits(left), waiters, shown.mode, holders, shown.holder}, ' ')

@@ -1,8 +1,5 @@
 -- The lock's queue: `queue` orders the waiting owners, and `entries` has for each
 -- '<mode> <hand-over, fair or wake> <deadline in microseconds> <ask number> <spare tokens> <holder>'.
--- GUEST keeps a turn there for plain Redisson, whose waiters stand in no queue.
-local GUEST = 'redisson'
-
 local function dequeue(owner)
   redis.call('ZREM', queue, owner)
   redis.call('HDEL', entries, owner)

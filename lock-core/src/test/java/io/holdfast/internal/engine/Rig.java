@@ -16,7 +16,7 @@ final class Rig {
     final PuppetBackend backend = new PuppetBackend();
     final Engine client = new Engine(
             backend,
-            new ClientSettings("lock:", LockOptions.defaults(), List.of(), Duration.ZERO),
+            new ClientSettings("lock:", LockOptions.defaults(), List.of(), Duration.ZERO, false),
             clock,
             new Executors(Runnable::run, Runnable::run, Runnable::run, Runnable::run));
 

@@ -17,6 +17,7 @@
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g -XX:ActiveProcessorCount=1</argLine>
     <!-- Each of the two classes of races keeps one core busy. -->
     <forkCount>2</forkCount>
+    <javadoc.classpath>false</javadoc.classpath>
     <module.name>io.holdfast</module.name>
   </properties>
 

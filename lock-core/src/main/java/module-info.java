@@ -21,5 +21,6 @@ module io.holdfast {
     exports io.holdfast.internal.util to
             io.holdfast.jedis,
             io.holdfast.lettuce,
-            io.holdfast.redisson;
+            io.holdfast.redisson,
+            io.holdfast.spring;
 }

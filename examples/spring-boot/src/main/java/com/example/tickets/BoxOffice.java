@@ -25,7 +25,9 @@ public class BoxOffice {
         if (seat == 0) {
             return false;
         }
-        sql.sql("insert into ticket values (?, ?, ?)").params(concert, seat, buyer).update();
+        sql.sql("insert into ticket values (?, ?, ?)")
+                .params(concert, seat, buyer)
+                .update();
         setSeatsLeft(concert, seat - 1);
         return true;
     }

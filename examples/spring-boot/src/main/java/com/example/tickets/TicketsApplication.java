@@ -29,7 +29,8 @@ public class TicketsApplication {
             List<Integer> seats = sql.sql("select seat from ticket order by seat")
                     .query(Integer.class)
                     .list();
-            if (served != SEATS || !seats.equals(IntStream.rangeClosed(1, SEATS).boxed().toList())) {
+            if (served != SEATS
+                    || !seats.equals(IntStream.rangeClosed(1, SEATS).boxed().toList())) {
                 throw new IllegalStateException(served + " buyers were given the seats " + seats);
             }
             System.out.println(BUYERS + " buyers, " + served + " seats sold, each once.");

@@ -42,10 +42,10 @@ final class Hold implements TransactionSynchronization, AutoCloseable {
     }
 
     /** Whether this thread would wait for itself. The client knows that only of locks that belong to a thread. */
-    boolean blocks(String name, LockedMethod next) {
-        return (method.returnsStage() || next.returnsStage())
+    boolean blocks(String name, Locked.Mode mode) {
+        return method.returnsStage()
                 && handle.name().equals(name)
-                && !(next.mode() == Locked.Mode.READ && method.mode() == Locked.Mode.READ);
+                && !(mode == Locked.Mode.READ && method.mode() == Locked.Mode.READ);
     }
 
     /**

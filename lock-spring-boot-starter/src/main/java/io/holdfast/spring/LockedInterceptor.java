@@ -71,7 +71,7 @@ final class LockedInterceptor implements MethodInterceptor {
 
     private Hold acquire(LockedMethod method, MethodInvocation call) throws InterruptedException {
         DistributedLock lock = method.lockFor(call.getArguments(), client.get(), defaults.get());
-        if (ThreadHolds.all().stream().anyMatch(hold -> hold.blocks(lock.name(), method))) {
+        if (ThreadHolds.all().stream().anyMatch(hold -> hold.blocks(lock.name(), method.mode()))) {
             throw new IllegalStateException("Lock " + Text.quote(lock.name()) + " would wait for itself: this thread "
                     + "or its transaction holds it, and a method that returns a CompletionStage is not reentrant.");
         }

@@ -36,6 +36,7 @@ public final class HoldfastAutoConfiguration {
                 .keyPrefix(properties.keyPrefix())
                 .defaultOptions(options)
                 .closeGrace(properties.closeGrace())
+                .besideRedisson(properties.besideRedisson())
                 .build();
         try {
             // Defaults that the backend refuses, as Redlock does fairness, would otherwise fail at the first lock.

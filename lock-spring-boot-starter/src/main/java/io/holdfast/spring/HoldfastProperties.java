@@ -20,6 +20,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param longHoldThreshold Time after which a lock that is still held is reported. No report by default.
  * @param fair Whether callers enter in order of arrival.
  * @param closeGrace How long shutdown lets holders finish before it takes their locks.
+ * @param besideRedisson Whether to wake, and take turns with, plain Redisson clients on the same keys. For a migration.
  * @param commandTimeout The longest for one request, connecting and replica acks included. 2s by default.
  * @param replicaAcks Replicas that must confirm each grant and renewal. 1 under Sentinel by default, else 0.
  * @param redlock Independent masters to use in place of the application's Redis.
@@ -33,6 +34,7 @@ record HoldfastProperties(
         @Nullable Duration longHoldThreshold,
         @DefaultValue("false") boolean fair,
         @DefaultValue("1s") Duration closeGrace,
+        @DefaultValue("false") boolean besideRedisson,
         @Nullable Duration commandTimeout,
         @Nullable Integer replicaAcks,
         @DefaultValue Redlock redlock) {

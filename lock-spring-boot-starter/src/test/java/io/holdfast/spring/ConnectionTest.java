@@ -135,6 +135,9 @@ class ConnectionTest {
 
             assertThat(app.with("holdfast.redlock.max-lease=60s").startUpFailure())
                     .hasMessageContaining("LongLease.run cannot be honoured");
+            assertThat(app.with("holdfast.beside-redisson=true").startUpFailure())
+                    .rootCause()
+                    .hasMessageContaining("Redisson");
         }
     }
 

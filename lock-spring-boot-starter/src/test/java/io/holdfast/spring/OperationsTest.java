@@ -51,6 +51,24 @@ class OperationsTest {
         assertThat(App.REDIS.callLong("EXISTS", "shop:set")).isZero();
     }
 
+    @Test
+    void besideRedissonWaitsOnRedissonsOwnKeyAndChannel() {
+        App.REDIS.call("HSET", "migrating", "redisson-client:1", "1");
+        App.REDIS.call("PEXPIRE", "migrating", "600000");
+        try (var context = App.of()
+                .with("holdfast.beside-redisson=true", "holdfast.key-prefix=")
+                .start()) {
+            var waiting = context.getBean(LockClient.class).lock("migrating").acquireAsync(SOON);
+            await().atMost(SOON)
+                    .until(() ->
+                            App.REDIS.callList("PUBSUB", "CHANNELS").contains("redisson_lock__channel:{migrating}"));
+            assertThat(waiting).isNotDone();
+
+            App.REDIS.call("DEL", "migrating");
+            assertThat(waiting).succeedsWithin(SOON).satisfies(LockHandle::close);
+        }
+    }
+
     @ParameterizedTest
     @CsvSource({
         "holdfast.lease=1ms, 10 ms",

@@ -9,6 +9,7 @@ import static io.holdfast.testkit.conformance.Waits.throughout;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.LockHandle;
+import io.holdfast.testkit.RedisServer;
 import io.holdfast.testkit.SlotMigration;
 
 /**
@@ -29,7 +30,12 @@ public interface ClaimsAcksAfterAsk {
         stage.deployment().holdReplication(stage.replicaOf(migration.source()));
 
         throughout(STURDY.plus(MOMENT), held::ensureHeld);
-        assertThat(stage.redis().isStoredOn(stage.replicaOf(migration.target()), NAME))
-                .isTrue();
+        assertThat(stage.redis().isStoredOn(migration.target(), NAME)).isTrue();
+        assertThat(keyCount(stage.replicaOf(migration.target()))).isEqualTo(keyCount(migration.target()));
+    }
+
+    /** A replica of Redis 8 shows the keys of a slot that its master is still importing to no command but INFO. */
+    private static String keyCount(RedisServer node) {
+        return node.info("keyspace").getOrDefault("db0", "").replaceFirst(",.*", "");
     }
 }

@@ -185,7 +185,10 @@ interface OnMovingSlots {
         assertOutage(catchThrowable(() -> held.extend(LONG.multipliedBy(2))));
         assertThat(held.remaining()).isPositive().isLessThan(LONG);
 
+        // Valkey gives a slot to no master whose replica does not confirm that.
+        cluster.resumeReplication(stage.replicaOf(migration.target()));
         migration.finish();
+        cluster.holdReplication(stage.replicaOf(migration.target()));
         assertOutage(catchThrowable(() -> held.extend(LONG.multipliedBy(2))));
 
         cluster.resumeReplication(stage.replicaOf(migration.target()));

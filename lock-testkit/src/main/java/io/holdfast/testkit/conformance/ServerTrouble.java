@@ -22,6 +22,7 @@ import io.holdfast.LockHandle;
 import io.holdfast.LockInfo;
 import io.holdfast.LockUnavailableException.Reason;
 import io.holdfast.testkit.Layout;
+import io.holdfast.testkit.RedisServer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -73,14 +74,10 @@ interface ServerTrouble {
         if (stage.deployment().layout() == Layout.CLUSTER) {
             rights.addAll(Login.CLUSTER_RIGHTS);
         }
-        rights.addAll(stage.backend().extraRights());
-        if (stage.deployment()
-                .master()
-                .info("server")
-                .getOrDefault("redis_version", "")
-                .startsWith("6.")) {
-            rights.remove("+spublish");
-        }
+        stage.backend().extraRights().stream()
+                .filter(right ->
+                        !namesAnUnknownCommand(right, stage.deployment().master()))
+                .forEach(rights::add);
         Login login = Login.create(stage, rights.toArray(String[]::new));
         LockClient alice = stage.client(login.topology());
         LockClient bob = stage.client(login.topology());
@@ -177,5 +174,11 @@ interface ServerTrouble {
         held.close();
 
         assertThat(stage.redis().isLocked(NAME)).isFalse();
+    }
+
+    /** An older server refuses a rule about a newer command. */
+    private static boolean namesAnUnknownCommand(String right, RedisServer server) {
+        return right.matches("\\+\\w+")
+                && server.callList("COMMAND", "INFO", right.substring(1)).get(0) == null;
     }
 }

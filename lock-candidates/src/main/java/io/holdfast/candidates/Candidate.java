@@ -1,5 +1,6 @@
 package io.holdfast.candidates;
 
+import java.util.Set;
 import io.holdfast.testkit.Layout;
 import java.util.Optional;
 
@@ -31,6 +32,11 @@ public interface Candidate {
     /** What the lock claims, in one line. */
     String guarantee();
 
+    /** The {@link #guarantee} in a form that fits beside a figure. */
+    default Set<Feature> features() {
+        return isReentrant() ? Set.of(Feature.REENTRANT) : Set.of();
+    }
+
     default Origin origin() {
         return Origin.RIVAL;
     }
@@ -51,6 +57,7 @@ public interface Candidate {
         return switch (kind) {
             case PLAIN -> Optional.empty();
             case REENTRANT -> isReentrant() ? Optional.empty() : Optional.of("Its holder would wait for itself.");
+            case ASYNC -> Optional.of("This candidate needs a thread for each waiter.");
             case READ_WRITE, HIERARCHY -> Optional.of("This candidate is a plain lock only.");
         };
     }

@@ -1,5 +1,6 @@
 package io.holdfast.candidates;
 
+import java.util.concurrent.CompletableFuture;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -27,4 +28,13 @@ public interface CandidateLock {
      * @throws UnavailableException if the candidate failed in any other way
      */
     Optional<Hold> tryAcquire(Duration wait) throws InterruptedException;
+
+    /**
+     * Waits without limit and without a thread, unless the candidate {@linkplain Candidate#lacks lacks} {@link
+     * LockKind#ASYNC}. Each call is an owner of its own, and any thread may release the hold. The wait ends with the
+     * client at the latest. The future fails with the candidate's own exception.
+     */
+    default CompletableFuture<Hold> acquireAsync() {
+        throw new UnsupportedOperationException("This candidate cannot wait without a thread.");
+    }
 }

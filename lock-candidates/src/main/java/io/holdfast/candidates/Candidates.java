@@ -22,12 +22,13 @@ public final class Candidates {
         return withOutsiders(builtIn());
     }
 
-    /** As {@link #all}, with the fair forms of some, which are measured but not put through faults. */
+    /** As {@link #all}, with the fair or polling forms of some, which are measured but not put through faults. */
     public static List<Candidate> withVariants() {
         List<Candidate> known = new ArrayList<>(builtIn());
         known.add(new HoldfastCandidate("jedis-fair", "Jedis", JedisBackend::connect, Form.FAIR));
         known.add(new HoldfastCandidate("lettuce-fair", "Lettuce", LettuceBackend::connect, Form.FAIR));
         known.add(RedissonCandidate.FAIR);
+        known.add(SpringCandidate.SPIN);
         return withOutsiders(known);
     }
 
@@ -69,7 +70,7 @@ public final class Candidates {
                         "redisson-adapter", "Redisson's lock", RedissonBackend::connect, Form.ON_REDISSON),
                 RedissonCandidate.PLAIN,
                 RedissonCandidate.FENCED,
-                new SpringCandidate(),
+                SpringCandidate.PUB_SUB,
                 new ZooKeeperCandidate()));
         builtIn.addAll(Lessons.all());
         return builtIn;

@@ -1,5 +1,8 @@
 package io.holdfast.candidates;
 
+import java.util.Set;
+import java.util.EnumSet;
+import java.util.concurrent.CompletableFuture;
 import io.holdfast.DistributedLock;
 import io.holdfast.DistributedReadWriteLock;
 import io.holdfast.Lease;
@@ -36,6 +39,11 @@ record HoldfastCandidate(String id, String library, Function<Topology, LockBacke
     }
 
     @Override
+    public Set<Feature> features() {
+        return form == Form.FAIR ? EnumSet.allOf(Feature.class) : EnumSet.complementOf(EnumSet.of(Feature.FAIR));
+    }
+
+    @Override
     public Origin origin() {
         return Origin.HOLDFAST;
     }
@@ -47,7 +55,7 @@ record HoldfastCandidate(String id, String library, Function<Topology, LockBacke
 
     @Override
     public Optional<String> lacks(LockKind kind, Layout layout) {
-        if (form != Form.ON_REDISSON || kind == LockKind.PLAIN || kind == LockKind.REENTRANT) {
+        if (form != Form.ON_REDISSON || (kind != LockKind.READ_WRITE && kind != LockKind.HIERARCHY)) {
             return Optional.empty();
         }
         return Optional.of(
@@ -107,6 +115,11 @@ record HoldfastCandidate(String id, String library, Function<Topology, LockBacke
             } catch (LockException failure) {
                 throw new UnavailableException(failure);
             }
+        }
+
+        @Override
+        public CompletableFuture<Hold> acquireAsync() {
+            return lock.acquireAsync(NO_LIMIT).thenApply(Held::new);
         }
 
         @Override

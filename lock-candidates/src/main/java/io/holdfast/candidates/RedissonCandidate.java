@@ -1,5 +1,7 @@
 package io.holdfast.candidates;
 
+import java.util.Set;
+import java.util.EnumSet;
 import io.holdfast.testkit.Layout;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,8 +18,8 @@ import org.redisson.config.BaseConfig;
 import org.redisson.config.Config;
 
 /**
- * Redisson in its default configuration: {@code RLock} and {@code RReadWriteLock}, with {@code RedissonRedLock} on five
- * masters.
+ * Redisson in its default configuration, but for room to wait for many names: {@code RLock} and {@code
+ * RReadWriteLock}, with {@code RedissonRedLock} on five masters.
  */
 enum RedissonCandidate implements Candidate {
     PLAIN("redisson", "Redisson's RLock: reentrant and renewed by a watchdog, with no token and no loss signal."),
@@ -26,6 +28,9 @@ enum RedissonCandidate implements Candidate {
     FAIR("redisson-fair", "Redisson's fair lock: as RLock, in order of arrival.");
 
     private static final String PREFIX = "lock:";
+
+    /** The default of 5 lets a client wait for only 250 names, and Redisson's error then advises raising it. */
+    private static final int SUBSCRIPTIONS_PER_CONNECTION = 5000;
 
     private final String id;
     private final String guarantee;
@@ -43,6 +48,15 @@ enum RedissonCandidate implements Candidate {
     @Override
     public String guarantee() {
         return guarantee;
+    }
+
+    @Override
+    public Set<Feature> features() {
+        Set<Feature> features = EnumSet.of(Feature.REENTRANT, Feature.RENEWED, Feature.REPLICA_ACKS);
+        if (this != PLAIN) {
+            features.add(this == FENCED ? Feature.TOKEN : Feature.FAIR);
+        }
+        return features;
     }
 
     @Override
@@ -103,6 +117,7 @@ enum RedissonCandidate implements Candidate {
                 config.useSentinelServers().setMasterName(settings.masterName()).addSentinelAddress(addresses);
             case CLUSTER -> config.useClusterServers().addNodeAddress(addresses);
         };
+        servers.setSubscriptionsPerConnection(SUBSCRIPTIONS_PER_CONNECTION);
         Long timeout = settings.commandTimeoutMillis();
         if (timeout != null) {
             servers.setTimeout(Math.toIntExact(timeout));

@@ -2,6 +2,10 @@ package io.holdfast.candidates;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +15,11 @@ import org.redisson.api.RLock;
 
 /** Redisson's locks as candidates' locks. An explicit lease, where there is one, turns the watchdog off. */
 final class RedissonLocks {
+    /** Negative, so that none is a thread's id. */
+    private static final AtomicLong ASYNC_OWNERS = new AtomicLong(-1);
+
+    private static final long WATCHDOG = -1;
+
     private RedissonLocks() {}
 
     static class Plain extends PlainLock {
@@ -37,6 +46,26 @@ final class RedissonLocks {
             return fixedLeaseMillis == null
                     ? super.tryLock(waitMillis)
                     : holdIf(lock.tryLock(waitMillis, fixedLeaseMillis, MILLISECONDS));
+        }
+
+        @Override
+        public CompletableFuture<Hold> acquireAsync() {
+            long owner = ASYNC_OWNERS.decrementAndGet();
+            return lock.lockAsync(Objects.requireNonNullElse(fixedLeaseMillis, WATCHDOG), MILLISECONDS, owner)
+                    .toCompletableFuture()
+                    .thenApply(granted -> () -> release(owner));
+        }
+
+        private Hold.Release release(long owner) {
+            try {
+                lock.unlockAsync(owner).toCompletableFuture().join();
+                return Hold.Release.DONE;
+            } catch (CompletionException failure) {
+                if (failure.getCause() instanceof IllegalMonitorStateException) {
+                    return Hold.Release.LOSS_REPORTED;
+                }
+                throw new UnavailableException(failure);
+            }
         }
 
         @Override

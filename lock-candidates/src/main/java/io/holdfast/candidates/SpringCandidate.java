@@ -1,5 +1,7 @@
 package io.holdfast.candidates;
 
+import java.util.Set;
+import org.springframework.integration.redis.util.RedisLockRegistry.RedisLockType;
 import io.holdfast.spi.RedisEndpoint;
 import io.holdfast.testkit.Layout;
 import io.lettuce.core.cluster.ClusterClientOptions;
@@ -18,8 +20,13 @@ import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactor
 import org.springframework.integration.redis.util.RedisLockRegistry;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
-/** Spring Integration's {@code RedisLockRegistry} in pub/sub mode with renewal, on Lettuce as in Spring Boot. */
-final class SpringCandidate implements Candidate {
+/** Spring Integration's {@code RedisLockRegistry} with renewal, on Lettuce as in Spring Boot. */
+enum SpringCandidate implements Candidate {
+    /** The mode that Spring's manual prefers. */
+    PUB_SUB,
+    /** Spring's default mode. */
+    SPIN;
+
     private static final String REGISTRY_KEY = "lock";
     private static final Duration DEFAULT_LEASE = Duration.ofSeconds(60);
 
@@ -28,12 +35,18 @@ final class SpringCandidate implements Candidate {
 
     @Override
     public String id() {
-        return "spring";
+        return this == PUB_SUB ? "spring" : "spring-spin";
     }
 
     @Override
     public String guarantee() {
-        return "Spring's RedisLockRegistry: reentrant and renewed, with no token, loss signal or replica acks.";
+        return "Spring's RedisLockRegistry: reentrant and renewed, with no token, loss signal or replica acks."
+                + (this == SPIN ? " Waiters poll every 100 ms." : "");
+    }
+
+    @Override
+    public Set<Feature> features() {
+        return Set.of(Feature.REENTRANT, Feature.RENEWED);
     }
 
     @Override
@@ -48,7 +61,7 @@ final class SpringCandidate implements Candidate {
 
     @Override
     public CandidateClient connect(Settings settings) {
-        return new Client(settings);
+        return new Client(settings, this);
     }
 
     /** Apart from the candidate, so that listing the candidates loads none of Spring. */
@@ -57,7 +70,7 @@ final class SpringCandidate implements Candidate {
         private final ThreadPoolTaskScheduler renewals = new ThreadPoolTaskScheduler();
         private final RedisLockRegistry registry;
 
-        Client(Settings settings) {
+        Client(Settings settings, SpringCandidate mode) {
             LettuceClientConfiguration.LettuceClientConfigurationBuilder options = LettuceClientConfiguration.builder();
             Long timeout = settings.commandTimeoutMillis();
             if (timeout != null) {
@@ -76,7 +89,7 @@ final class SpringCandidate implements Candidate {
             renewals.setRemoveOnCancelPolicy(true);
             renewals.initialize();
             registry = new RedisLockRegistry(connections, REGISTRY_KEY, settings.leaseOr(DEFAULT_LEASE));
-            registry.setRedisLockType(RedisLockRegistry.RedisLockType.PUB_SUB_LOCK);
+            registry.setRedisLockType(mode == PUB_SUB ? RedisLockType.PUB_SUB_LOCK : RedisLockType.SPIN_LOCK);
             if (!settings.fixedLease()) {
                 registry.setRenewalTaskScheduler(renewals);
             }

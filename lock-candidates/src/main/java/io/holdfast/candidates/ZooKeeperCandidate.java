@@ -1,5 +1,7 @@
 package io.holdfast.candidates;
 
+import java.util.Set;
+import java.util.EnumSet;
 import io.holdfast.testkit.Layout;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
@@ -20,6 +22,11 @@ final class ZooKeeperCandidate implements Candidate {
     @Override
     public String guarantee() {
         return "Curator's InterProcessMutex: reentrant, fair, tied to a session and replicated by consensus.";
+    }
+
+    @Override
+    public Set<Feature> features() {
+        return EnumSet.allOf(Feature.class);
     }
 
     @Override

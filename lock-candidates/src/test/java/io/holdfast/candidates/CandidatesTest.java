@@ -60,7 +60,9 @@ class CandidatesTest {
             Hold held = alice.lock(id).acquire();
             assertThat(held.believesHeld()).isTrue();
             assertThat(held.token().isPresent())
-                    .isEqualTo(candidate.origin() == Candidate.Origin.HOLDFAST || id.equals("redisson-fenced"));
+                    .isEqualTo(candidate.origin() == Candidate.Origin.HOLDFAST || id.equals("redisson-fenced"))
+                    .isEqualTo(candidate.features().contains(Feature.TOKEN));
+            assertThat(held.onLost(() -> {})).isEqualTo(candidate.features().contains(Feature.LOSS_SIGNAL));
             assertThat(held.confirmHeld()).isTrue();
             assertThat(deployment.mastersOf(key)).anyMatch(master -> master.callLong("EXISTS", key) == 1);
             assertThat(bob.lock(id).tryAcquire(Duration.ZERO)).isEmpty();

@@ -1,8 +1,10 @@
 package io.holdfast.candidates;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.concurrent.CompletableFuture;
 import io.holdfast.testkit.Deployment;
 import io.holdfast.testkit.Layout;
 import java.time.Duration;
@@ -68,6 +70,22 @@ class LockKindsTest {
                     .isInstanceOfAny(IllegalArgumentException.class, UnsupportedOperationException.class);
             assertThatThrownBy(() -> client.pathLock(List.of(id, "left")))
                     .isInstanceOfAny(IllegalArgumentException.class, UnsupportedOperationException.class);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"jedis", "redisson"})
+    void asyncWaitersOfOneThreadTakeTurns(String id) throws Exception {
+        assertThat(Candidates.byId(id).lacks(LockKind.ASYNC, Layout.SINGLE)).isEmpty();
+        try (CandidateClient client = connect(id)) {
+            CandidateLock lock = client.lock("async-" + id);
+            Hold first = lock.acquireAsync().get(30, SECONDS);
+            CompletableFuture<Hold> second = lock.acquireAsync();
+
+            assertThat(isFree(lock)).isFalse();
+            assertThat(second).isNotDone();
+            assertThat(first.release()).isEqualTo(Hold.Release.DONE);
+            assertThat(second.get(30, SECONDS).release()).isEqualTo(Hold.Release.DONE);
         }
     }
 

@@ -1,5 +1,8 @@
 package io.holdfast.bench.cli;
 
+import java.util.stream.Stream;
+import io.holdfast.bench.measure.Job;
+import io.holdfast.bench.report.BenchTables;
 import io.holdfast.bench.measure.Cell;
 import io.holdfast.bench.measure.Effort;
 import io.holdfast.bench.measure.Workload;
@@ -59,13 +62,13 @@ final class BenchCommand implements Callable<Integer> {
     @Option(
             names = "--warm-up",
             paramLabel = "TIME",
-            description = "The longest warm-up, such as 30s. It ends sooner if the JIT compiler goes quiet.")
+            description = "The longest warm-up of each JVM, such as 30s. Each cell then has up to an eighth of it.")
     private @Nullable String warmUp;
 
     @Option(names = "--measure", paramLabel = "TIME", description = "How long each fork is timed, such as 10s.")
     private @Nullable String measure;
 
-    @Option(names = "--forks", paramLabel = "N", description = "JVMs for each cell (default: ${DEFAULT-VALUE}).")
+    @Option(names = "--forks", paramLabel = "N", description = "JVMs for each candidate (default: ${DEFAULT-VALUE}).")
     private int forks = Effort.FULL.forks();
 
     @Mixin
@@ -79,7 +82,7 @@ final class BenchCommand implements Callable<Integer> {
     }
 
     BenchPlan plan() {
-        List<Candidate> candidates = filters.candidates(Candidates.withVariants(), BenchPlan.defaultCandidates());
+        List<Candidate> candidates = filters.candidates(Candidates.withVariants(), defaultCandidates());
         List<Layout> layouts = filters.layouts();
         List<Cell> cells = Cell.combine(
                 candidates,
@@ -91,16 +94,27 @@ final class BenchCommand implements Callable<Integer> {
                     + candidates.stream().map(Candidate::id).collect(Collectors.joining(", ")) + " cannot run on "
                     + layouts.stream().map(Layout::id).collect(Collectors.joining(", ")) + ".");
         }
-        if (cells.stream().allMatch(cell -> cell.lack().isPresent())) {
-            Cell first = cells.get(0);
-            throw new BadInput("Nothing to measure: " + first.candidate().id() + " cannot run "
-                    + first.workload().id() + ". " + first.lack().orElseThrow());
-        }
         List<Cell> varied = Cell.vary(cells, variation.variations());
         if (varied.isEmpty()) {
             throw new BadInput("Nothing to measure: " + VariationOptions.SCOPE);
         }
-        return new BenchPlan(varied, effort());
+        if (varied.stream().allMatch(cell -> cell.lack().isPresent())) {
+            Cell first = varied.get(0);
+            throw new BadInput("Nothing to measure: " + first.candidate().id() + " cannot run "
+                    + BenchTables.load(first.setting()) + ". " + first.lack().orElseThrow());
+        }
+        Effort effort = effort();
+        return new BenchPlan(
+                varied.stream()
+                        .map(cell -> new Job(cell, measure == null ? effort.suitedTo(cell) : effort))
+                        .toList(),
+                effort);
+    }
+
+    private static List<Candidate> defaultCandidates() {
+        return Stream.of("jedis", "lettuce", "redisson-adapter", "redisson")
+                .map(Candidates::byId)
+                .toList();
     }
 
     private Effort effort() {

@@ -1,114 +1,108 @@
 package io.holdfast.bench.cli;
 
 import io.holdfast.bench.measure.Cell;
-import io.holdfast.bench.measure.CellRunner;
 import io.holdfast.bench.measure.Effort;
-import io.holdfast.bench.measure.Workload;
+import io.holdfast.bench.measure.Job;
+import io.holdfast.bench.measure.Schedule;
+import io.holdfast.bench.measure.Session;
 import io.holdfast.bench.report.BenchTables;
 import io.holdfast.bench.report.Numbers;
-import io.holdfast.bench.report.Table;
+import io.holdfast.bench.report.SpeedSections;
 import io.holdfast.bench.results.BenchRow;
+import io.holdfast.bench.results.Figures;
 import io.holdfast.bench.results.Results;
-import io.holdfast.candidates.Candidate;
-import io.holdfast.candidates.Candidates;
-import io.holdfast.candidates.LockKind;
-import io.holdfast.testkit.Layout;
+import io.holdfast.bench.results.Run;
+import io.holdfast.candidates.Feature;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Objects;
 
-/** Benchmark cells that are yet to be measured. */
-record BenchPlan(List<Cell> cells, Effort effort) {
+/**
+ * Benchmark cells that are yet to be measured.
+ *
+ * @param usual the effort from which those of the jobs derive
+ */
+record BenchPlan(List<Job> jobs, Effort usual) {
 
-    static List<Candidate> defaultCandidates() {
-        return Stream.of("jedis", "lettuce", "redisson-adapter", BenchRow.BASELINE)
-                .map(Candidates::byId)
-                .toList();
-    }
-
-    /** The plain lock on every topology, and the other kinds on one server. */
-    static BenchPlan full() {
-        return new BenchPlan(
-                Cell.combine(defaultCandidates(), List.of(Layout.values()), Workload.choices(), List.of(Duration.ZERO))
-                        .stream()
-                        .filter(cell -> cell.layout() == Layout.SINGLE || isPlain(cell.workload()))
-                        .toList(),
-                Effort.FULL);
-    }
-
-    /** One thread for every candidate and topology. The plain lock under 32 threads on one server, for two of them. */
-    static BenchPlan quick() {
-        return new BenchPlan(full().cells.stream().filter(BenchPlan::isQuick).toList(), Effort.QUICK);
-    }
-
-    private static boolean isQuick(Cell cell) {
-        if (cell.workload() == Workload.ALONE) {
-            return true;
-        }
-        String candidate = cell.candidate().id();
-        boolean comparedInGoals = candidate.equals("jedis") || candidate.equals(BenchRow.BASELINE);
-        boolean busy = cell.workload() == Workload.MANY_NAMES || cell.workload() == Workload.HOT_THREADS;
-        return cell.layout() == Layout.SINGLE && busy && comparedInGoals;
-    }
-
-    private static boolean isPlain(Workload workload) {
-        return workload.kind() == LockKind.PLAIN && workload != Workload.ONE_LOCK;
+    List<Cell> cells() {
+        return jobs.stream().map(Job::cell).toList();
     }
 
     /** How long it takes if every warm-up runs to its limit. */
     Duration guess() {
-        return cells.stream().map(effort::guess).reduce(Duration.ZERO, Duration::plus);
+        return Schedule.of(jobs).stream().map(Schedule.Step::guess).reduce(Duration.ZERO, Duration::plus);
     }
 
-    /** Measures each cell, saving after every one, and prints the table. Returns false if any failed. */
+    /** Measures each cell, saving after every fork, and prints the tables. Returns false if any failed. */
     boolean run(Output output, Duration afterwards) throws IOException, InterruptedException {
-        int toMeasure =
-                (int) cells.stream().filter(cell -> cell.lack().isEmpty()).count();
-        Progress progress =
-                new Progress(output.progress(), System::nanoTime, "Benchmarks", toMeasure, guess(), afterwards);
-        Results.Method method = new Results.Method(
-                effort.forks(),
-                effort.warmUpLimit().toMillis(),
-                Effort.ITERATIONS,
-                effort.measurement().toMillis());
+        List<Schedule.Step> steps = Schedule.of(jobs);
+        Progress progress = new Progress(
+                output.progress(), System::nanoTime, "Benchmarks", "step", steps.size(), guess(), afterwards);
+        Map<Job, BenchRow> rows = new HashMap<>();
+        for (Job job : jobs) {
+            Cell cell = job.cell();
+            cell.lack().ifPresent(lack -> rows.put(job, BenchRow.lacking(cell.candidate().id(), cell.setting(), lack)));
+        }
+        try (Session session = new Session()) {
+            for (Schedule.Step step : steps) {
+                if (step instanceof Schedule.Rehearsal rehearsal) {
+                    session.rehearse(rehearsal);
+                    progress.finished(rehearsal.candidate() + ": a new JVM is ready", step.guess());
+                } else if (step instanceof Schedule.Timing timing) {
+                    BenchRow row = session.measure(timing.job());
+                    rows.put(timing.job(), row);
+                    output.save(results -> results.with(stored(output.run(), rows)));
+                    progress.finished(describe(row), step.guess());
+                }
+            }
+        }
+        output.tables().print(SpeedSections.toText(stored(output.run(), rows)));
+        output.tables().flush();
+        return rows.values().stream().allMatch(row -> row.failure() == null);
+    }
+
+    private Results.Benchmarks stored(Run run, Map<Job, BenchRow> rows) {
         Map<String, String> guarantees = new LinkedHashMap<>();
-        cells.forEach(
-                cell -> guarantees.put(cell.candidate().id(), cell.candidate().guarantee()));
-        List<BenchRow> rows = new ArrayList<>();
-        for (Cell cell : cells) {
-            BenchRow row = new CellRunner(effort, effort.patience(cell)).run(cell);
-            rows.add(row);
-            output.save(results -> results.with(
-                    new Results.Benchmarks(output.run(), method, guarantees, cells.size(), BenchRow.withRatios(rows))));
-            if (row.lack() == null) {
-                progress.finished(describe(row));
-            }
+        Map<String, String> tags = new LinkedHashMap<>();
+        for (Cell cell : cells()) {
+            guarantees.put(cell.candidate().id(), cell.candidate().guarantee());
+            tags.put(cell.candidate().id(), Feature.tag(cell.candidate().features()));
         }
-        output.tables().println();
-        List<BenchRow> compared = BenchRow.withRatios(rows);
-        for (Table table : List.of(
-                BenchTables.figures(compared),
-                BenchTables.costs(compared),
-                BenchTables.arrivals(compared),
-                BenchTables.counts(compared),
-                BenchTables.lacks(compared))) {
-            if (!table.isEmpty()) {
-                output.tables().println(table.toText());
-            }
-        }
-        BenchTables.coldBaseline(rows).ifPresent(output.tables()::println);
-        return rows.stream().allMatch(row -> row.failure() == null);
+        int forksLeft = rows.entrySet().stream()
+                .filter(row -> row.getValue().figures() != null)
+                .mapToInt(row -> row.getKey().effort().forks() - forksOf(row.getValue()).size())
+                .sum();
+        return new Results.Benchmarks(
+                run,
+                new Results.Method(
+                        jobs.stream().mapToInt(job -> job.effort().forks()).max().orElseThrow(),
+                        usual.warmUpLimit().toMillis(),
+                        usual.cellWarmUpLimit().toMillis(),
+                        Effort.ITERATIONS,
+                        usual.measurement().toMillis()),
+                guarantees,
+                tags,
+                jobs.size(),
+                forksLeft == 0 ? null : forksLeft,
+                BenchRow.withRatios(
+                        jobs.stream().map(rows::get).filter(Objects::nonNull).toList()));
+    }
+
+    private static List<Figures.Fork> forksOf(BenchRow row) {
+        return row.figures() == null ? List.of() : row.figures().forksOrNone();
     }
 
     private static String describe(BenchRow row) {
-        return row.candidate() + ", " + BenchTables.place(row.setting()) + ", "
-                + BenchTables.load(row.setting()) + ": "
-                + (row.figures() == null
-                        ? "FAILED. " + row.failure()
-                        : Numbers.whole(row.figures().operationsPerSecond()) + " ops/s");
+        String cell = row.candidate() + ", " + BenchTables.place(row.setting()) + ", " + BenchTables.load(row.setting());
+        List<Figures.Fork> forks = forksOf(row);
+        if (forks.isEmpty()) {
+            return cell + (row.failure() == null ? ": overloaded. " + row.overload() : ": FAILED. " + row.failure());
+        }
+        Figures.Fork last = forks.get(forks.size() - 1);
+        return cell + ": " + Numbers.whole(last.mean()) + " ops/s" + (last.steady() ? "" : ", not steady");
     }
 }

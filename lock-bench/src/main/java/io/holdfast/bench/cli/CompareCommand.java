@@ -22,7 +22,7 @@ final class CompareCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        BenchPlan benchmarks = full ? BenchPlan.full() : BenchPlan.quick();
+        BenchPlan benchmarks = full ? Selections.full() : Selections.quick();
         ChaosPlan faults = full ? ChaosPlan.of(Candidates.all(), Scenarios.all()) : ChaosPlan.quick();
         Output output = out.open();
         boolean measured = benchmarks.run(output, faults.estimate());

@@ -13,28 +13,46 @@ final class Progress {
     private final PrintWriter out;
     private final LongSupplier nanoTime;
     private final int total;
-    private final Duration guessPerCell;
+    private final Duration guess;
     private final Duration afterwards;
     private final long start;
     private int done;
+    private Duration guessedSoFar = Duration.ZERO;
 
     /** Announces the work. {@code afterwards} is what the command still has to do once these cells are done. */
     Progress(PrintWriter out, LongSupplier nanoTime, String what, int total, Duration guess, Duration afterwards) {
+        this(out, nanoTime, what, "cell", total, guess, afterwards);
+    }
+
+    /** For work that comes in some other unit than cells. */
+    Progress(
+            PrintWriter out,
+            LongSupplier nanoTime,
+            String what,
+            String unit,
+            int total,
+            Duration guess,
+            Duration afterwards) {
         this.out = out;
         this.nanoTime = nanoTime;
         this.total = total;
-        this.guessPerCell = guess.dividedBy(total);
+        this.guess = guess;
         this.afterwards = afterwards;
         this.start = nanoTime.getAsLong();
-        out.println(what + ": " + total + (total == 1 ? " cell" : " cells") + ", about " + clock(guess) + ".");
+        out.println(what + ": " + total + " " + unit + (total == 1 ? "" : "s") + ", about " + clock(guess) + ".");
     }
 
     void finished(String outcome) {
+        finished(outcome, guess.dividedBy(total));
+    }
+
+    /** {@code guessed} is this piece's part of the first guess. */
+    void finished(String outcome, Duration guessed) {
         done++;
-        Duration perCell = Duration.ofNanos(nanoTime.getAsLong() - start)
-                .plus(guessPerCell.multipliedBy(GUESS_WEIGHT))
-                .dividedBy(done + GUESS_WEIGHT);
-        Duration left = perCell.multipliedBy(total - done).plus(afterwards);
+        guessedSoFar = guessedSoFar.plus(guessed);
+        double prior = (double) guess.toNanos() * GUESS_WEIGHT / total;
+        double pace = (nanoTime.getAsLong() - start + prior) / (guessedSoFar.toNanos() + prior);
+        Duration left = afterwards.plusNanos((long) (guess.minus(guessedSoFar).toNanos() * pace));
         out.println("[" + done + "/" + total + ", " + clock(left) + " left] " + Plain.line(outcome));
     }
 

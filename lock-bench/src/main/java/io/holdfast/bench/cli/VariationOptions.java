@@ -41,6 +41,13 @@ final class VariationOptions {
     private List<String> held = new ArrayList<>();
 
     @Option(
+            names = "--awaited",
+            arity = "1..*",
+            paramLabel = "N",
+            description = "Names that the first client waits for meanwhile, while another client holds them.")
+    private List<String> awaited = new ArrayList<>();
+
+    @Option(
             names = "--frozen",
             arity = "1..*",
             paramLabel = "N",
@@ -65,8 +72,10 @@ final class VariationOptions {
     private void addAll(List<Variation> all, int threadCount, int clientCount) {
         for (Duration time : TimeOption.WORK.parseAll(work)) {
             for (int names : orZero(new CountOption("--held", 0, 100_000), held)) {
-                for (int masters : orZero(new CountOption("--frozen", 0, 2), frozen)) {
-                    all.add(new Variation(threadCount, clientCount, time.toNanos() / 1000, names, masters));
+                for (int waits : orZero(new CountOption("--awaited", 0, 100_000), awaited)) {
+                    for (int masters : orZero(new CountOption("--frozen", 0, 2), frozen)) {
+                        all.add(new Variation(threadCount, clientCount, time.toNanos() / 1000, names, waits, masters));
+                    }
                 }
             }
         }

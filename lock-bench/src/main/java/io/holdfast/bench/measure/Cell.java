@@ -1,5 +1,7 @@
 package io.holdfast.bench.measure;
 
+import io.holdfast.candidates.Candidates;
+import io.holdfast.candidates.LockKind;
 import io.holdfast.bench.results.Setting;
 import io.holdfast.bench.results.Variation;
 import io.holdfast.candidates.Candidate;
@@ -15,6 +17,17 @@ import java.util.Optional;
  * @param rtt the delay added to each round trip; at zero there is no proxy
  */
 public record Cell(Candidate candidate, Layout layout, Workload workload, Duration rtt, Variation variation) {
+    /** Waiters that ask again and again can need more than a core of Redis from here on. */
+    private static final int OVERLOADING_WAITERS = 10_000;
+
+    public static Cell of(String candidate, Setting setting) {
+        return new Cell(
+                Candidates.byId(candidate),
+                Layout.byId(setting.topology()),
+                Workload.byId(setting.workload()),
+                Duration.ofNanos(setting.rttMicros() * 1000),
+                setting.variationOrNone());
+    }
 
     /**
      * Every combination in which the candidate supports the layout, with the cells that will be compared next to each
@@ -54,11 +67,20 @@ public record Cell(Candidate candidate, Layout layout, Workload workload, Durati
 
     /** Why there is nothing to measure, if the candidate has no lock of the workload's kind. */
     public Optional<String> lack() {
-        return candidate.lacks(workload.kind(), layout);
+        return candidate
+                .lacks(workload.kind(), layout)
+                .or(() -> variation.awaited() > 0 ? candidate.lacks(LockKind.ASYNC, layout) : Optional.empty());
+    }
+
+    boolean mayOverload() {
+        return variation.awaited() >= OVERLOADING_WAITERS;
+    }
+
+    Cell unvaried() {
+        return new Cell(candidate, layout, workload, rtt, Variation.NONE);
     }
 
     public Setting setting() {
-        return new Setting(
-                layout.id(), workload.id(), rtt.toNanos() / 1000, variation.equals(Variation.NONE) ? null : variation);
+        return new Setting(layout.id(), workload.id(), rtt.toNanos() / 1000, null).with(variation);
     }
 }

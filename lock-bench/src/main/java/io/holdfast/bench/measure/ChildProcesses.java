@@ -38,8 +38,14 @@ public final class ChildProcesses implements AutoCloseable {
     @Override
     public void close() {
         end();
+        stallIfStopping();
+        Runtime.getRuntime().removeShutdownHook(hook);
+    }
+
+    /** Never returns if the JVM is stopping. */
+    static void stallIfStopping() {
         try {
-            Runtime.getRuntime().removeShutdownHook(hook);
+            Runtime.getRuntime().removeShutdownHook(new Thread(() -> {}));
         } catch (IllegalStateException stopping) {
             new CompletableFuture<Void>().join();
         }

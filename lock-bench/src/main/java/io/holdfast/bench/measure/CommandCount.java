@@ -14,7 +14,7 @@ record CommandCount(long operations, Map<String, Long> commands) {
     /** Enough that the threads' first and last operations, which meet less contention, weigh little. */
     private static final long OPERATIONS_PER_THREAD = 100;
 
-    private static final Duration LIMIT = Duration.ofSeconds(1);
+    private static final Duration LIMIT = Duration.ofMillis(500);
 
     /** Some commands are sent without waiting for them, such as a release to the last of five masters. */
     private static final long STRAGGLER_MILLIS = 50;

@@ -4,6 +4,9 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Something that a lock protects. It notices a thread inside that should have been kept out. */
 final class CriticalSection {
+    /** How the message of a breach begins. */
+    static final String OVERLAP = "Overlap: ";
+
     /** What one exclusive holder adds to {@link #inside}: more than all sharers together. */
     private static final long ALONE = 1L << 32;
 
@@ -28,7 +31,7 @@ final class CriticalSection {
     private void visit(long weight, long tolerated, Work work) throws InterruptedException {
         try {
             if (inside.getAndAdd(weight) > tolerated) {
-                throw new IllegalStateException("Overlap: " + overlap + ".");
+                throw new IllegalStateException(OVERLAP + overlap + ".");
             }
             work.run();
         } finally {

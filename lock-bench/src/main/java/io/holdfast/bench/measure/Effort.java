@@ -1,42 +1,46 @@
 package io.holdfast.bench.measure;
 
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 
 /**
- * How long each cell is run.
+ * How long a cell is run.
  *
- * @param warmUpLimit the warm-up ends sooner if the JIT compiler goes quiet
+ * @param warmUpLimit for a new JVM, before its first cell; it ends sooner if the JIT compiler goes quiet
  * @param measurement the timed part of each fork, which is split into {@link #ITERATIONS}
- * @param rates the arrivals per second of each open-loop run that follows, for as long again
+ * @param rates the arrivals per second of each open-loop run that follows, for half as long
  */
 public record Effort(Duration warmUpLimit, Duration measurement, int forks, List<Integer> rates) {
-    public static final int ITERATIONS = 10;
-    public static final Effort QUICK = new Effort(Duration.ofSeconds(10), Duration.ofSeconds(2), 1, List.of());
-    public static final Effort FULL = new Effort(Duration.ofSeconds(45), Duration.ofSeconds(4), 1, List.of());
+    public static final int ITERATIONS = 6;
+    public static final Effort QUICK = new Effort(Duration.ofSeconds(24), Duration.ofSeconds(2), 1, List.of());
+    public static final Effort FULL = new Effort(Duration.ofSeconds(40), Duration.ofSeconds(3), 1, List.of());
 
-    /** Starting a JVM, servers and clients, the waits around each iteration, counting commands, and ending it all. */
-    private static final Duration OVERHEAD = Duration.ofSeconds(5);
+    private static final int CELL_WARM_UP_DIVISOR = 8;
 
-    /** The stock workloads spend their time waiting, so compiled code changes little. */
-    Duration warmUpLimit(Workload workload) {
-        return workload.hasCounts() ? warmUpLimit.dividedBy(3) : warmUpLimit;
+    /** Holdfast and Redisson renew a held name once in this time. A shorter measurement could miss all of that work. */
+    private static final Duration RENEWAL_PERIOD = Duration.ofSeconds(10);
+
+    /** The stock workloads make few operations, and one count a second. */
+    private static final Duration FIVE_COUNTS = Duration.ofSeconds(5);
+
+    /** For each cell in a warm JVM. It ends sooner if the iterations are steady. */
+    public Duration cellWarmUpLimit() {
+        return warmUpLimit.dividedBy(CELL_WARM_UP_DIVISOR);
     }
 
-    /** A first guess, for showing the time left. */
-    public Duration guess(Cell cell) {
-        return cell.lack().isPresent() ? Duration.ZERO : perCell(warmUpLimit(cell.workload()));
+    /** With a longer measurement, if the cell needs one. */
+    public Effort suitedTo(Cell cell) {
+        Duration needed = cell.workload().hasCounts() ? FIVE_COUNTS : Duration.ZERO;
+        Duration least = cell.variation().held() > 0 ? RENEWAL_PERIOD : needed;
+        return new Effort(warmUpLimit, Collections.max(List.of(measurement, least)), forks, rates);
     }
 
-    private Duration perCell(Duration warmUp) {
-        return warmUp.plus(measurement.multipliedBy(1L + rates.size()))
-                .plus(OVERHEAD)
-                .multipliedBy(forks);
+    public Effort withForks(int count) {
+        return new Effort(warmUpLimit, measurement, count, rates);
     }
 
-    /** A cell that takes this long has hung, even on a busy machine. */
-    public Duration patience(Cell cell) {
-        Duration slack = Duration.ofSeconds(60).plusMillis(2L * cell.variation().held());
-        return perCell(warmUpLimit).multipliedBy(2).plus(slack.multipliedBy(forks));
+    public Effort withRates(List<Integer> perSecond) {
+        return new Effort(warmUpLimit, measurement, forks, perSecond);
     }
 }

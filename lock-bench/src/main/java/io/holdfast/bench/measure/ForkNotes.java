@@ -1,13 +1,9 @@
 package io.holdfast.bench.measure;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.holdfast.bench.results.Figures;
-import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -16,50 +12,38 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.HdrHistogram.Histogram;
+import org.HdrHistogram.SingleWriterRecorder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one fork learnt beside the throughput, which is all that JMH carries back.
+ * What one fork learnt of a cell beside the throughput.
  *
  * @param latencies a histogram of nanoseconds, in Base64
- * @param compilerShare the time spent compiling during the measurement, over its length
  */
 record ForkNotes(
         String latencies,
         CommandCount count,
-        double warmUpSeconds,
-        double compilerShare,
         Figures.@Nullable Counts counts,
         Figures.Cost cost,
         List<OpenLoop.Outcome> arrivals) {
-    /** Names the folder in which each fork leaves its notes. */
-    static final String FOLDER_PROPERTY = "holdfast.bench.notes";
-
-    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final long LEAST_NANOS = 100;
+    private static final long MOST_NANOS = 3_600_000_000_000L;
+    private static final int DIGITS = 2;
 
     /** Sized up front, so that recording never allocates. */
     static Histogram newHistogram() {
-        return new Histogram(100, 3_600_000_000_000L, 3);
+        return new Histogram(LEAST_NANOS, MOST_NANOS, DIGITS);
+    }
+
+    /** For one thread that records while another reads. */
+    static SingleWriterRecorder newRecorder() {
+        return new SingleWriterRecorder(LEAST_NANOS, MOST_NANOS, DIGITS);
     }
 
     static String encode(Histogram histogram) {
         ByteBuffer buffer = ByteBuffer.allocate(histogram.getNeededByteBufferCapacity());
-        histogram.encodeIntoByteBuffer(buffer);
-        return Base64.getEncoder().encodeToString(buffer.array());
-    }
-
-    void writeTo(Path folder) throws IOException {
-        JSON.writeValue(Files.createTempFile(folder, "fork", ".json").toFile(), this);
-    }
-
-    static List<ForkNotes> readAll(Path folder) throws IOException {
-        List<ForkNotes> all = new ArrayList<>();
-        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "*.json")) {
-            for (Path file : files) {
-                all.add(JSON.readValue(file.toFile(), ForkNotes.class));
-            }
-        }
-        return all;
+        int length = histogram.encodeIntoByteBuffer(buffer);
+        return Base64.getEncoder().encodeToString(Arrays.copyOf(buffer.array(), length));
     }
 
     static Figures.Latency latency(List<ForkNotes> forks) {

@@ -3,14 +3,11 @@ package io.holdfast.bench.measure;
 import io.holdfast.bench.results.Figures;
 import io.holdfast.bench.results.Variation;
 import io.holdfast.candidates.CandidateClient;
-import io.holdfast.candidates.Hold;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.LongAdder;
@@ -19,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The clients of one workload, and the operation that its threads repeat. */
 final class Load implements AutoCloseable {
-    private static final long POLL_MILLIS = 100;
+    private static final long POLL_MILLIS = 20;
     private static final Duration COUNT_PERIOD = Duration.ofSeconds(1);
 
     /** Decides when an untimed phase has run for long enough. */
@@ -35,16 +32,15 @@ final class Load implements AutoCloseable {
     private final int threads;
     private final Operations operations;
     private final List<CandidateClient> clients = new ArrayList<>();
-    private final List<Hold> kept = new ArrayList<>();
-
-    /** Owns the kept holds, which a lock may give up when their thread ends. */
-    private final ExecutorService keeper = Executors.newSingleThreadExecutor(task -> daemon(task, "bench-keeper"));
-
+    private final Supplier<CandidateClient> connect;
+    private final Crowd crowd = new Crowd();
     private final @Nullable CandidateClient countingClient;
     private final @Nullable Stocktaker stocktaker;
+    private @Nullable CandidateClient holdingClient;
 
     Load(Workload workload, int threads, Variation variation, Supplier<CandidateClient> connect) {
         this.threads = threads;
+        this.connect = connect;
         this.operations = new Operations(workload, variation);
         for (int i = 0; i < workload.clients(threads, variation); i++) {
             clients.add(connect.get());
@@ -55,14 +51,28 @@ final class Load implements AutoCloseable {
 
     /** Has the first client hold so many other names until it is closed. */
     void holdBeside(int names) throws InterruptedException, ExecutionException {
-        CandidateClient client = clients.get(0);
-        keeper.submit(() -> {
-                    for (int i = 0; i < names; i++) {
-                        kept.add(client.lock("bench:held:" + i).acquire());
-                    }
-                    return kept;
-                })
-                .get();
+        crowd.hold(clients.get(0), "bench:held:", names);
+    }
+
+    /** Has the first client wait for so many names, which a further client holds, until it is closed. */
+    void awaitBeside(int names) throws InterruptedException, ExecutionException {
+        if (names > 0) {
+            holdingClient = connect.get();
+            crowd.await(clients.get(0), holdingClient, names);
+        }
+    }
+
+    /** Throws if something that runs beside the operations has failed. */
+    void check() throws InterruptedException, ExecutionException {
+        crowd.checkWaiters();
+        if (stocktaker != null) {
+            stocktaker.check();
+        }
+    }
+
+    /** Throws if a name that is held beside the operations has been lost. */
+    void checkHolds() {
+        crowd.checkHolds();
     }
 
     int threads() {
@@ -98,9 +108,7 @@ final class Load implements AutoCloseable {
         long start = System.nanoTime();
         try {
             while (stillRunning(stop)) {
-                if (stocktaker != null) {
-                    stocktaker.check();
-                }
+                check();
                 if (enough.after(done.sum(), Duration.ofNanos(System.nanoTime() - start))) {
                     break;
                 }
@@ -144,7 +152,7 @@ final class Load implements AutoCloseable {
         return ended;
     }
 
-    private static Thread daemon(Runnable task, String name) {
+    static Thread daemon(Runnable task, String name) {
         Thread thread = new Thread(task, name);
         thread.setDaemon(true);
         return thread;
@@ -158,9 +166,15 @@ final class Load implements AutoCloseable {
         if (countingClient != null) {
             countingClient.close();
         }
-        // A client that is closed over its holds would report the loss of each.
-        CompletableFuture.runAsync(() -> kept.forEach(Hold::release), keeper).join();
-        keeper.shutdown();
-        clients.forEach(CandidateClient::close);
+        // Together, since some clients spend their closing asleep.
+        CompletableFuture.allOf(clients.stream()
+                        .map(client -> CompletableFuture.runAsync(
+                                client::close, task -> daemon(task, "bench-close").start()))
+                        .toArray(CompletableFuture<?>[]::new))
+                .join();
+        if (holdingClient != null) {
+            holdingClient.close();
+        }
+        crowd.close();
     }
 }

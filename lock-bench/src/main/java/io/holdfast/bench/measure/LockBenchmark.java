@@ -1,16 +1,16 @@
 package io.holdfast.bench.measure;
 
+import org.openjdk.jmh.annotations.CompilerControl;
 import io.holdfast.bench.results.Variation;
 import io.holdfast.candidates.Candidates;
 import io.holdfast.testkit.Layout;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
-import org.HdrHistogram.Histogram;
+import org.HdrHistogram.SingleWriterRecorder;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -30,16 +30,24 @@ import org.openjdk.jmh.infra.IterationParams;
 import org.openjdk.jmh.infra.ThreadParams;
 import org.openjdk.jmh.runner.IterationType;
 
-/** One method for each {@link Workload}. Each trial starts its own servers, so plain JMH can run it. */
+/**
+ * One method for each {@link Workload}. Under plain JMH each trial starts its own servers; a {@link Conductor} lends it
+ * a trial that it has started itself.
+ */
 @BenchmarkMode(Mode.Throughput)
 @OutputTimeUnit(TimeUnit.SECONDS)
 @Fork(
         value = 1,
-        // One optimising compiler thread gets too little of a core beside dozens of callers.
-        jvmArgsPrepend = {"-Xms1g", "-Xmx1g", "-XX:CICompilerCount=6", "-XX:-UseDynamicNumberOfCompilerThreads"})
-// The real warm-up is in the trial's set-up. This one is for JMH's own threads and loop.
-@Warmup(iterations = 1, time = 300, timeUnit = TimeUnit.MILLISECONDS)
-@Measurement(iterations = 10, time = 1)
+        jvmArgsPrepend = {
+            Jvm.LEAST_HEAP,
+            Jvm.MOST_HEAP,
+            Jvm.YOUNG_HEAP,
+            Jvm.COMPILERS,
+            Jvm.FIXED_COMPILERS
+        })
+@Warmup(iterations = 8, time = 5)
+// Long, because JMH adds up the threads' own rates, which over a short time overrates a lock that starves some.
+@Measurement(iterations = 5, time = 5)
 public class LockBenchmark {
 
     @Benchmark
@@ -103,10 +111,7 @@ public class LockBenchmark {
         @Param("0")
         public long rttMicros;
 
-        @Param("45000")
-        public long warmUpLimitMillis;
-
-        // The next four are those of a Variation, where a zero changes nothing.
+        // The next five are those of a Variation, where a zero changes nothing.
         @Param("0")
         public int clients;
 
@@ -117,6 +122,9 @@ public class LockBenchmark {
         public int held;
 
         @Param("0")
+        public int awaited;
+
+        @Param("0")
         public int frozen;
 
         /** Arrivals per second, joined by plus signs, since JMH would make a trial of each in a list. */
@@ -124,49 +132,55 @@ public class LockBenchmark {
         public String rates;
 
         private Trial trial;
+        private boolean lent;
 
         @Setup(Level.Trial)
         public void start(BenchmarkParams params) throws InterruptedException, ExecutionException {
+            Trial conducted = Conductor.currentTrial();
+            if (conducted != null) {
+                trial = conducted;
+                lent = true;
+                return;
+            }
             Cell cell = new Cell(
                     Candidates.byId(candidate),
                     Layout.byId(topology),
                     Workload.ofBenchmark(params.getBenchmark()),
                     Duration.ofNanos(rttMicros * 1000),
-                    new Variation(0, clients, workMicros, held, frozen));
-            trial = Trial.start(cell, params.getThreads(), Duration.ofMillis(warmUpLimitMillis));
+                    new Variation(0, clients, workMicros, held, awaited, frozen));
+            trial = Trial.start(cell, params.getThreads());
         }
 
         @Setup(Level.Iteration)
         public void beginIteration(IterationParams params) {
-            if (params.getType() == IterationType.MEASUREMENT) {
-                trial.measure();
+            if (!lent && params.getType() == IterationType.MEASUREMENT) {
+                trial.beginTiming();
             }
         }
 
         @TearDown(Level.Trial)
         public void finish(BenchmarkParams params) throws IOException, InterruptedException, ExecutionException {
+            if (lent) {
+                return;
+            }
             IterationParams timed = params.getMeasurement();
             Duration length = Duration.ofNanos(timed.getTime().convertTo(TimeUnit.NANOSECONDS) * timed.getCount());
             List<Integer> perSecond = rates.isEmpty()
                     ? List.of()
                     : Arrays.stream(rates.split("\\+")).map(Integer::valueOf).toList();
             try (Trial ending = trial) {
+                ending.endTiming();
                 ForkNotes notes = ending.finish(perSecond, length);
-                String folder = System.getProperty(ForkNotes.FOLDER_PROPERTY);
-                if (folder != null) {
-                    notes.writeTo(Path.of(folder));
-                } else {
-                    System.out.printf(
-                            "%nAcquire, in microseconds: %s%nCommands per operation: %s%n%s%n",
-                            ForkNotes.latency(List.of(notes)),
-                            ForkNotes.commandsPerOperation(List.of(notes)),
-                            notes.cost());
-                    if (!perSecond.isEmpty()) {
-                        System.out.println("At fixed rates: " + ForkNotes.arrivals(List.of(notes)));
-                    }
-                    if (notes.counts() != null) {
-                        System.out.println("Of the whole product: " + notes.counts());
-                    }
+                System.out.printf(
+                        "%nAcquire, in microseconds: %s%nCommands per operation: %s%n%s%n",
+                        ForkNotes.latency(List.of(notes)),
+                        ForkNotes.commandsPerOperation(List.of(notes)),
+                        notes.cost());
+                if (!perSecond.isEmpty()) {
+                    System.out.println("At fixed rates: " + ForkNotes.arrivals(List.of(notes)));
+                }
+                if (notes.counts() != null) {
+                    System.out.println("Of the whole product: " + notes.counts());
                 }
             }
         }
@@ -178,7 +192,7 @@ public class LockBenchmark {
     public static class Caller {
         private Trial trial;
         private Operation operation;
-        private Histogram latencies;
+        private SingleWriterRecorder latencies;
 
         @Setup(Level.Trial)
         public void join(Shared shared, ThreadParams thread) {
@@ -197,11 +211,11 @@ public class LockBenchmark {
             operation.end();
         }
 
+        /** Compiled once and apart, or each of JMH's loops would have the whole lock compiled into it again. */
+        @CompilerControl(CompilerControl.Mode.DONT_INLINE)
         void operate() throws InterruptedException {
-            long waited = operation.run();
-            if (trial.measuring()) {
-                latencies.recordValue(waited);
-            }
+            latencies.recordValue(operation.run());
+            trial.countOperation();
         }
     }
 }

@@ -16,18 +16,11 @@ final class Meter {
     private final List<RedisServer> servers;
     private final double cpuSecondsBefore;
     private final Map<Long, Long> allocatedBefore;
-    private final long compiledBefore = Compilers.bookedMillis();
-    private final long since = System.nanoTime();
 
     Meter(List<RedisServer> servers) {
         this.servers = servers;
         this.cpuSecondsBefore = cpuSeconds();
         this.allocatedBefore = allocatedByThread();
-    }
-
-    /** The time spent compiling, over the time that has passed. */
-    double compilerShare() {
-        return (Compilers.bookedMillis() - compiledBefore) * 1e6 / (System.nanoTime() - since);
     }
 
     /** {@code turns} has each thread's number of operations. */

@@ -14,9 +14,12 @@ final class OpenLoop {
     /** One rate's run. {@code latencies} is encoded as in {@link ForkNotes}. */
     record Outcome(int perSecond, long unserved, String latencies) {}
 
+    /** The timetable begins this much later, so that the threads have started. */
+    private static final Duration LEAD = Duration.ofMillis(100);
+
     private final int perSecond;
     private final long due;
-    private final long start = System.nanoTime();
+    private final long start = System.nanoTime() + LEAD.toNanos();
     private final AtomicLong begun = new AtomicLong();
     private final Histogram latencies = ForkNotes.newHistogram();
 
@@ -28,7 +31,7 @@ final class OpenLoop {
     /** The load's threads serve the arrivals in turn. */
     static Outcome run(Load load, int perSecond, Duration length) throws InterruptedException, ExecutionException {
         OpenLoop loop = new OpenLoop(perSecond, length);
-        load.runUntil((done, elapsed) -> elapsed.compareTo(length) >= 0, loop::serveNext);
+        load.runUntil((done, elapsed) -> elapsed.compareTo(length.plus(LEAD)) >= 0, loop::serveNext);
         long end = System.nanoTime();
         for (long arrival = loop.begun.get(); arrival < loop.due; arrival++) {
             loop.record(end - loop.timeOf(arrival));

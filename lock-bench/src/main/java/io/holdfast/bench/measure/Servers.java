@@ -1,5 +1,7 @@
 package io.holdfast.bench.measure;
 
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import io.holdfast.Topology;
 import io.holdfast.candidates.Candidate;
 import io.holdfast.candidates.Settings;
@@ -17,6 +19,9 @@ import java.util.List;
 
 /** The servers of one cell, and the settings by which its candidate reaches them. */
 final class Servers implements AutoCloseable {
+    /** A ZooKeeper server is a JVM, which must be as warm as its clients. These end with this JVM. */
+    private static final Map<Layout, ZooKeeperEnsemble> ENSEMBLES = new ConcurrentHashMap<>();
+
     private final Deque<Runnable> closers = new ArrayDeque<>();
     private final List<RedisServer> redis = new ArrayList<>();
     private final Settings settings;
@@ -63,8 +68,7 @@ final class Servers implements AutoCloseable {
     }
 
     private Settings startZooKeeper(Layout layout, Duration rtt) {
-        ZooKeeperEnsemble ensemble = ZooKeeperEnsemble.start(layout == Layout.SINGLE ? 1 : 3);
-        closers.push(ensemble::close);
+        ZooKeeperEnsemble ensemble = ENSEMBLES.computeIfAbsent(layout, any -> ZooKeeperEnsemble.start(layout == Layout.SINGLE ? 1 : 3));
         if (rtt.isZero()) {
             return ensemble.settings();
         }

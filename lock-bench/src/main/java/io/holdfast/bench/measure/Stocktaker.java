@@ -9,8 +9,7 @@ import java.util.concurrent.TimeUnit;
 import org.HdrHistogram.Histogram;
 
 /**
- * Counts the whole product once in each period, beside a workload. Its figures include the warm-up: there the load
- * never lets up, whereas JMH's breaks between iterations would let a starved count through.
+ * Counts the whole product once in each period, beside a workload. Its figures include the warm-up.
  */
 final class Stocktaker implements AutoCloseable {
     private final CountDownLatch stop = new CountDownLatch(1);

@@ -1,6 +1,7 @@
 package io.holdfast.bench.measure;
 
 import io.holdfast.bench.results.Figures;
+import io.holdfast.bench.results.Variation;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -8,45 +9,45 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.LongAdder;
 import org.HdrHistogram.Histogram;
+import org.HdrHistogram.SingleWriterRecorder;
 import org.jspecify.annotations.Nullable;
 
-/** One cell inside its fork: fresh servers, warm clients, and what is observed while JMH times them. */
+/** One cell inside its fork: servers, clients, and what is observed while JMH drives them. */
 final class Trial implements AutoCloseable {
     private final Servers servers;
     private final Load load;
-    private final double warmUpSeconds;
-    private final List<Histogram> latencies = new CopyOnWriteArrayList<>();
+    private final LongAdder operations = new LongAdder();
+    private final List<SingleWriterRecorder> recorders = new CopyOnWriteArrayList<>();
+    private final Histogram latencies = ForkNotes.newHistogram();
 
     private volatile @Nullable Meter meter;
+    private Figures.@Nullable Cost cost;
 
-    private Trial(Servers servers, Load load, double warmUpSeconds) {
+    private Trial(Servers servers, Load load) {
         this.servers = servers;
         this.load = load;
-        this.warmUpSeconds = warmUpSeconds;
     }
 
-    static Trial start(Cell cell, int threads, Duration warmUpLimit) throws InterruptedException, ExecutionException {
+    static Trial start(Cell cell, int threads) throws InterruptedException, ExecutionException {
         cell.lack().ifPresent(reason -> {
             throw new IllegalArgumentException(
                     cell.candidate().id() + " cannot run " + cell.workload().id() + ". " + reason);
         });
+        Variation variation = cell.variation();
         Servers servers = new Servers(cell);
         try {
             Load load = new Load(
-                    cell.workload(),
-                    threads,
-                    cell.variation(),
-                    () -> cell.candidate().connect(servers.settings()));
-            load.holdBeside(cell.variation().held());
-            if (cell.variation().frozen() > 0) {
+                    cell.workload(), threads, variation, () -> cell.candidate().connect(servers.settings()));
+            load.holdBeside(variation.held());
+            load.awaitBeside(variation.awaited());
+            if (variation.frozen() > 0) {
                 // A new set of masters votes only after a client has reached all of them.
                 load.runUntil((done, elapsed) -> done > 0);
-                servers.freeze(cell.variation().frozen());
+                servers.freeze(variation.frozen());
             }
-            long start = System.nanoTime();
-            load.runUntil(new WarmUp(warmUpLimit, new Compilers()));
-            return new Trial(servers, load, (System.nanoTime() - start) / 1e9);
+            return new Trial(servers, load);
         } catch (InterruptedException | ExecutionException | RuntimeException e) {
             servers.close();
             throw e;
@@ -57,40 +58,51 @@ final class Trial implements AutoCloseable {
         return load;
     }
 
-    /** A histogram for one thread's acquire times. */
-    Histogram newLatencies() {
-        Histogram histogram = ForkNotes.newHistogram();
-        latencies.add(histogram);
-        return histogram;
+    /** For one thread's acquire times. It records in the warm-up too, so that the timed code is the warmed code. */
+    SingleWriterRecorder newLatencies() {
+        SingleWriterRecorder recorder = ForkNotes.newRecorder();
+        recorders.add(recorder);
+        return recorder;
     }
 
-    /** Called before each measurement iteration. */
-    void measure() {
+    void countOperation() {
+        operations.increment();
+    }
+
+    /** How many have ended so far. */
+    long operations() {
+        return operations.sum();
+    }
+
+    /** Only the first call counts. */
+    void beginTiming() {
         if (meter == null) {
             meter = new Meter(servers.answering());
+            recorders.forEach(SingleWriterRecorder::reset);
         }
     }
 
-    boolean measuring() {
-        return meter != null;
+    /** Must be called while the callers' threads are alive, or their allocations would be missed. */
+    void endTiming() {
+        List<Histogram> byThread =
+                recorders.stream().map(SingleWriterRecorder::getIntervalHistogram).toList();
+        cost = Objects.requireNonNull(meter)
+                .cost(byThread.stream().mapToLong(Histogram::getTotalCount).summaryStatistics());
+        byThread.forEach(latencies::add);
     }
 
-    /** Called after the last iteration. Runs the load at each of the arrival rates for so long. */
+    /** Called once JMH's threads have stopped. Runs the load at each of the arrival rates for so long. */
     ForkNotes finish(List<Integer> rates, Duration length)
             throws IOException, InterruptedException, ExecutionException {
-        Meter timed = Objects.requireNonNull(meter);
-        double compilerShare = timed.compilerShare();
-        Figures.Cost cost = timed.cost(
-                latencies.stream().mapToLong(Histogram::getTotalCount).summaryStatistics());
-        Histogram all = ForkNotes.newHistogram();
-        latencies.forEach(all::add);
         List<OpenLoop.Outcome> arrivals = new ArrayList<>();
         for (int rate : rates) {
             arrivals.add(OpenLoop.run(load, rate, length));
         }
+        load.check();
+        load.checkHolds();
         CommandCount commands = CommandCount.of(load, servers.answering());
         return new ForkNotes(
-                ForkNotes.encode(all), commands, warmUpSeconds, compilerShare, load.finishCounts(), cost, arrivals);
+                ForkNotes.encode(latencies), commands, load.finishCounts(), Objects.requireNonNull(cost), arrivals);
     }
 
     @Override

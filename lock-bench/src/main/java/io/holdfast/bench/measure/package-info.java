@@ -1,4 +1,4 @@
-/** The JMH benchmarks, and running one cell of them in a JVM of its own. */
+/** The JMH benchmarks, and running cells of them in a JVM for each candidate. */
 @NullMarked
 package io.holdfast.bench.measure;
 

@@ -1,6 +1,8 @@
 package io.holdfast.bench.report;
 
-import io.holdfast.bench.measure.Workload;
+import static io.holdfast.bench.report.Numbers.NONE;
+
+import java.util.Map;
 import io.holdfast.bench.results.BenchRow;
 import io.holdfast.bench.results.Figures;
 import io.holdfast.bench.results.Setting;
@@ -16,40 +18,57 @@ import org.jspecify.annotations.Nullable;
 
 /** The tables of the benchmarks. */
 public final class BenchTables {
-    private static final String NONE = "-";
+    private static final String ADAPTER = "redisson-adapter";
     private static final double COLD_COMPILER_SHARE = 0.25;
-
-    /** A ratio that the jedis backend aims for on loopback: to Redisson, or for the hierarchy to one lock. */
-    private record Goal(String topology, Workload workload, double ratio) {}
-
-    private static final String GOAL_CANDIDATE = "jedis";
-    private static final List<Goal> GOALS = List.of(
-            new Goal("single", Workload.ALONE, 1.5),
-            new Goal("single", Workload.MANY_NAMES, 3),
-            new Goal("single", Workload.HOT_CLIENTS, 3),
-            new Goal("single", Workload.HOT_THREADS, 3),
-            new Goal("single", Workload.READ_MOSTLY, 2),
-            new Goal("single", Workload.HIERARCHY, 5),
-            new Goal("five-master", Workload.ALONE, 4));
 
     private BenchTables() {}
 
-    public static Table figures(List<BenchRow> rows) {
+    static Table figures(List<BenchRow> rows, Map<String, String> tags) {
         return table(
                 rows,
-                List.of("ops/s", "error", "vs redisson", "p50 us", "p99 us", "p99.9 us", "cmds/op"),
+                List.of("ops/s", "error", "guarantees", "steady", "vs redisson", "p50 us", "p99 us", "p99.9 us", "cmds/op"),
                 (row, figures) -> List.of(
                         Numbers.whole(figures.operationsPerSecond()),
                         Numbers.whole(figures.error()),
+                        tags.getOrDefault(row.candidate(), "").isEmpty() ? NONE : tags.getOrDefault(row.candidate(), ""),
+                        steady(figures.forksOrNone()),
                         ratio(row.ratioToRedisson()),
                         Numbers.whole(figures.acquireMicros().p50()),
                         Numbers.whole(figures.acquireMicros().p99()),
                         Numbers.whole(figures.acquireMicros().p999()),
-                        hundredths(figures.commandsPerOperation())));
+                        Numbers.hundredths(figures.commandsPerOperation())));
+    }
+
+    private static String steady(List<Figures.Fork> forks) {
+        return forks.isEmpty() ? NONE : forks.stream().filter(Figures.Fork::steady).count() + " of " + forks.size();
+    }
+
+    /** The adapter's figures over those of the lock that it wraps. */
+    static Table adapter(List<BenchRow> rows) {
+        List<Function<Figures, @Nullable Double>> compared = List.of(
+                Figures::operationsPerSecond,
+                figures -> figures.acquireMicros().p99(),
+                Figures::commandsPerOperation,
+                Figures::redisCpuMicros,
+                Figures::allocatedBytes);
+        Table table = new Table(2, List.of("topology", "workload", "ops/s", "p99", "cmds/op", "Redis CPU/op", "bytes/op"));
+        for (BenchRow row : rows) {
+            BenchRow plain = BenchRow.find(rows, BenchRow.BASELINE, row.setting());
+            if (row.candidate().equals(ADAPTER) && row.figures() != null && plain != null && plain.figures() != null) {
+                List<String> line = new ArrayList<>(List.of(place(row.setting()), load(row.setting())));
+                for (Function<Figures, @Nullable Double> figure : compared) {
+                    Double ours = figure.apply(row.figures());
+                    Double theirs = figure.apply(plain.figures());
+                    line.add(ours == null || theirs == null ? NONE : ratio(ours / theirs));
+                }
+                table.add(line);
+            }
+        }
+        return table;
     }
 
     /** What an operation costs in Redis and on the heap, and how evenly the threads were served. */
-    public static Table costs(List<BenchRow> rows) {
+    static Table costs(List<BenchRow> rows) {
         return table(
                 rows.stream()
                         .filter(row -> row.figures() != null && row.figures().cost() != null)
@@ -57,16 +76,15 @@ public final class BenchTables {
                 List.of("Redis CPU us/op", "bytes/op", "fairness"),
                 (row, figures) -> {
                     Figures.Cost cost = Objects.requireNonNull(figures.cost());
-                    Double cpu = cost.redisCpuMicros();
                     return List.of(
-                            cpu == null ? NONE : Numbers.whole(cpu),
+                            Numbers.wholeOrNone(cost.redisCpuMicros()),
                             Numbers.whole(cost.allocatedBytes()),
-                            hundredths(cost.fairness()));
+                            Numbers.hundredths(cost.fairness()));
                 });
     }
 
     /** The waits at each fixed arrival rate. */
-    public static Table arrivals(List<BenchRow> rows) {
+    static Table arrivals(List<BenchRow> rows) {
         Table table = new Table(
                 3,
                 List.of("topology", "workload", "candidate", "arrivals/s", "p50 us", "p99 us", "p99.9 us", "unserved"));
@@ -89,7 +107,7 @@ public final class BenchTables {
     }
 
     /** A warning, if a ratio rests on a Redisson that was timed while it was still being compiled. */
-    public static Optional<String> coldBaseline(List<BenchRow> rows) {
+    static Optional<String> coldBaseline(List<BenchRow> rows) {
         long cold = rows.stream()
                 .filter(row -> row.candidate().equals(BenchRow.BASELINE))
                 .filter(row -> row.figures() != null && row.figures().compilerShare() > COLD_COMPILER_SHARE)
@@ -97,14 +115,14 @@ public final class BenchTables {
         return cold == 0
                 ? Optional.empty()
                 : Optional.of(
-                        "Redisson was not fully warm in " + cold + " of its cells, so the ratios there flatter the "
+                        "Redisson was not fully warm in " + cold + " of its cells, so the ratios there may flatter the "
                                 + "others. A longer warm-up corrects that: see bench --warm-up.");
     }
 
     /** What lets a reader judge the figures: how warm each cell was, and what it sent. */
     static Table conditions(List<BenchRow> rows) {
         return table(
-                rows.stream().filter(row -> row.lack() == null).toList(),
+                rows.stream().filter(row -> row.figures() != null).toList(),
                 List.of("warm-up s", "compiling", "samples", "commands per operation"),
                 (row, figures) -> List.of(
                         Numbers.whole(figures.warmUpSeconds()),
@@ -116,7 +134,7 @@ public final class BenchTables {
     }
 
     /** What the hierarchy gains over one lock, and whether the counts of the whole product paid for it. */
-    public static Table counts(List<BenchRow> rows) {
+    static Table counts(List<BenchRow> rows) {
         return table(
                 rows.stream()
                         .filter(row -> row.figures() != null && row.figures().counts() != null)
@@ -138,7 +156,11 @@ public final class BenchTables {
         return remarks(rows, "what happened", BenchRow::failure);
     }
 
-    public static Table lacks(List<BenchRow> rows) {
+    static Table overloads(List<BenchRow> rows) {
+        return remarks(rows, "what gave way", BenchRow::overload);
+    }
+
+    static Table lacks(List<BenchRow> rows) {
         return remarks(rows, "why it has no such lock", BenchRow::lack);
     }
 
@@ -153,20 +175,12 @@ public final class BenchTables {
         return table;
     }
 
-    static Table goals(List<BenchRow> rows) {
-        Table table = new Table(3, List.of("topology", "workload", "against", "goal", "measured"));
-        for (Goal goal : GOALS) {
-            Setting setting = Setting.plain(goal.topology, goal.workload.id());
-            boolean ofHierarchy = goal.workload == Workload.HIERARCHY;
-            String against = ofHierarchy ? Workload.ONE_LOCK.id() : BenchRow.BASELINE;
-            for (BenchRow row : rows) {
-                Double measured = ofHierarchy ? row.ratioToOneLock() : row.ratioToRedisson();
-                if (row.candidate().equals(GOAL_CANDIDATE) && row.setting().equals(setting) && measured != null) {
-                    table.add(List.of(goal.topology, goal.workload.id(), against, ratio(goal.ratio), ratio(measured)));
-                }
-            }
+    /** Why a row has no figures, in a word or three. */
+    static String absence(BenchRow row) {
+        if (row.lack() != null) {
+            return "no such lock";
         }
-        return table;
+        return row.overload() == null ? "failed" : "overloaded";
     }
 
     /** The topology, with the added delay if there is one. */
@@ -184,10 +198,6 @@ public final class BenchTables {
                 : setting.workload() + " (" + String.join(", ", variation.describe()) + ")";
     }
 
-    private static String hundredths(@Nullable Double value) {
-        return value == null ? NONE : Numbers.hundredths(value);
-    }
-
     private static String ratio(@Nullable Double ratio) {
         return ratio == null ? NONE : Numbers.hundredths(ratio) + "x";
     }
@@ -203,7 +213,7 @@ public final class BenchTables {
         for (BenchRow row : rows) {
             List<String> cells = new ArrayList<>(List.of(place(row.setting()), load(row.setting()), row.candidate()));
             if (row.figures() == null) {
-                cells.add(row.lack() == null ? "failed" : "no such lock");
+                cells.add(absence(row));
                 cells.addAll(Collections.nCopies(headings.size() - 1, NONE));
             } else {
                 cells.addAll(columns.of(row, row.figures()));

@@ -1,5 +1,6 @@
 package io.holdfast.bench.report;
 
+import java.util.Objects;
 import io.holdfast.bench.measure.Workload;
 import io.holdfast.bench.results.Environment;
 import io.holdfast.bench.results.Results;
@@ -38,36 +39,16 @@ public final class MarkdownReport {
         add("## Speed");
         origin(benchmarks.run());
         shortfall(benchmarks.cells().size(), benchmarks.planned());
-        add("""
-                An operation is a blocking acquire and a blocking release, with default options. `error` is half the
-                99.9% confidence interval of `ops/s`. `vs redisson` divides the throughput by plain Redisson's in the
-                same run. The percentiles are of the time to acquire, in microseconds. `cmds/op` counts the commands
-                that clients sent to all Redis servers.""");
+        if (benchmarks.forksLeft() != null) {
+            add("**This run is incomplete: " + benchmarks.forksLeft() + " forks of its cells were still to come.**");
+        }
         if (benchmarks.guarantees() != null) {
             add(Table.ofPairs("candidate", "what it claims", benchmarks.guarantees())
                     .toMarkdown());
         }
-        add(BenchTables.figures(benchmarks.cells()).toMarkdown());
         BenchTables.coldBaseline(benchmarks.cells()).ifPresent(this::add);
-        section("### Goals for `jedis`, and measured ratios", BenchTables.goals(benchmarks.cells()));
-        section("""
-                ### Cost and fairness
-
-                CPU time is that of all Redis data servers, and bytes are those allocated in the clients' JVM. `fairness` is
-                the slowest thread's turns over the fastest's.""", BenchTables.costs(benchmarks.cells()));
-        section("""
-                ### Latency at fixed arrival rates
-
-                Each caller is timed from when it was due. Those `unserved` had not begun when the run ended, and count with
-                their wait until then.""", BenchTables.arrivals(benchmarks.cells()));
-        section("""
-                ### The hierarchy against one lock
-
-                `vs one-lock` divides the throughput by the same candidate's under one lock for the product, in the same
-                run. A count of the whole product is due each second, warm-up included. If counts were starved, they
-                would wait for seconds, and fewer would be made than were due.""", BenchTables.counts(benchmarks.cells()));
-        section("### Locks that a candidate lacks", BenchTables.lacks(benchmarks.cells()));
-        section("### Cells that failed", BenchTables.failures(benchmarks.cells()));
+        section(SpeedSections.goals(benchmarks.cells()));
+        SpeedSections.details(benchmarks).forEach(this::section);
     }
 
     private void faults(Results.Chaos chaos) {
@@ -105,18 +86,23 @@ public final class MarkdownReport {
                 .map(workload -> "- `" + workload.id() + "`: " + workload.description() + ".")
                 .collect(Collectors.joining("\n")));
         add("""
-                JMH runs each cell in %s with the same flags, against new servers on the same machine.
-                A cell warms up until the JIT compiler goes quiet, for %s s at most, and is then timed for %s s in %s
-                iterations. `hierarchy` and `one-lock`, which mostly wait, warm up for a third of that time. On a
-                cluster every lock waits for the replica, as Redisson does by default.
-                Contended cells fail if conflicting holders are ever inside at once. Each thread asks again as
-                soon as it has released, so the latencies are those of a saturated lock. Commands are counted
-                afterwards with MONITOR, leaving out the calls inside scripts and the traffic between servers.
+                Each candidate has a JVM of its own in each round (rounds: %s), all with the same flags. A JVM warms up
+                until the JIT compiler goes quiet, for %s s at most. The JVMs then take turns, cell by cell, against new
+                Redis servers on the same machine. JMH drives a cell without a break: first until three iterations in a
+                row agree within 10%% and the compiler is mostly idle, for %s s at most, and then for %s s in %s timed
+                iterations. Cells that count the product or hold other names may be timed for longer. Throughput is
+                the operations that ended in an iteration over its length.
+
+                On a cluster every lock waits for the replica, as Redisson does by default. Contended cells fail if
+                conflicting holders are ever inside at once. Each thread asks again as soon as it has released, so the
+                latencies are those of a saturated lock. Commands are counted afterwards with MONITOR, leaving out the
+                calls inside scripts and the traffic between servers.
 
                 `compiling` is the time that the JIT compiler still spent during the timed part, over that part's
                 length. Where it is high the cell was not fully warm, and a longer `--warm-up` may raise its figure.""".formatted(
-                        method.forks() == 1 ? "a new JVM" : method.forks() + " new JVMs",
+                        method.forks(),
                         Numbers.thousandths(method.warmUpLimitMillis()),
+                        Numbers.thousandths(Objects.requireNonNullElse(method.cellWarmUpLimitMillis(), 0L)),
                         Numbers.thousandths(method.measurementMillis()),
                         method.iterations()));
         add(BenchTables.conditions(benchmarks.cells()).toMarkdown());
@@ -142,6 +128,10 @@ public final class MarkdownReport {
         if (done < planned) {
             add("**This run is incomplete: it has " + done + " of its " + planned + " cells.**");
         }
+    }
+
+    private void section(SpeedSections.Section section) {
+        section("### " + Plain.markdown(section.title()) + "\n\n" + section.explanation(), section.table());
     }
 
     private void section(String heading, Table table) {

@@ -1,18 +1,25 @@
 package io.holdfast.bench.report;
 
+import org.jspecify.annotations.Nullable;
 import java.math.BigDecimal;
 import java.util.Locale;
 
 /** Figures as the tables show them, the same in every locale. */
 public final class Numbers {
+    static final String NONE = "-";
+
     private Numbers() {}
 
     public static String whole(double value) {
         return String.format(Locale.ROOT, "%,.0f", value);
     }
 
-    static String hundredths(double value) {
-        return String.format(Locale.ROOT, "%,.2f", value);
+    static String wholeOrNone(@Nullable Double value) {
+        return value == null ? NONE : whole(value);
+    }
+
+    static String hundredths(@Nullable Double value) {
+        return value == null ? NONE : String.format(Locale.ROOT, "%,.2f", value);
     }
 
     static String percent(double share) {

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param ratioToRedisson null unless this run measured both this cell and plain Redisson in the same setting
  * @param ratioToOneLock null unless this is a hierarchy, and this run measured its work under one lock too
  * @param lack why the candidate has no lock of the workload's kind, which is not a failure
+ * @param overload what gave way in a cell that asks for more than one machine may have, which is a result too
  */
 public record BenchRow(
         String candidate,
@@ -17,22 +18,27 @@ public record BenchRow(
         @Nullable Double ratioToRedisson,
         @Nullable Double ratioToOneLock,
         @Nullable String failure,
-        @Nullable String lack) {
+        @Nullable String lack,
+        @Nullable String overload) {
     public static final String BASELINE = "redisson";
 
     private static final String HIERARCHY = "hierarchy";
     private static final String ONE_LOCK = "one-lock";
 
     public static BenchRow measured(String candidate, Setting setting, Figures figures) {
-        return new BenchRow(candidate, setting, figures, null, null, null, null);
+        return new BenchRow(candidate, setting, figures, null, null, null, null, null);
     }
 
     public static BenchRow failed(String candidate, Setting setting, String failure) {
-        return new BenchRow(candidate, setting, null, null, null, LocalDetails.removeFrom(failure), null);
+        return new BenchRow(candidate, setting, null, null, null, LocalDetails.removeFrom(failure), null, null);
     }
 
     public static BenchRow lacking(String candidate, Setting setting, String lack) {
-        return new BenchRow(candidate, setting, null, null, null, null, lack);
+        return new BenchRow(candidate, setting, null, null, null, null, lack, null);
+    }
+
+    public static BenchRow overloaded(String candidate, Setting setting, String overload) {
+        return new BenchRow(candidate, setting, null, null, null, null, null, LocalDetails.removeFrom(overload));
     }
 
     /** The rows of one run, each with its ratios. */
@@ -43,18 +49,20 @@ public record BenchRow(
     private BenchRow comparedWith(List<BenchRow> rows) {
         Double toOneLock =
                 setting.workload().equals(HIERARCHY) ? ratioTo(candidate, setting.withWorkload(ONE_LOCK), rows) : null;
-        return new BenchRow(candidate, setting, figures, ratioTo(BASELINE, setting, rows), toOneLock, failure, lack);
+        return new BenchRow(candidate, setting, figures, ratioTo(BASELINE, setting, rows), toOneLock, failure, lack, overload);
     }
 
     private @Nullable Double ratioTo(String otherCandidate, Setting otherSetting, List<BenchRow> rows) {
-        for (BenchRow other : rows) {
-            if (other.candidate.equals(otherCandidate)
-                    && other.setting.equals(otherSetting)
-                    && other.figures != null
-                    && figures != null) {
-                return figures.operationsPerSecond() / other.figures.operationsPerSecond();
-            }
-        }
-        return null;
+        BenchRow other = find(rows, otherCandidate, otherSetting);
+        return other == null || other.figures == null || figures == null
+                ? null
+                : figures.operationsPerSecond() / other.figures.operationsPerSecond();
+    }
+
+    public static @Nullable BenchRow find(List<BenchRow> rows, String candidate, Setting setting) {
+        return rows.stream()
+                .filter(row -> row.candidate.equals(candidate) && row.setting.equals(setting))
+                .findFirst()
+                .orElse(null);
     }
 }

@@ -7,12 +7,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one cell measured.
  *
- * @param error half the width of the throughput's 99.9% confidence interval
+ * @param operationsPerSecond the mean of all iterations of all forks
+ * @param error half its 95% confidence interval, or the distance to the farthest fork's mean if that is more
  * @param commandsPerOperation null for a lock that is not on Redis
  * @param commands {@code commandsPerOperation}, by command
  * @param compilerShare the time spent compiling during the measurement, over its length
  * @param counts null unless the workload counts the whole product
  * @param arrivals null unless fixed arrival rates were asked for
+ * @param forks in the order of the rounds, so that those of two cells pair up
  */
 public record Figures(
         double operationsPerSecond,
@@ -24,7 +26,32 @@ public record Figures(
         double compilerShare,
         @Nullable Counts counts,
         @Nullable Cost cost,
-        @Nullable List<Arrivals> arrivals) {
+        @Nullable List<Arrivals> arrivals,
+        @Nullable List<Fork> forks) {
+
+    public @Nullable Double redisCpuMicros() {
+        return cost == null ? null : cost.redisCpuMicros;
+    }
+
+    public @Nullable Double allocatedBytes() {
+        return cost == null ? null : cost.allocatedBytes;
+    }
+
+    public List<Fork> forksOrNone() {
+        return forks == null ? List.of() : forks;
+    }
+
+    /**
+     * The timing in one JVM.
+     *
+     * @param iterations for each, the operations that ended in it over its length in seconds
+     * @param steady false if the warm-up ended only because of its limit
+     */
+    public record Fork(List<Double> iterations, double warmUpSeconds, boolean steady, double compilerShare) {
+        public double mean() {
+            return iterations.stream().mapToDouble(Double::doubleValue).average().orElseThrow();
+        }
+    }
 
     /** Percentiles, and the number of acquisitions behind them. */
     public record Latency(double p50, double p99, double p999, long samples) {}

@@ -19,12 +19,30 @@ public record Results(
      * The benchmarks. There are fewer cells than {@code planned} if the run was cut short.
      *
      * @param guarantees what each candidate claims
+     * @param tags the same in a few letters
+     * @param forksLeft how many forks of the cells that are there were still to come; null if none
      */
     public record Benchmarks(
-            Run run, Method method, @Nullable Map<String, String> guarantees, int planned, List<BenchRow> cells) {}
+            Run run,
+            Method method,
+            @Nullable Map<String, String> guarantees,
+            @Nullable Map<String, String> tags,
+            int planned,
+            @Nullable Integer forksLeft,
+            List<BenchRow> cells) {}
 
-    /** How long each benchmark cell ran; the times are for each fork. */
-    public record Method(int forks, long warmUpLimitMillis, int iterations, long measurementMillis) {}
+    /**
+     * How long a benchmark cell ran in each fork, unless it needed longer.
+     *
+     * @param forks the most that any cell has
+     * @param warmUpLimitMillis for each JVM, before its first cell
+     */
+    public record Method(
+            int forks,
+            long warmUpLimitMillis,
+            @Nullable Long cellWarmUpLimitMillis,
+            int iterations,
+            long measurementMillis) {}
 
     /** The fault matrix. {@code legend} gives the meaning of each verdict, and {@code scenarios} of each scenario. */
     public record Chaos(

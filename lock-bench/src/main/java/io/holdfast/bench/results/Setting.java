@@ -19,7 +19,16 @@ public record Setting(
         return new Setting(topology, workload, 0, null);
     }
 
-    Setting withWorkload(String other) {
+    /** This setting with another variation, which may be {@link Variation#NONE}. */
+    public Setting with(Variation other) {
+        return new Setting(topology, workload, rttMicros, other.equals(Variation.NONE) ? null : other);
+    }
+
+    public Variation variationOrNone() {
+        return variation == null ? Variation.NONE : variation;
+    }
+
+    public Setting withWorkload(String other) {
         return new Setting(topology, other, rttMicros, variation);
     }
 }

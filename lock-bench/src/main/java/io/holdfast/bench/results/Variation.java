@@ -9,10 +9,11 @@ import java.util.List;
  * @param threads in all
  * @param workMicros the time spent computing inside a hot lock
  * @param held how many other names the first client holds meanwhile
+ * @param awaited for how many names the first client waits meanwhile, which another client holds
  * @param frozen how many of the five masters do not answer
  */
-public record Variation(int threads, int clients, long workMicros, int held, int frozen) {
-    public static final Variation NONE = new Variation(0, 0, 0, 0, 0);
+public record Variation(int threads, int clients, long workMicros, int held, int awaited, int frozen) {
+    public static final Variation NONE = new Variation(0, 0, 0, 0, 0, 0);
 
     /** A few words on each departure. */
     public List<String> describe() {
@@ -21,6 +22,7 @@ public record Variation(int threads, int clients, long workMicros, int held, int
         add(words, "clients", clients);
         add(words, "work us", workMicros);
         add(words, "held", held);
+        add(words, "awaited", awaited);
         add(words, "frozen", frozen);
         return words;
     }

@@ -2,12 +2,16 @@ package io.holdfast.bench.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.bench.measure.Job;
+import io.holdfast.bench.report.SpeedSections;
+import io.holdfast.bench.results.BenchRow;
+import io.holdfast.bench.results.Results;
+import java.util.function.Function;
 import io.holdfast.bench.measure.Cell;
 import io.holdfast.bench.measure.Workload;
 import io.holdfast.bench.results.Setting;
 import io.holdfast.bench.results.Variation;
 import io.holdfast.chaos.ChaosPlan;
-import io.holdfast.testkit.Layout;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,11 +34,34 @@ class ArgumentsTest {
     }
 
     @Test
-    void theFullSelectionHasThePlainLockEverywhereAndTheOtherKindsOnOneServer() {
-        List<Cell> cells = BenchPlan.full().cells();
+    void theFullSelectionHasCellsForEveryGoalAndSeveralForksForEachRatio() {
+        List<Job> jobs = Selections.full().jobs();
+        Function<List<Job>, List<String>> goalsOf = some -> SpeedSections.toText(new Results.Benchmarks(
+                        null, null, null, null, 0, null, failedRows(some)))
+                .lines()
+                .filter(line -> line.endsWith("missed"))
+                .toList();
 
-        assertThat(cells).filteredOn(cell -> cell.layout() != Layout.SINGLE).hasSize(48);
-        assertThat(cells).filteredOn(cell -> cell.layout() == Layout.SINGLE).hasSize(30);
+        assertThat(jobs).extracting(Job::cell).doesNotHaveDuplicates();
+        assertThat(jobs).allMatch(job -> job.cell().candidate().supports(job.cell().layout()));
+        assertThat(goalsOf.apply(jobs))
+                .filteredOn(line -> line.contains(" jedis  ") && !line.contains("lettuce"))
+                .as("22 bars, and 10 tenfold steps of the curves")
+                .hasSize(22 + 10);
+        assertThat(goalsOf.apply(jobs.stream().filter(job -> job.effort().forks() > 1).toList()))
+                .filteredOn(line -> !line.contains("lettuce"))
+                .hasSize(22);
+        assertThat(jobs)
+                .filteredOn(job -> job.cell().variation().held() > 0)
+                .as("a whole period of renewal")
+                .isNotEmpty()
+                .allMatch(job -> job.effort().measurement().toSeconds() >= 10);
+    }
+
+    private static List<BenchRow> failedRows(List<Job> jobs) {
+        return jobs.stream()
+                .map(job -> BenchRow.failed(job.cell().candidate().id(), job.cell().setting(), "Not run."))
+                .toList();
     }
 
     @Test
@@ -50,19 +77,19 @@ class ArgumentsTest {
     void theQuickComparisonIsPlannedToEndWellWithinTenMinutes() {
         Duration faults = ChaosPlan.quick().withParallelism(6).estimate();
 
-        assertThat(BenchPlan.quick().guess().plus(faults)).isLessThan(Duration.ofSeconds(570));
+        assertThat(Selections.quick().guess().plus(faults)).isLessThan(Duration.ofSeconds(570));
     }
 
     @Test
     void theQuickSelectionHasEveryCandidateOnEveryTopologyAndTheBusiestWorkloadsOnOneServer() {
-        List<Cell> cells = BenchPlan.quick().cells();
+        List<Cell> cells = Selections.quick().cells();
 
         assertThat(cells.stream().map(Cell::setting).distinct())
                 .extracting(setting -> setting.topology() + " " + setting.workload())
                 .containsExactly(
-                        "single alone",
                         "single many-names",
                         "single hot-threads",
+                        "single alone",
                         "master-replica alone",
                         "five-master alone",
                         "cluster alone");
@@ -110,14 +137,14 @@ class ArgumentsTest {
     @Test
     void eachVariationRunsWhereItApplies() {
         String typed =
-                "--candidate jedis --topology single,five-master --workload alone,hot-clients --frozen 0,2 --work 1 ms --held 1_000";
+                "--candidate jedis --topology single,five-master --workload alone,hot-clients --frozen 0,2 --work 1 ms --held 1_000 --awaited 7";
 
         assertThat(plan(typed.split(" ")).cells())
                 .extracting(Cell::setting)
                 .containsExactly(
-                        new Setting("single", "hot-clients", 0, new Variation(0, 0, 1000, 1000, 0)),
-                        new Setting("five-master", "hot-clients", 0, new Variation(0, 0, 1000, 1000, 0)),
-                        new Setting("five-master", "hot-clients", 0, new Variation(0, 0, 1000, 1000, 2)));
+                        new Setting("single", "hot-clients", 0, new Variation(0, 0, 1000, 1000, 7, 0)),
+                        new Setting("five-master", "hot-clients", 0, new Variation(0, 0, 1000, 1000, 7, 0)),
+                        new Setting("five-master", "hot-clients", 0, new Variation(0, 0, 1000, 1000, 7, 2)));
     }
 
     @Test
@@ -130,6 +157,8 @@ class ArgumentsTest {
             bench --candidate jedi | Unknown --candidate "jedi". Choose from: jedis, lettuce,
             bench --candidate jedis-fair --topology five-master | jedis-fair cannot run on five-master
             bench --candidate v4 --workload reentry | v4 cannot run reentry
+            bench --candidate spring --awaited 10 | needs a thread for each waiter
+            bench --awaited 100001 | It takes 0 to 100000
             bench --threads 0 | Cannot use "0" for --threads. It takes 1 to 1024.
             bench --held 10,000 | write a thousand as 1000
             bench --held 99999999999 | It takes 0 to 100000

@@ -21,4 +21,17 @@ class ProgressTest {
         assertThat(shown.toString().lines())
                 .containsExactly("Cells: 3 cells, about 30 s.", "[1/3, 1 min 30 s left] first [2J");
     }
+
+    @Test
+    void aLongStepThatWasGuessedLongDoesNotChangeThePace() {
+        StringWriter shown = new StringWriter();
+        AtomicLong clock = new AtomicLong();
+        Progress progress =
+                new Progress(new PrintWriter(shown), clock::get, "Work", "step", 3, ofSeconds(60), ofSeconds(0));
+
+        clock.set(ofSeconds(50).toNanos());
+        progress.finished("warm", ofSeconds(50));
+
+        assertThat(shown.toString()).contains("[1/3, 10 s left]");
+    }
 }

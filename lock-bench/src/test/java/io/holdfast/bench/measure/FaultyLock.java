@@ -40,6 +40,27 @@ public abstract class FaultyLock implements Candidate, CandidateClient, Candidat
         }
     }
 
+    /** Ends its JVM when it is asked for the contended name, and otherwise lets everyone in. */
+    public static final class CrashesWhenHot extends FaultyLock {
+        @Override
+        public String id() {
+            return "crashes-when-hot";
+        }
+
+        @Override
+        public CandidateLock lock(String name) {
+            if (name.equals("bench:hot")) {
+                Runtime.getRuntime().halt(3);
+            }
+            return this;
+        }
+
+        @Override
+        public Hold acquire() {
+            return () -> Hold.Release.DONE;
+        }
+    }
+
     @Override
     public String guarantee() {
         return "None.";

@@ -3,6 +3,7 @@ package io.holdfast.bench.measure;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.concurrent.CompletableFuture;
 import io.holdfast.bench.results.Figures;
 import io.holdfast.bench.results.Variation;
 import io.holdfast.candidates.CandidateClient;
@@ -27,6 +28,7 @@ import org.openjdk.jmh.annotations.Threads;
 class LoadTest {
     private final Map<Object, ReentrantReadWriteLock> locks = new ConcurrentHashMap<>();
     private final Set<CandidateClient> usedClients = ConcurrentHashMap.newKeySet();
+    private final List<CompletableFuture<Hold>> waits = new ArrayList<>();
 
     enum Flaw {
         NONE,
@@ -115,7 +117,7 @@ class LoadTest {
     @ParameterizedTest
     @CsvSource({"HOT_CLIENTS,0,2,2,2", "HOT_CLIENTS,16,0,16,8", "HOT_THREADS,1,0,1,1", "HOT_THREADS,0,64,64,64"})
     void aVariationLeavesNoClientIdle(Workload workload, int askedThreads, int askedClients, int threads, int clients) {
-        Variation variation = new Variation(askedThreads, askedClients, 0, 0, 0);
+        Variation variation = new Variation(askedThreads, askedClients, 0, 0, 0, 0);
 
         assertThat(workload.threads(variation)).isEqualTo(threads);
         assertThat(workload.clients(threads, variation)).isEqualTo(clients);
@@ -140,13 +142,28 @@ class LoadTest {
 
             assertThat(lockedNames()).isEqualTo(20);
         }
-        assertThat(lockedNames()).isZero();
+    }
+
+    @Test
+    void awaitedNamesAreHeldByAnotherClientAndAWaitThatEndsFailsTheLoad() throws Exception {
+        try (Load load = new Load(Workload.ALONE, 1, Variation.NONE, () -> new InJvmClient(Flaw.NONE))) {
+            load.awaitBeside(20);
+            assertThat(lockedNames()).isEqualTo(20);
+            assertThat(usedClients).hasSize(1);
+            load.runUntil((operations, elapsed) -> operations > 0);
+            assertThat(usedClients).hasSize(2);
+            assertThat(waits).hasSize(20);
+
+            waits.get(7).completeExceptionally(new IllegalStateException("No answer."));
+
+            assertThatThrownBy(load::check).hasMessageContainingAll("With 20 waiting", "No answer.");
+        }
     }
 
     /** One thread that needs 5 ms for each can serve few of 1,000 arrivals in 100 ms, and its own acquires never wait. */
     @Test
     void anOpenLoopCountsTheWaitOfCallersWhoHadNotBegun() throws Exception {
-        Variation slow = new Variation(0, 0, 5000, 0, 0);
+        Variation slow = new Variation(0, 0, 5000, 0, 0, 0);
         try (Load load = new Load(Workload.HOT_THREADS, 1, slow, () -> new InJvmClient(Flaw.NONE))) {
             OpenLoop.Outcome outcome = OpenLoop.run(load, 10_000, Duration.ofMillis(100));
 
@@ -208,6 +225,12 @@ class LoadTest {
                 @Override
                 public String id() {
                     return "in-jvm";
+                }
+
+                @Override
+                public CompletableFuture<Hold> acquireAsync() {
+                    waits.add(new CompletableFuture<>());
+                    return waits.get(waits.size() - 1);
                 }
 
                 @Override

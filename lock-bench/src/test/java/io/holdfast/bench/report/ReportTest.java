@@ -34,7 +34,7 @@ class ReportTest {
     void givesEachFigureAndWhereItCameFrom() {
         assertThat(report.lines())
                 .contains(
-                        "| single | alone | jedis | 1,200 | 120 | 1.20x | 41 | 120 | 1,900 | 2.00 |",
+                        "| single | alone | jedis | 1,200 | 120 | RWTLA | 1 of 2 | 1.20x | 41 | 120 | 1,900 | 2.00 |",
                         "| single | alone | redisson | 6 | 4% | 5,000 | del 1.00, evalsha 2.00 |",
                         "- Command: ./holdfast bench",
                         "- Hardware: Sample CPU, 2 cores, 8 GiB, Linux amd64");
@@ -43,13 +43,13 @@ class ReportTest {
     @Test
     void aMissedGoalIsShownAsMeasuredAndAnUnmeasuredOneIsLeftOut() {
         assertThat(report)
-                .contains("| single | alone | redisson | 1.50x | 1.20x |")
-                .doesNotContain("3.00x");
+                .contains("| single | alone | jedis | ops/s over redisson | at least 1.70 | 1.20 | - | missed |")
+                .doesNotContain("over v4");
     }
 
     @Test
     void admitsToFailedAndMissingCells() {
-        assertThat(report).contains("| single +0.5ms | alone | jedis | failed |", "it has 3 of its 4 cells");
+        assertThat(report).contains("| single +0.5ms | alone | jedis | failed |", "it has 3 of its 4 cells", "2 forks of its cells");
     }
 
     @Test
@@ -64,6 +64,7 @@ class ReportTest {
                 was.commands(),
                 10,
                 0.8,
+                null,
                 null,
                 null,
                 null);
@@ -85,11 +86,11 @@ class ReportTest {
                 BenchRow.lacking("redisson", Setting.plain("single", "hierarchy"), "It has none.")));
 
         String text = MarkdownReport.render(
-                results.with(new Results.Benchmarks(sample.run(), sample.method(), null, 4, rows)), Optional.empty());
+                results.with(new Results.Benchmarks(sample.run(), sample.method(), null, null, 4, null, rows)), Optional.empty());
 
         assertThat(text)
                 .contains(
-                        "| single | hierarchy | one-lock | 5.00x | 6.00x |",
+                        "| single | hierarchy | jedis | ops/s over one-lock | at least 5.00 | 6.00 | - | met |",
                         "| single | hierarchy | jedis | 1,200 | 6.00x | 9 | 10 | 4,000 | 1,500,000 |",
                         "| single | one-lock | jedis | 200 | - | 9 |",
                         "| single | hierarchy | redisson | no such lock | - |",
@@ -100,25 +101,25 @@ class ReportTest {
     @Test
     void aVariedCellIsNamedAndComparedOnlyWithItsLike() {
         Results.Benchmarks sample = results.benchmarks();
-        Setting varied = new Setting("single", "hot-threads", 0, new Variation(64, 0, 1000, 0, 0));
+        Setting varied = new Setting("single", "hot-threads", 0, new Variation(64, 0, 1000, 0, 0, 0));
         Figures.Latency latency = new Figures.Latency(1, 2, 3, 4);
         List<Figures.Arrivals> arrivals = List.of(new Figures.Arrivals(500, 7, new Figures.Latency(10, 20, 30, 40)));
         Figures figures =
-                new Figures(900, 1, latency, null, Map.of(), 10, 0, null, new Figures.Cost(null, 4096, 0.5), arrivals);
+                new Figures(900, 1, latency, null, Map.of(), 10, 0, null, new Figures.Cost(null, 4096, 0.5), arrivals, null);
         List<BenchRow> rows = BenchRow.withRatios(List.of(
                 BenchRow.measured("zookeeper", varied, figures),
                 BenchRow.measured("redisson", Setting.plain("single", "hot-threads"), figures)));
 
         String text = MarkdownReport.render(
                 results.with(
-                        new Results.Benchmarks(sample.run(), sample.method(), Map.of("zookeeper", "Much."), 2, rows)),
+                        new Results.Benchmarks(sample.run(), sample.method(), Map.of("zookeeper", "Much."), null, 2, null, rows)),
                 Optional.empty());
 
         String cell = "| single | hot-threads (threads 64, work us 1000) | zookeeper |";
         assertThat(text.lines())
                 .contains(
                         "| zookeeper | Much. |",
-                        cell + " 900 | 1 | - | 1 | 2 | 3 | - |",
+                        cell + " 900 | 1 | - | - | - | 1 | 2 | 3 | - |",
                         cell + " - | 4,096 | 0.50 |",
                         cell + " 500 | 10 | 20 | 30 | 7 |");
     }
@@ -129,7 +130,7 @@ class ReportTest {
         return BenchRow.measured(
                 candidate,
                 Setting.plain("single", workload.id()),
-                new Figures(perSecond, 1, latency, 2.0, Map.of(), 10, 0, counts, null, null));
+                new Figures(perSecond, 1, latency, 2.0, Map.of(), 10, 0, counts, null, null, null));
     }
 
     @Test
@@ -159,12 +160,12 @@ class ReportTest {
 
     @Test
     void terminalColumnsLineUp() {
-        assertThat(BenchTables.figures(results.benchmarks().cells().subList(0, 2))
+        assertThat(BenchTables.figures(results.benchmarks().cells().subList(0, 2), Map.of("jedis", "RWTLA"))
                         .toText())
                 .isEqualTo("""
-                        topology  workload  candidate  ops/s  error  vs redisson  p50 us  p99 us  p99.9 us  cmds/op
-                        single    alone     jedis      1,200    120        1.20x      41     120     1,900     2.00
-                        single    alone     redisson   1,000    100        1.00x      41     120     1,900     3.00
+                        topology  workload  candidate  ops/s  error  guarantees  steady  vs redisson  p50 us  p99 us  p99.9 us  cmds/op
+                        single    alone     jedis      1,200    120       RWTLA  1 of 2        1.20x      41     120     1,900     2.00
+                        single    alone     redisson   1,000    100           -       -        1.00x      41     120     1,900     3.00
                         """);
     }
 }

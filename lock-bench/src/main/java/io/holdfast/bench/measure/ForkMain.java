@@ -1,0 +1,71 @@
+package io.holdfast.bench.measure;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.holdfast.bench.measure.Order.Outcome;
+import io.holdfast.bench.results.Figures;
+import io.holdfast.chaos.rig.ChildJvm;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.openjdk.jmh.runner.BenchmarkException;
+
+/** The inside of a {@link Jvm}. It answers each order with its outcome, and says when it has cleared up after it. */
+final class ForkMain {
+    static final String OUTCOME = "holdfast-outcome ";
+    static final String CLEARED = "holdfast-cleared";
+
+    /** In ASCII, which any encoding of standard output carries. */
+    static final ObjectMapper JSON =
+            JsonMapper.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
+
+    private ForkMain() {}
+
+    public static void main(String[] arguments) {
+        // On a thread of its own, so that a fork that hangs still notices when its parent is gone.
+        ExecutorService worker = Executors.newSingleThreadExecutor();
+        ChildJvm.obey(line -> worker.execute(() -> carryOut(line)));
+    }
+
+    private static void carryOut(String line) {
+        Trial trial;
+        try {
+            Order order = JSON.readValue(line, Order.class);
+            Cell cell = Cell.of(order.candidate(), order.setting());
+            trial = Trial.start(cell, cell.workload().threads(cell.variation()));
+            Figures.Fork timing = Conductor.run(trial, cell, order);
+            answer(new Outcome(timing, trial.finish(order.rates(), order.timeAtEachRate()), null));
+        } catch (IOException | InterruptedException | ExecutionException | RuntimeException | Error e) {
+            answer(Outcome.failed(reason(e)));
+            return;
+        }
+        trial.close();
+        System.out.println(CLEARED);
+    }
+
+    private static void answer(Outcome outcome) {
+        try {
+            System.out.println(OUTCOME + JSON.writeValueAsString(outcome));
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** JMH hangs what a benchmark threw on its own exception, as suppressed. */
+    private static String reason(Throwable failure) {
+        Throwable thrown = failure;
+        for (Throwable link = failure; link != null; link = link.getCause()) {
+            if (link instanceof BenchmarkException && link.getSuppressed().length > 0) {
+                thrown = link.getSuppressed()[0];
+            }
+        }
+        while (thrown instanceof ExecutionException && thrown.getCause() != null) {
+            thrown = thrown.getCause();
+        }
+        return thrown.getMessage() == null ? thrown.toString() : thrown.getMessage();
+    }
+}

@@ -1,0 +1,28 @@
+package io.holdfast.bench.measure;
+
+import io.holdfast.bench.results.Variation;
+import io.holdfast.testkit.Layout;
+import java.time.Duration;
+
+/** A cell, and how long it is run. */
+public record Job(Cell cell, Effort effort) {
+    /** Starting servers and clients, counting commands, and ending it all; as measured on 2 cores. */
+    private static final Duration OVERHEAD = Duration.ofMillis(1200);
+
+    private static final Duration REPLICATION_OVERHEAD = Duration.ofSeconds(3);
+    private static final Duration OVERHEAD_PER_NAME = Duration.ofNanos(250_000);
+
+    String candidate() {
+        return cell.candidate().id();
+    }
+
+    /** How long one fork takes if its warm-up runs to the limit. */
+    Duration guess() {
+        Variation variation = cell.variation();
+        return Order.toMeasure(cell, effort)
+                .longestLoad()
+                .plus(OVERHEAD)
+                .plus(cell.layout() == Layout.SINGLE ? Duration.ZERO : REPLICATION_OVERHEAD)
+                .plus(OVERHEAD_PER_NAME.multipliedBy((long) variation.held() + variation.awaited()));
+    }
+}

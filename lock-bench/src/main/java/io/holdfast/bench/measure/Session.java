@@ -1,0 +1,79 @@
+package io.holdfast.bench.measure;
+
+import io.holdfast.bench.measure.Order.Outcome;
+import io.holdfast.bench.measure.Schedule.Rehearsal;
+import io.holdfast.bench.results.BenchRow;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+
+/**
+ * Carries out the steps of a {@link Schedule}. A cell that fails, crashes or hangs becomes a row that says so, and its
+ * candidate goes on in a new JVM, warmed like the first.
+ */
+public final class Session implements AutoCloseable {
+    private final Function<Order, Duration> patience;
+    private final Map<String, Jvm> jvms = new HashMap<>();
+    private final Map<String, List<Order>> rehearsals = new HashMap<>();
+    private final Map<Job, List<Outcome>> outcomes = new HashMap<>();
+
+    public Session() {
+        this(Order::patience);
+    }
+
+    Session(Function<Order, Duration> patience) {
+        this.patience = patience;
+    }
+
+    public void rehearse(Rehearsal rehearsal) throws IOException, InterruptedException {
+        Duration share = rehearsal.limit().dividedBy(rehearsal.cells().size());
+        List<Order> orders = new ArrayList<>();
+        if (!share.isZero()) {
+            rehearsal.cells().forEach(cell -> orders.add(Order.toRehearse(cell, share)));
+        }
+        rehearsals.put(rehearsal.candidate(), orders);
+        replaceJvm(rehearsal.candidate());
+    }
+
+    /** Measures one more fork, unless an earlier one failed. Returns the cell's row with all its forks so far. */
+    public BenchRow measure(Job job) throws IOException, InterruptedException {
+        List<Outcome> forks = outcomes.computeIfAbsent(job, any -> new ArrayList<>());
+        if (forks.stream().allMatch(fork -> fork.failure() == null)) {
+            Jvm jvm = jvms.get(job.candidate());
+            if (jvm == null || !jvm.isUsable()) {
+                jvm = replaceJvm(job.candidate());
+            }
+            Order order = Order.toMeasure(job.cell(), job.effort());
+            forks.add(jvm.run(order, patience.apply(order)));
+        }
+        return Summary.of(job.cell(), forks);
+    }
+
+    private Jvm replaceJvm(String candidate) throws IOException, InterruptedException {
+        Jvm jvm = new Jvm();
+        Jvm former = jvms.put(candidate, jvm);
+        if (former != null) {
+            former.close();
+        }
+        List<Order> orders = Objects.requireNonNullElseGet(rehearsals.get(candidate), ArrayList::new);
+        for (Order order : orders) {
+            jvm.run(order, patience.apply(order));
+            if (!jvm.isUsable()) {
+                // The cell will show what is wrong with it when its own turn comes.
+                orders.remove(order);
+                return replaceJvm(candidate);
+            }
+        }
+        return jvm;
+    }
+
+    @Override
+    public void close() {
+        jvms.values().forEach(Jvm::close);
+    }
+}

@@ -1,0 +1,51 @@
+package io.holdfast.bench.measure;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.bench.results.Setting;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ScheduleTest {
+
+    @Test
+    void eachRoundWarmsItsJvmsAndThenTakesComparedCellsTogetherInTheOtherOrder() {
+        List<Schedule.Step> steps = Schedule.of(List.of(
+                job("jedis", "alone", 2),
+                job("redisson", "alone", 2),
+                job("v4", "alone", 1),
+                job("jedis", "many-names", 1),
+                job("jedis", "hierarchy", 2),
+                job("redisson", "hierarchy", 2)));
+
+        assertThat(steps)
+                .map(ScheduleTest::describe)
+                .containsExactly(
+                        "warm jedis [ALONE, HIERARCHY]",
+                        "warm redisson [ALONE]",
+                        "warm v4 [ALONE]",
+                        "jedis ALONE",
+                        "redisson ALONE",
+                        "v4 ALONE",
+                        "jedis MANY_NAMES",
+                        "jedis HIERARCHY",
+                        "warm jedis [ALONE, HIERARCHY]",
+                        "warm redisson [ALONE]",
+                        "redisson ALONE",
+                        "jedis ALONE",
+                        "jedis HIERARCHY");
+    }
+
+    private static String describe(Schedule.Step step) {
+        if (step instanceof Schedule.Rehearsal rehearsal) {
+            return "warm " + rehearsal.candidate() + " "
+                    + rehearsal.cells().stream().map(Cell::workload).toList();
+        }
+        Job job = ((Schedule.Timing) step).job();
+        return job.candidate() + " " + job.cell().workload();
+    }
+
+    private static Job job(String candidate, String workload, int forks) {
+        return new Job(Cell.of(candidate, Setting.plain("single", workload)), Effort.FULL.withForks(forks));
+    }
+}

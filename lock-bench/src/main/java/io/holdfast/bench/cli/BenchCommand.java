@@ -59,14 +59,8 @@ final class BenchCommand implements Callable<Integer> {
             description = "Also times callers that arrive at this fixed rate per second.")
     private List<String> rates = new ArrayList<>();
 
-    @Option(
-            names = "--warm-up",
-            paramLabel = "TIME",
-            description = "The longest warm-up of each JVM, such as 30s. Each cell then has up to an eighth of it.")
-    private @Nullable String warmUp;
-
-    @Option(names = "--measure", paramLabel = "TIME", description = "How long each fork is timed, such as 10s.")
-    private @Nullable String measure;
+    @Mixin
+    private EffortOptions times = new EffortOptions();
 
     @Option(names = "--forks", paramLabel = "N", description = "JVMs for each candidate (default: ${DEFAULT-VALUE}).")
     private int forks = Effort.FULL.forks();
@@ -78,7 +72,7 @@ final class BenchCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         BenchPlan plan = plan();
         Output output = out.open();
-        return output.finish(ResultsFolder.RESULTS, plan.run(output, Duration.ZERO));
+        return output.finish(ResultsFolder.RESULTS, new BenchRun(plan, output).measure(Duration.ZERO));
     }
 
     BenchPlan plan() {
@@ -104,11 +98,8 @@ final class BenchCommand implements Callable<Integer> {
                     + BenchTables.load(first.setting()) + ". " + first.lack().orElseThrow());
         }
         Effort effort = effort();
-        return new BenchPlan(
-                varied.stream()
-                        .map(cell -> new Job(cell, measure == null ? effort.suitedTo(cell) : effort))
-                        .toList(),
-                effort);
+        return times.applyTo(new BenchPlan(
+                varied.stream().map(cell -> new Job(cell, effort.suitedTo(cell))).toList(), effort));
     }
 
     private static List<Candidate> defaultCandidates() {
@@ -121,10 +112,6 @@ final class BenchCommand implements Callable<Integer> {
         if (forks < 1 || forks > MAX_FORKS) {
             throw new BadInput("Cannot use " + forks + " for --forks. It takes 1 to " + MAX_FORKS + ".");
         }
-        return new Effort(
-                warmUp == null ? Effort.FULL.warmUpLimit() : TimeOption.WARM_UP.parse(warmUp),
-                measure == null ? Effort.FULL.measurement() : TimeOption.MEASURE.parse(measure),
-                forks,
-                new CountOption("--rate", 10, 1_000_000).parse(rates));
+        return Effort.FULL.withForks(forks).withRates(new CountOption("--rate", 10, 1_000_000).parse(rates));
     }
 }

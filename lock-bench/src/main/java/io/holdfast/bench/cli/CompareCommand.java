@@ -1,5 +1,8 @@
 package io.holdfast.bench.cli;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
 import io.holdfast.bench.results.ResultsFolder;
 import io.holdfast.candidates.Candidates;
 import io.holdfast.chaos.ChaosPlan;
@@ -14,18 +17,43 @@ import picocli.CommandLine.Option;
         name = "compare",
         description = "Runs a selection of benchmarks and faults, in under 10 minutes, and writes a report.")
 final class CompareCommand implements Callable<Integer> {
-    @Option(names = "--full", description = "The full set of benchmarks, and the whole fault matrix.")
+    @Option(names = "--full", description = "The full set of benchmarks, and the whole fault matrix: about 45 minutes.")
     private boolean full;
+
+    @Option(
+            names = "--part",
+            arity = "1..*",
+            paramLabel = "NAME",
+            description = "Measures only these parts of the full set, and keeps the rest of the folder: a workload on"
+                    + " one server, another topology, delay, threads, clients, held or awaited.")
+    private List<String> parts = new ArrayList<>();
+
+    @Option(names = "--redraw", description = "Measures nothing, and writes report.md again from the folder's data.")
+    private boolean redraw;
+
+    @Mixin
+    private EffortOptions effort = new EffortOptions();
 
     @Mixin
     private OutOption out = new OutOption();
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        BenchPlan benchmarks = full ? Selections.full() : Selections.quick();
+        if (redraw) {
+            if (!parts.isEmpty()) {
+                throw new BadInput("--redraw measures nothing, so it cannot go with --part.");
+            }
+            return out.open().redraw();
+        }
+        BenchPlan benchmarks = effort.applyTo(full || !parts.isEmpty() ? Selections.full() : Selections.quick());
+        if (!parts.isEmpty()) {
+            List<String> chosen = new Filter<>("--part", benchmarks.parts(), Function.identity()).select(parts);
+            Output output = out.open();
+            return output.finish(ResultsFolder.RESULTS, new BenchRun(benchmarks, output).measureParts(chosen));
+        }
         ChaosPlan faults = full ? ChaosPlan.of(Candidates.all(), Scenarios.all()) : ChaosPlan.quick();
         Output output = out.open();
-        boolean measured = benchmarks.run(output, faults.estimate());
+        boolean measured = new BenchRun(benchmarks, output).measure(faults.estimate());
         boolean promisesKept = new ChaosRun(faults, output).play();
         return output.finish(ResultsFolder.RESULTS, measured && promisesKept);
     }

@@ -1,5 +1,6 @@
 package io.holdfast.bench.cli;
 
+import io.holdfast.internal.util.Text;
 import io.holdfast.bench.report.MarkdownReport;
 import io.holdfast.bench.report.Plain;
 import io.holdfast.bench.results.Environment;
@@ -41,6 +42,16 @@ record Output(ResultsFolder folder, Run run, PrintWriter tables, PrintWriter pro
     void save(SoakResults soak) throws IOException {
         folder.save(soak);
         saveReport();
+    }
+
+    /** Writes the report from what the folder has, and gives the exit code. */
+    int redraw() throws IOException {
+        if (folder.results().equals(Results.NONE) && folder.soak().isEmpty()) {
+            throw new BadInput("There are no results in " + Text.quote(folder.path().toString()) + ". Name their folder with --out.");
+        }
+        saveReport();
+        progress.println(Plain.line("Wrote " + folder.path().resolve(ResultsFolder.REPORT) + "."));
+        return Exit.OK;
     }
 
     private void saveReport() throws IOException {

@@ -1,5 +1,6 @@
 package io.holdfast.bench.cli;
 
+import java.time.Duration;
 import static io.holdfast.bench.measure.Workload.ALONE;
 import static io.holdfast.bench.measure.Workload.HIERARCHY;
 import static io.holdfast.bench.measure.Workload.HOT_CLIENTS;
@@ -32,13 +33,17 @@ final class Selections {
     /** For the cells that a goal rests on. The others have one. */
     private static final int GOAL_FORKS = 2;
 
+    /** Leaves the fault matrix its time within 45 minutes. */
+    private static final Duration FULL_LIMIT = Duration.ofMinutes(37);
+
     private static final String JEDIS = "jedis";
     private static final String LETTUCE = "lettuce";
     private static final String ADAPTER = "redisson-adapter";
     private static final String REDISSON = "redisson";
     private static final String SPRING = "spring";
     private static final String FLOOR = "v4";
-    private static final String[] OTHER_RIVALS = {"redisson-fenced", "redisson-fair", "spring-spin", "zookeeper"};
+
+    private static final List<Workload> PLAIN = List.of(MANY_NAMES, HOT_THREADS, HOT_CLIENTS, ALONE);
 
     private static final List<Integer> RATES_ON_MANY_NAMES = List.of(500, 2000, 6000);
     private static final List<Integer> RATES_ON_ONE_NAME = List.of(200, 600, 2000);
@@ -65,6 +70,7 @@ final class Selections {
     static BenchPlan full() {
         Selections plan = new Selections(Effort.FULL);
         plan.everyCandidate();
+        plan.otherForms();
         plan.longerWork();
         plan.curve(on(SINGLE, MANY_NAMES), Axis.THREADS, 1, 16, 256);
         plan.curve(on(SINGLE, HOT_THREADS), Axis.THREADS, 1, 4, 16, 64, 256);
@@ -75,11 +81,11 @@ final class Selections {
         // Last, because a cell that gives way costs its candidate a new JVM.
         plan.curve(on(SINGLE, MANY_NAMES), Axis.HELD, NAMES);
         plan.curve(on(SINGLE, MANY_NAMES), Axis.AWAITED, NAMES);
-        return new BenchPlan(plan.jobs, plan.effort);
+        return new BenchPlan(plan.jobs, plan.effort, FULL_LIMIT);
     }
 
     private void everyCandidate() {
-        for (Workload workload : List.of(MANY_NAMES, ALONE, HOT_CLIENTS, HOT_THREADS)) {
+        for (Workload workload : PLAIN) {
             Setting setting = on(SINGLE, workload);
             List<Integer> rates = switch (workload) {
                 case MANY_NAMES -> RATES_ON_MANY_NAMES;
@@ -90,8 +96,15 @@ final class Selections {
             goal(setting, LETTUCE);
             add(effort.withForks(GOAL_FORKS).withRates(rates), setting, JEDIS, REDISSON);
             goal(setting, SPRING);
-            once(setting, ADAPTER);
-            once(setting, OTHER_RIVALS);
+            once(setting, ADAPTER, "zookeeper");
+        }
+    }
+
+    /** These run in the JVM of their usual form, and after its main cells, so as not to disturb its compiled code. */
+    private void otherForms() {
+        for (Workload workload : PLAIN) {
+            Setting setting = on(SINGLE, workload);
+            once(setting, "redisson-fenced", "redisson-fair", "spring-spin");
             if (workload == HOT_CLIENTS || workload == HOT_THREADS) {
                 once(setting, "jedis-fair");
             }
@@ -108,7 +121,7 @@ final class Selections {
 
     private void otherKinds() {
         goal(on(SINGLE, REENTRY), JEDIS, LETTUCE);
-        once(on(SINGLE, REENTRY), ADAPTER, REDISSON);
+        once(on(SINGLE, REENTRY), REDISSON);
         goal(on(SINGLE, READ_MOSTLY), LETTUCE, JEDIS, REDISSON, ADAPTER);
         goal(on(SINGLE, HIERARCHY), LETTUCE, JEDIS, REDISSON, ADAPTER);
         goal(on(SINGLE, ONE_LOCK), JEDIS, LETTUCE);
@@ -118,11 +131,10 @@ final class Selections {
         goal(on(MASTER_REPLICA, MANY_NAMES), LETTUCE, JEDIS, REDISSON);
         once(on(MASTER_REPLICA, MANY_NAMES), ADAPTER);
         once(on(CLUSTER, MANY_NAMES), LETTUCE, JEDIS, REDISSON, ADAPTER);
-        once(on(CLUSTER, ALONE), LETTUCE, JEDIS, REDISSON, ADAPTER);
-        for (Workload workload : List.of(MANY_NAMES, HOT_CLIENTS, HOT_THREADS, ALONE)) {
+        for (Workload workload : PLAIN) {
             goal(on(FIVE_MASTER, workload), REDISSON, JEDIS, LETTUCE);
         }
-        goal(on(FIVE_MASTER, ALONE).with(new Variation(0, 0, 0, 0, 0, 2)), JEDIS, LETTUCE);
+        goal(on(FIVE_MASTER, ALONE).with(new Variation(0, 0, 0, 0, 0, 2)), JEDIS);
     }
 
     private void curve(Setting setting, Axis axis, int... points) {

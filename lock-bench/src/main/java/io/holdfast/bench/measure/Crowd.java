@@ -1,5 +1,9 @@
 package io.holdfast.bench.measure;
 
+import io.holdfast.candidates.UnavailableException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
 import io.holdfast.candidates.CandidateClient;
 import io.holdfast.candidates.Hold;
 import java.time.Duration;
@@ -21,15 +25,17 @@ final class Crowd implements AutoCloseable {
     private static final String AWAITED = "bench:awaited:";
     private static final int KEEPERS = 32;
     private static final int WAITERS_AT_ONCE = 250;
-    private static final Duration GATHERING_LIMIT = Duration.ofSeconds(20);
+    private static final Duration GATHERING_LIMIT = Duration.ofSeconds(30);
 
     /** Own the holds, which a lock may give up when their thread ends. */
     private final ExecutorService keepers =
             Executors.newFixedThreadPool(KEEPERS, task -> Load.daemon(task, "bench-keeper"));
 
     private final Queue<Hold> holds = new ConcurrentLinkedQueue<>();
-    private final AtomicInteger waiters = new AtomicInteger();
-    private final CompletableFuture<String> firstToLeave = new CompletableFuture<>();
+    private final Queue<Throwable> failedWaits = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger grantedWaits = new AtomicInteger();
+    private int wanted;
+    private int begun;
 
     void hold(CandidateClient client, String prefix, int names) throws InterruptedException, ExecutionException {
         AtomicInteger next = new AtomicInteger();
@@ -45,43 +51,68 @@ final class Crowd implements AutoCloseable {
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The outcome goes to firstToLeave.
+    /** Stops short of so many if they are not taken in within a limit, which {@link #shortfall} then tells. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The outcome is recorded.
     void await(CandidateClient waiting, CandidateClient holding, int names)
             throws InterruptedException, ExecutionException {
         hold(holding, AWAITED, names);
+        wanted = names;
         long deadline = System.nanoTime() + GATHERING_LIMIT.toNanos();
-        for (int name = 0; name < names; name++) {
-            waiting.lock(AWAITED + name).acquireAsync().whenComplete((hold, failure) -> left(failure));
-            if (waiters.incrementAndGet() % WAITERS_AT_ONCE == 0) {
-                // Queues behind their first requests, so that waiters come no faster than they are taken in.
-                waiting.lock("bench:pace").acquire().release();
-                checkWaiters();
-                if (System.nanoTime() - deadline > 0) {
-                    throw new IllegalStateException("Only " + waiters + " waiters had been taken in after "
-                            + GATHERING_LIMIT.toSeconds() + " s.");
-                }
+        while (begun < names) {
+            waiting.lock(AWAITED + begun).acquireAsync().whenComplete((hold, failure) -> ended(failure));
+            begun++;
+            if (begun % WAITERS_AT_ONCE == 0 && (!answers(waiting) || System.nanoTime() - deadline > 0)) {
+                return;
             }
         }
     }
 
-    private void left(@Nullable Throwable failure) {
-        Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-        firstToLeave.complete("With " + waiters + " waiting, one "
-                + (cause == null ? "was granted a name that its holder had not released." : "failed: " + cause));
-    }
-
-    /** Throws if any wait has ended. */
-    void checkWaiters() {
-        if (firstToLeave.isDone()) {
-            throw new IllegalStateException(firstToLeave.join());
+    /** Queues behind the waiters' first requests, so that they come no faster than they are taken in. */
+    private static boolean answers(CandidateClient waiting) throws InterruptedException {
+        try {
+            waiting.lock("bench:pace").acquire().release();
+            return true;
+        } catch (UnavailableException overloaded) {
+            return false;
         }
     }
 
-    /** Throws if the candidate knows that it has lost a name. */
+    private void ended(@Nullable Throwable failure) {
+        if (failure == null) {
+            grantedWaits.incrementAndGet();
+        } else {
+            failedWaits.add(failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure);
+        }
+    }
+
+    /** How the waiters fall short of those that were asked for; null if all of them still wait. */
+    @Nullable
+    String shortfall() {
+        List<String> sentences = new ArrayList<>();
+        if (begun < wanted) {
+            sentences.add(String.format(
+                    Locale.ROOT,
+                    "Only %,d of %,d waiters were taken in; they had %d s.",
+                    begun,
+                    wanted,
+                    GATHERING_LIMIT.toSeconds()));
+        }
+        if (!failedWaits.isEmpty()) {
+            sentences.add(String.format(
+                    Locale.ROOT, "%,d of %,d waits failed, the first with %s", failedWaits.size(), begun, failedWaits.peek()));
+        }
+        return sentences.isEmpty() ? null : String.join(" ", sentences);
+    }
+
+    /** Throws if the candidate knows that it has lost a name, or has given one to a waiter. */
     void checkHolds() {
+        int granted = grantedWaits.get();
         long lost = holds.stream().filter(hold -> !hold.believesHeld()).count();
         if (lost > 0) {
             throw new IllegalStateException(lost + " of " + holds.size() + " held names were lost.");
+        }
+        if (granted > 0) {
+            throw new IllegalStateException(CriticalSection.OVERLAP + granted + " waiters got a name that was held.");
         }
     }
 

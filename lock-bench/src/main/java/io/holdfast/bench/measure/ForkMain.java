@@ -32,7 +32,7 @@ final class ForkMain {
     }
 
     private static void carryOut(String line) {
-        Trial trial;
+        Trial trial = null;
         try {
             Order order = JSON.readValue(line, Order.class);
             Cell cell = Cell.of(order.candidate(), order.setting());
@@ -40,10 +40,13 @@ final class ForkMain {
             Figures.Fork timing = Conductor.run(trial, cell, order);
             answer(new Outcome(timing, trial.finish(order.rates(), order.timeAtEachRate()), null));
         } catch (IOException | InterruptedException | ExecutionException | RuntimeException | Error e) {
-            answer(Outcome.failed(reason(e)));
+            String shortfall = trial == null ? null : trial.load().shortfall();
+            answer(Outcome.failed(shortfall == null ? reason(e) : shortfall + " Then an operation failed: " + reason(e)));
             return;
         }
         trial.close();
+        // The next cell should not pay for this one's garbage.
+        System.gc();
         System.out.println(CLEARED);
     }
 

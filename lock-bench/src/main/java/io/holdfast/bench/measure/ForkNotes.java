@@ -19,13 +19,15 @@ import org.jspecify.annotations.Nullable;
  * What one fork learnt of a cell beside the throughput.
  *
  * @param latencies a histogram of nanoseconds, in Base64
+ * @param shortfall how the cell had fewer waiters than it should, if it had
  */
 record ForkNotes(
         String latencies,
         CommandCount count,
         Figures.@Nullable Counts counts,
         Figures.Cost cost,
-        List<OpenLoop.Outcome> arrivals) {
+        List<OpenLoop.Outcome> arrivals,
+ @Nullable String shortfall) {
     private static final long LEAST_NANOS = 100;
     private static final long MOST_NANOS = 3_600_000_000_000L;
     private static final int DIGITS = 2;

@@ -1,5 +1,6 @@
 package io.holdfast.bench.measure;
 
+import java.util.Map;
 import io.holdfast.bench.results.Variation;
 import io.holdfast.testkit.Layout;
 import java.time.Duration;
@@ -12,8 +13,17 @@ public record Job(Cell cell, Effort effort) {
     private static final Duration REPLICATION_OVERHEAD = Duration.ofSeconds(3);
     private static final Duration OVERHEAD_PER_NAME = Duration.ofNanos(250_000);
 
-    String candidate() {
-        return cell.candidate().id();
+    /** Other forms of one library's lock, which gain from the warm-up of the usual form. */
+    private static final Map<String, String> USUAL_FORMS = Map.of(
+            "jedis-fair", "jedis",
+            "lettuce-fair", "lettuce",
+            "redisson-fair", "redisson",
+            "redisson-fenced", "redisson",
+            "spring-spin", "spring");
+
+    /** Names the JVM in which it runs. */
+    String jvm() {
+        return USUAL_FORMS.getOrDefault(cell.candidate().id(), cell.candidate().id());
     }
 
     /** How long one fork takes if its warm-up runs to the limit. */

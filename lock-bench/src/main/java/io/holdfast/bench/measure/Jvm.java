@@ -1,5 +1,6 @@
 package io.holdfast.bench.measure;
 
+import java.io.UncheckedIOException;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.holdfast.bench.measure.Order.Outcome;
@@ -12,8 +13,11 @@ import java.util.concurrent.LinkedBlockingQueue;
 
 /** One fork of one candidate, which runs cell after cell. Anything that goes wrong in it ends it. */
 final class Jvm implements AutoCloseable {
-    static final String LEAST_HEAP = "-Xms1g";
-    static final String MOST_HEAP = "-Xmx1g";
+    static final String LEAST_HEAP = "-Xms512m";
+    static final String MOST_HEAP = "-Xmx2g";
+
+    /** The first touch of each page would otherwise fall into the timing, and is slow in a virtual machine. */
+    static final String TOUCHED_HEAP = "-XX:+AlwaysPreTouch";
 
     /** Keeps the memory that a fork really uses small, since every candidate's is alive at once. */
     static final String YOUNG_HEAP = "-Xmn256m";
@@ -32,6 +36,7 @@ final class Jvm implements AutoCloseable {
             "-XX:+PerfDisableSharedMem",
             LEAST_HEAP,
             MOST_HEAP,
+            TOUCHED_HEAP,
             YOUNG_HEAP,
             COMPILERS,
             FIXED_COMPILERS,
@@ -69,9 +74,14 @@ final class Jvm implements AutoCloseable {
     }
 
     /** When this returns, the fork is idle or gone. */
-    Outcome run(Order order, Duration patience) throws IOException, InterruptedException {
-        child.send(ForkMain.JSON.writeValueAsString(order));
-        Outcome outcome = awaitOutcome(patience);
+    Outcome run(Order order, Duration patience) throws InterruptedException {
+        Outcome outcome;
+        try {
+            child.send(ForkMain.JSON.writeValueAsString(order));
+            outcome = awaitOutcome(patience);
+        } catch (IOException | UncheckedIOException e) {
+            outcome = Outcome.failed("Its JVM was out of reach: " + e.getMessage());
+        }
         if (outcome.failure() != null
                 || !ForkMain.CLEARED.equals(answers.poll(CLEARING_LIMIT.toMillis(), MILLISECONDS))) {
             close();

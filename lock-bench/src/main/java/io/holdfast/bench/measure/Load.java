@@ -64,7 +64,6 @@ final class Load implements AutoCloseable {
 
     /** Throws if something that runs beside the operations has failed. */
     void check() throws InterruptedException, ExecutionException {
-        crowd.checkWaiters();
         if (stocktaker != null) {
             stocktaker.check();
         }
@@ -73,6 +72,12 @@ final class Load implements AutoCloseable {
     /** Throws if a name that is held beside the operations has been lost. */
     void checkHolds() {
         crowd.checkHolds();
+    }
+
+    /** How the awaited names fall short of those that were asked for, if they do. */
+    @Nullable
+    String shortfall() {
+        return crowd.shortfall();
     }
 
     int threads() {

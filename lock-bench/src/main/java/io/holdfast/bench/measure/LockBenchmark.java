@@ -41,7 +41,7 @@ import org.openjdk.jmh.runner.IterationType;
         jvmArgsPrepend = {
             Jvm.LEAST_HEAP,
             Jvm.MOST_HEAP,
-            Jvm.YOUNG_HEAP,
+            Jvm.TOUCHED_HEAP, Jvm.YOUNG_HEAP,
             Jvm.COMPILERS,
             Jvm.FIXED_COMPILERS
         })

@@ -1,5 +1,7 @@
 package io.holdfast.bench.measure;
 
+import java.util.Set;
+import java.util.LinkedHashSet;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -12,16 +14,22 @@ import java.util.Map;
  * then take turns, so that cells which are compared run within seconds of each other, however the machine drifts.
  */
 public final class Schedule {
-    private static final Duration JVM_OVERHEAD = Duration.ofSeconds(4);
+    private static final Duration JVM_OVERHEAD = Duration.ofSeconds(5);
+
+    /** Code that first runs after the warm-up makes the JIT compiler throw away much of its work. */
+    private static final int REHEARSED_CELLS = 4;
 
     /** Something that takes time. */
     public sealed interface Step {
         /** How long it takes if its warm-up runs to the limit. */
         Duration guess();
+
+        /** From zero. */
+        int round();
     }
 
-    /** Gives a candidate a new JVM, and warms it on these cells, which share the limit. */
-    public record Rehearsal(String candidate, List<Cell> cells, Duration limit) implements Step {
+    /** Starts a new JVM, and warms it on these cells, which share the limit. */
+    public record Rehearsal(int round, String jvm, List<Cell> cells, Duration limit) implements Step {
         @Override
         public Duration guess() {
             return limit.plus(JVM_OVERHEAD);
@@ -29,7 +37,7 @@ public final class Schedule {
     }
 
     /** Measures one fork of a cell. */
-    public record Timing(Job job) implements Step {
+    public record Timing(int round, Job job) implements Step {
         @Override
         public Duration guess() {
             return job.guess();
@@ -47,22 +55,21 @@ public final class Schedule {
             List<Job> due = jobs.stream()
                     .filter(job -> job.effort().forks() > earlier && job.cell().lack().isEmpty())
                     .toList();
-            steps.addAll(rehearsals(due));
-            (round % 2 == 0 ? due : withCandidatesReversed(due)).forEach(job -> steps.add(new Timing(job)));
+            steps.addAll(rehearsals(round, due));
+            (round % 2 == 0 ? due : withCandidatesReversed(due)).forEach(job -> steps.add(new Timing(earlier, job)));
         }
         return steps;
     }
 
-    /** Each candidate's first cell on a free lock, and its first on a contended one. */
-    private static List<Rehearsal> rehearsals(List<Job> jobs) {
-        Map<String, Map<Boolean, Cell>> firsts = new LinkedHashMap<>();
+    /** Each JVM rehearses the first cells that it will run. */
+    private static List<Rehearsal> rehearsals(int round, List<Job> jobs) {
+        Map<String, Set<Cell>> cellsByJvm = new LinkedHashMap<>();
         for (Job job : jobs) {
-            firsts.computeIfAbsent(job.candidate(), any -> new LinkedHashMap<>())
-                    .putIfAbsent(job.cell().workload().isContended(), job.cell().unvaried());
+            cellsByJvm.computeIfAbsent(job.jvm(), any -> new LinkedHashSet<>()).add(job.cell().unvaried());
         }
         List<Rehearsal> rehearsals = new ArrayList<>();
-        firsts.forEach((candidate, cells) -> rehearsals.add(new Rehearsal(
-                candidate, List.copyOf(cells.values()), jobs.get(0).effort().warmUpLimit())));
+        cellsByJvm.forEach((jvm, cells) -> rehearsals.add(new Rehearsal(
+                round, jvm, cells.stream().limit(REHEARSED_CELLS).toList(), jobs.get(0).effort().warmUpLimit())));
         return rehearsals;
     }
 

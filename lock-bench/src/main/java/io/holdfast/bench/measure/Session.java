@@ -36,17 +36,17 @@ public final class Session implements AutoCloseable {
         if (!share.isZero()) {
             rehearsal.cells().forEach(cell -> orders.add(Order.toRehearse(cell, share)));
         }
-        rehearsals.put(rehearsal.candidate(), orders);
-        replaceJvm(rehearsal.candidate());
+        rehearsals.put(rehearsal.jvm(), orders);
+        replaceJvm(rehearsal.jvm());
     }
 
     /** Measures one more fork, unless an earlier one failed. Returns the cell's row with all its forks so far. */
     public BenchRow measure(Job job) throws IOException, InterruptedException {
         List<Outcome> forks = outcomes.computeIfAbsent(job, any -> new ArrayList<>());
         if (forks.stream().allMatch(fork -> fork.failure() == null)) {
-            Jvm jvm = jvms.get(job.candidate());
+            Jvm jvm = jvms.get(job.jvm());
             if (jvm == null || !jvm.isUsable()) {
-                jvm = replaceJvm(job.candidate());
+                jvm = replaceJvm(job.jvm());
             }
             Order order = Order.toMeasure(job.cell(), job.effort());
             forks.add(jvm.run(order, patience.apply(order)));
@@ -54,19 +54,19 @@ public final class Session implements AutoCloseable {
         return Summary.of(job.cell(), forks);
     }
 
-    private Jvm replaceJvm(String candidate) throws IOException, InterruptedException {
+    private Jvm replaceJvm(String name) throws IOException, InterruptedException {
         Jvm jvm = new Jvm();
-        Jvm former = jvms.put(candidate, jvm);
+        Jvm former = jvms.put(name, jvm);
         if (former != null) {
             former.close();
         }
-        List<Order> orders = Objects.requireNonNullElseGet(rehearsals.get(candidate), ArrayList::new);
+        List<Order> orders = Objects.requireNonNullElseGet(rehearsals.get(name), ArrayList::new);
         for (Order order : orders) {
             jvm.run(order, patience.apply(order));
             if (!jvm.isUsable()) {
                 // The cell will show what is wrong with it when its own turn comes.
                 orders.remove(order);
-                return replaceJvm(candidate);
+                return replaceJvm(name);
             }
         }
         return jvm;

@@ -21,21 +21,24 @@ final class Summary {
         for (Outcome fork : forks) {
             String failure = fork.failure();
             if (failure != null) {
-                return cell.mayOverload() && !failure.startsWith(CriticalSection.OVERLAP)
-                        ? BenchRow.overloaded(candidate, cell.setting(), failure)
+                return cell.mayOverload() && !failure.contains(CriticalSection.OVERLAP)
+                        ? BenchRow.overloaded(candidate, cell.setting(), null, failure)
                         : BenchRow.failed(candidate, cell.setting(), failure);
             }
         }
-        return BenchRow.measured(
-                candidate,
-                cell.setting(),
-                figures(
-                        forks.stream()
-                                .map(fork -> Objects.requireNonNull(fork.timing()))
-                                .toList(),
-                        forks.stream()
-                                .map(fork -> Objects.requireNonNull(fork.notes()))
-                                .toList()));
+        List<ForkNotes> notes =
+                forks.stream().map(fork -> Objects.requireNonNull(fork.notes())).toList();
+        Figures figures = figures(
+                forks.stream().map(fork -> Objects.requireNonNull(fork.timing())).toList(), notes);
+        for (ForkNotes fork : notes) {
+            String shortfall = fork.shortfall();
+            if (shortfall != null) {
+                return cell.mayOverload()
+                        ? BenchRow.overloaded(candidate, cell.setting(), figures, shortfall)
+                        : BenchRow.failed(candidate, cell.setting(), shortfall);
+            }
+        }
+        return BenchRow.measured(candidate, cell.setting(), figures);
     }
 
     private static Figures figures(List<Figures.Fork> timings, List<ForkNotes> notes) {

@@ -102,7 +102,7 @@ final class Trial implements AutoCloseable {
         load.checkHolds();
         CommandCount commands = CommandCount.of(load, servers.answering());
         return new ForkNotes(
-                ForkNotes.encode(latencies), commands, load.finishCounts(), Objects.requireNonNull(cost), arrivals);
+                ForkNotes.encode(latencies), commands, load.finishCounts(), Objects.requireNonNull(cost), arrivals, load.shortfall());
     }
 
     @Override

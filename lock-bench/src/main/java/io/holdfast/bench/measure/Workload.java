@@ -94,11 +94,6 @@ public enum Workload {
         return this == HIERARCHY || this == ONE_LOCK;
     }
 
-    /** Whether threads wait for each other, which runs other code than a free lock does. */
-    boolean isContended() {
-        return clients > 1;
-    }
-
     static Workload byId(String id) {
         return Arrays.stream(values())
                 .filter(workload -> workload.id.equals(id))

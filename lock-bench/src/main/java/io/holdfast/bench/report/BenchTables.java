@@ -28,7 +28,7 @@ public final class BenchTables {
                 rows,
                 List.of("ops/s", "error", "guarantees", "steady", "vs redisson", "p50 us", "p99 us", "p99.9 us", "cmds/op"),
                 (row, figures) -> List.of(
-                        Numbers.whole(figures.operationsPerSecond()),
+                        marked(row, Numbers.whole(figures.operationsPerSecond())),
                         Numbers.whole(figures.error()),
                         tags.getOrDefault(row.candidate(), "").isEmpty() ? NONE : tags.getOrDefault(row.candidate(), ""),
                         steady(figures.forksOrNone()),
@@ -173,6 +173,11 @@ public final class BenchTables {
             }
         }
         return table;
+    }
+
+    /** A figure that was taken under less load than its cell names must not pass for the cell's own. */
+    static String marked(BenchRow row, String figure) {
+        return row.overload() == null ? figure : figure + " (overloaded)";
     }
 
     /** Why a row has no figures, in a word or three. */

@@ -1,5 +1,9 @@
 package io.holdfast.bench.report;
 
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.math.MathContext;
+import java.util.function.IntPredicate;
 import static io.holdfast.bench.measure.Workload.ALONE;
 import static io.holdfast.bench.measure.Workload.HIERARCHY;
 import static io.holdfast.bench.measure.Workload.HOT_CLIENTS;
@@ -39,28 +43,40 @@ final class Goals {
     private static final double FLAT = 1.5;
 
     private static final int TENFOLD = 10;
+    private static final long LONG_WORK_MICROS = 1000;
 
-    /** The figure is judged as it is shown, to two decimals. */
-    private record Bar(String sign, double value) {
+    private static final String FALLS_SHORT = "falls short";
+
+    /** The figure is judged as it is shown, to two decimals. {@code order} takes its comparison with the value. */
+    private record Bar(String sign, double value, RoundingMode rounding, IntPredicate order) {
         static Bar atLeast(double value) {
-            return new Bar("at least", value);
+            return new Bar("at least", value, RoundingMode.FLOOR, order -> order >= 0);
         }
 
         static Bar atMost(double value) {
-            return new Bar("at most", value);
+            return new Bar("at most", value, RoundingMode.CEILING, order -> order <= 0);
         }
 
         static Bar above(double value) {
-            return new Bar("above", value);
+            return new Bar("above", value, RoundingMode.FLOOR, order -> order > 0);
+        }
+
+        static Bar below(double value) {
+            return new Bar("below", value, RoundingMode.CEILING, order -> order < 0);
+        }
+
+        /** A count of commands includes a few that belong to no operation, such as those of re-entry's outer hold. */
+        static Bar countOfAtMost(double value) {
+            return new Bar("at most", value, RoundingMode.HALF_UP, order -> order <= 0);
+        }
+
+        double shown(double figure) {
+            // The first step drops the noise of binary fractions.
+            return BigDecimal.valueOf(figure).round(MathContext.DECIMAL32).setScale(2, rounding).doubleValue();
         }
 
         boolean isMetBy(double figure) {
-            int order = Long.compare(Math.round(figure * 100), Math.round(value * 100));
-            return switch (sign) {
-                case "at least" -> order >= 0;
-                case "at most" -> order <= 0;
-                default -> order > 0;
-            };
+            return order.test(Double.compare(shown(figure), value));
         }
     }
 
@@ -80,6 +96,7 @@ final class Goals {
     static Table of(List<BenchRow> rows) {
         Goals goals = new Goals(rows);
         goals.onOneServer();
+        goals.withLongerWork();
         goals.onOtherTopologies();
         goals.ofOtherKinds();
         goals.ofLettuce();
@@ -107,6 +124,27 @@ final class Goals {
                 Bar.atMost(0.1),
                 (ours, other) -> ours.acquireMicros().p99() / other.acquireMicros().p99());
         fairness(delayed, "fairness", 0.8);
+    }
+
+    /** The longer a lock is held, the less the lock itself can matter. A lead that did not shrink would be suspect. */
+    private void withLongerWork() {
+        for (BenchRow row : rows) {
+            Variation variation = row.setting().variationOrNone();
+            if (row.candidate().equals(JEDIS)
+                    && variation.workMicros() >= LONG_WORK_MICROS
+                    && variation.equals(new Variation(0, 0, variation.workMicros(), 0, 0, 0))) {
+                BenchRow usual = find(JEDIS, row.setting().with(Variation.NONE));
+                Double lead = usual == null ? null : usual.ratioToRedisson();
+                if (lead != null) {
+                    add(
+                            row,
+                            find(REDISSON, row.setting()),
+                            "lead over that with the usual work",
+                            Bar.below(1),
+                            (ours, other) -> ours.operationsPerSecond() / other.operationsPerSecond() / lead);
+                }
+            }
+        }
     }
 
     private void onOtherTopologies() {
@@ -177,7 +215,7 @@ final class Goals {
 
     private void commands(Setting setting, double most) {
         BenchRow row = find(JEDIS, setting);
-        add(row, row, "commands per operation", Bar.atMost(most), (ours, same) -> ours.commandsPerOperation());
+        add(row, row, "commands per operation", Bar.countOfAtMost(most), (ours, same) -> ours.commandsPerOperation());
     }
 
     private void fairness(Setting setting, String name, double least) {
@@ -195,17 +233,21 @@ final class Goals {
             figure = measure.apply(ours.figures(), other.figures());
             byFork = Objects.equals(measure, SPEED) ? byFork(ours.figures(), other.figures()) : Numbers.NONE;
         }
+        Double shown = figure == null || !Double.isFinite(figure) ? null : bar.shown(figure);
         // Our own cell giving way is a miss. A rival's leaves nothing to compare with.
-        String unmeasured = ours.figures() == null ? "missed" : "not measured";
+        String verdict = FALLS_SHORT;
+        if (ours.figures() != null && ours.overload() == null) {
+            verdict = shown == null ? "not measured" : bar.isMetBy(shown) ? "met" : FALLS_SHORT;
+        }
         table.add(List.of(
                 BenchTables.place(ours.setting()),
                 BenchTables.load(ours.setting()),
                 ours.candidate(),
                 name,
                 bar.sign + " " + Numbers.hundredths(bar.value),
-                ours.figures() == null ? BenchTables.absence(ours) : Numbers.hundredths(figure),
+                ours.figures() == null ? BenchTables.absence(ours) : BenchTables.marked(ours, Numbers.hundredths(shown)),
                 byFork,
-                figure == null ? unmeasured : bar.isMetBy(figure) ? "met" : "missed"));
+                verdict));
     }
 
     private static String byFork(Figures ours, Figures other) {

@@ -38,6 +38,10 @@ public final class MarkdownReport {
     private void speed(Results.Benchmarks benchmarks) {
         add("## Speed");
         origin(benchmarks.run());
+        for (Run rerun : benchmarks.rerunsOrNone()) {
+            add("Some parts were measured later, each with both cells of its ratios:");
+            origin(rerun);
+        }
         shortfall(benchmarks.cells().size(), benchmarks.planned());
         if (benchmarks.forksLeft() != null) {
             add("**This run is incomplete: " + benchmarks.forksLeft() + " forks of its cells were still to come.**");
@@ -86,7 +90,8 @@ public final class MarkdownReport {
                 .map(workload -> "- `" + workload.id() + "`: " + workload.description() + ".")
                 .collect(Collectors.joining("\n")));
         add("""
-                Each candidate has a JVM of its own in each round (rounds: %s), all with the same flags. A JVM warms up
+                Each candidate has a JVM of its own in each round (rounds: %s), all with the same flags. The fair, fenced and
+                spinning forms share that of their usual form. A JVM warms up
                 until the JIT compiler goes quiet, for %s s at most. The JVMs then take turns, cell by cell, against new
                 Redis servers on the same machine. JMH drives a cell without a break: first until three iterations in a
                 row agree within 10%% and the compiler is mostly idle, for %s s at most, and then for %s s in %s timed

@@ -38,9 +38,10 @@ public final class SpeedSections {
 
     static Section goals(List<BenchRow> rows) {
         return new Section("Goals", """
-                Each figure is judged as shown. `by fork` gives the ratio in each round, whose two cells ran within seconds
-                of each other. `fairness` is the slowest thread's turns over the fastest's. `cost` is Redis CPU or bytes for
-                each operation, whichever grew more, against a point with a tenth of the load or less.""", Goals.of(rows));
+                Ratios are rounded against Holdfast. `by fork` gives the ratio in each round, whose two cells ran within a
+                minute of each other. `fairness` is the slowest thread's turns over the fastest's. `lead` is ops/s over
+                Redisson's. `cost` is Redis CPU or bytes for each operation, whichever grew more, against a point with a
+                tenth of the load or less.""", Goals.of(rows));
     }
 
     static List<Section> details(Results.Benchmarks benchmarks) {
@@ -72,7 +73,7 @@ public final class SpeedSections {
         sections.add(new Section("Locks that a candidate lacks", "", BenchTables.lacks(rows)));
         sections.add(new Section(
                 "Cells that were overloaded",
-                "These ask for more than one machine may have, and have no figure because something gave way.",
+                "These ask for more than one machine may have. A figure, if there is one, is that of the load that was left.",
                 BenchTables.overloads(rows)));
         sections.add(new Section("Cells that failed", "", BenchTables.failures(rows)));
         return sections;

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param ratioToRedisson null unless this run measured both this cell and plain Redisson in the same setting
  * @param ratioToOneLock null unless this is a hierarchy, and this run measured its work under one lock too
  * @param lack why the candidate has no lock of the workload's kind, which is not a failure
- * @param overload what gave way in a cell that asks for more than one machine may have, which is a result too
+ * @param overload what gave way in a cell that asks for more than one machine may have, which is a result too;
+ *     any figures are those of the load that was left
  */
 public record BenchRow(
         String candidate,
@@ -37,8 +38,8 @@ public record BenchRow(
         return new BenchRow(candidate, setting, null, null, null, null, lack, null);
     }
 
-    public static BenchRow overloaded(String candidate, Setting setting, String overload) {
-        return new BenchRow(candidate, setting, null, null, null, null, null, LocalDetails.removeFrom(overload));
+    public static BenchRow overloaded(String candidate, Setting setting, @Nullable Figures figures, String overload) {
+        return new BenchRow(candidate, setting, figures, null, null, null, null, LocalDetails.removeFrom(overload));
     }
 
     /** The rows of one run, each with its ratios. */
@@ -54,7 +55,7 @@ public record BenchRow(
 
     private @Nullable Double ratioTo(String otherCandidate, Setting otherSetting, List<BenchRow> rows) {
         BenchRow other = find(rows, otherCandidate, otherSetting);
-        return other == null || other.figures == null || figures == null
+        return other == null || other.figures == null || figures == null || overload != null || other.overload != null
                 ? null
                 : figures.operationsPerSecond() / other.figures.operationsPerSecond();
     }

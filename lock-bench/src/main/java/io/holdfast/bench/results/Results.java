@@ -18,18 +18,24 @@ public record Results(
     /**
      * The benchmarks. There are fewer cells than {@code planned} if the run was cut short.
      *
+     * @param reruns later runs, each of which replaced the parts that its command names
      * @param guarantees what each candidate claims
      * @param tags the same in a few letters
      * @param forksLeft how many forks of the cells that are there were still to come; null if none
      */
     public record Benchmarks(
             Run run,
+            @Nullable List<Run> reruns,
             Method method,
             @Nullable Map<String, String> guarantees,
             @Nullable Map<String, String> tags,
             int planned,
             @Nullable Integer forksLeft,
-            List<BenchRow> cells) {}
+            List<BenchRow> cells) {
+        public List<Run> rerunsOrNone() {
+            return reruns == null ? List.of() : reruns;
+        }
+    }
 
     /**
      * How long a benchmark cell ran in each fork, unless it needed longer.

@@ -36,19 +36,14 @@ class ArgumentsTest {
     @Test
     void theFullSelectionHasCellsForEveryGoalAndSeveralForksForEachRatio() {
         List<Job> jobs = Selections.full().jobs();
-        Function<List<Job>, List<String>> goalsOf = some -> SpeedSections.toText(new Results.Benchmarks(
-                        null, null, null, null, 0, null, failedRows(some)))
-                .lines()
-                .filter(line -> line.endsWith("missed"))
-                .toList();
 
         assertThat(jobs).extracting(Job::cell).doesNotHaveDuplicates();
         assertThat(jobs).allMatch(job -> job.cell().candidate().supports(job.cell().layout()));
-        assertThat(goalsOf.apply(jobs))
-                .filteredOn(line -> line.contains(" jedis  ") && !line.contains("lettuce"))
+        assertThat(goalsOf(jobs))
+                .filteredOn(line -> !line.contains("lettuce"))
                 .as("22 bars, and 10 tenfold steps of the curves")
                 .hasSize(22 + 10);
-        assertThat(goalsOf.apply(jobs.stream().filter(job -> job.effort().forks() > 1).toList()))
+        assertThat(goalsOf(jobs.stream().filter(job -> job.effort().forks() > 1).toList()))
                 .filteredOn(line -> !line.contains("lettuce"))
                 .hasSize(22);
         assertThat(jobs)
@@ -56,6 +51,23 @@ class ArgumentsTest {
                 .as("a whole period of renewal")
                 .isNotEmpty()
                 .allMatch(job -> job.effort().measurement().toSeconds() >= 10);
+    }
+
+    @Test
+    void everyGoalOfTheFullSelectionLiesWithinOnePart() {
+        BenchPlan full = Selections.full();
+
+        assertThat(full.parts().stream().flatMap(part -> goalsOf(full.only(List.of(part)).jobs()).stream()))
+                .containsExactlyInAnyOrderElementsOf(goalsOf(full.jobs()));
+    }
+
+    /** The goals for which these jobs have the cells. */
+    private static List<String> goalsOf(List<Job> jobs) {
+        return SpeedSections.toText(new Results.Benchmarks(null, null, null, null, null, 0, null, failedRows(jobs)))
+                .lines()
+                .filter(line -> line.endsWith("falls short"))
+                .map(line -> line.replaceAll(" +", " "))
+                .toList();
     }
 
     private static List<BenchRow> failedRows(List<Job> jobs) {
@@ -181,6 +193,9 @@ class ArgumentsTest {
             bench --measure 0 | for --measure
             bench --forks 0 | for --forks
             bench --fast | --fast
+            compare --part speed | Unknown --part "speed". Choose from: many-names, hot-threads,
+            compare --redraw --part alone | cannot go with --part
+            compare --full --measure 0 | for --measure
             """)
     void badInputIsNamedAndNothingIsWritten(String words, String message) {
         Invocation run = Invocation.of(words, temp.resolve("out"));

@@ -145,7 +145,7 @@ class LoadTest {
     }
 
     @Test
-    void awaitedNamesAreHeldByAnotherClientAndAWaitThatEndsFailsTheLoad() throws Exception {
+    void awaitedNamesAreHeldByAnotherClientAndAWaitThatEndsIsNoticed() throws Exception {
         try (Load load = new Load(Workload.ALONE, 1, Variation.NONE, () -> new InJvmClient(Flaw.NONE))) {
             load.awaitBeside(20);
             assertThat(lockedNames()).isEqualTo(20);
@@ -153,10 +153,14 @@ class LoadTest {
             load.runUntil((operations, elapsed) -> operations > 0);
             assertThat(usedClients).hasSize(2);
             assertThat(waits).hasSize(20);
+            assertThat(load.shortfall()).isNull();
 
             waits.get(7).completeExceptionally(new IllegalStateException("No answer."));
 
-            assertThatThrownBy(load::check).hasMessageContainingAll("With 20 waiting", "No answer.");
+            assertThat(load.shortfall()).contains("1 of 20 waits failed", "No answer.");
+
+            waits.get(8).complete(() -> Hold.Release.DONE);
+            assertThatThrownBy(load::checkHolds).hasMessageStartingWith("Overlap");
         }
     }
 

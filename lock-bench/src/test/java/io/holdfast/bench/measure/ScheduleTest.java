@@ -14,20 +14,20 @@ class ScheduleTest {
                 job("jedis", "alone", 2),
                 job("redisson", "alone", 2),
                 job("v4", "alone", 1),
-                job("jedis", "many-names", 1),
+                job("jedis-fair", "many-names", 1),
                 job("jedis", "hierarchy", 2),
                 job("redisson", "hierarchy", 2)));
 
         assertThat(steps)
                 .map(ScheduleTest::describe)
                 .containsExactly(
-                        "warm jedis [ALONE, HIERARCHY]",
+                        "warm jedis [ALONE, MANY_NAMES, HIERARCHY]",
                         "warm redisson [ALONE]",
                         "warm v4 [ALONE]",
                         "jedis ALONE",
                         "redisson ALONE",
                         "v4 ALONE",
-                        "jedis MANY_NAMES",
+                        "jedis-fair MANY_NAMES",
                         "jedis HIERARCHY",
                         "warm jedis [ALONE, HIERARCHY]",
                         "warm redisson [ALONE]",
@@ -38,11 +38,11 @@ class ScheduleTest {
 
     private static String describe(Schedule.Step step) {
         if (step instanceof Schedule.Rehearsal rehearsal) {
-            return "warm " + rehearsal.candidate() + " "
+            return "warm " + rehearsal.jvm() + " "
                     + rehearsal.cells().stream().map(Cell::workload).toList();
         }
         Job job = ((Schedule.Timing) step).job();
-        return job.candidate() + " " + job.cell().workload();
+        return job.cell().candidate().id() + " " + job.cell().workload();
     }
 
     private static Job job(String candidate, String workload, int forks) {

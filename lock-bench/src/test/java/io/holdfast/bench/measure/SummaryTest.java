@@ -49,13 +49,30 @@ class SummaryTest {
         assertThat(row.failure()).isEqualTo(excused ? null : failure);
     }
 
+    @Test
+    void missingWaitersLeaveTheFiguresOfAnOverloadedCellAndFailAnyOther() {
+        List<Outcome> forks = List.of(forkLacking("Only 5.", 7.0, 7.0, 7.0));
+
+        BenchRow large = Summary.of(Cell.of("jedis", Axis.AWAITED.move(SETTING, 100_000)), forks);
+        BenchRow small = Summary.of(Cell.of("jedis", Axis.AWAITED.move(SETTING, 10)), forks);
+
+        assertThat(large.overload()).isEqualTo("Only 5.");
+        assertThat(large.figures().operationsPerSecond()).isEqualTo(7);
+        assertThat(small.failure()).isEqualTo("Only 5.");
+        assertThat(small.figures()).isNull();
+    }
+
     private static Outcome fork(Double... iterations) {
+        return forkLacking(null, iterations);
+    }
+
+    private static Outcome forkLacking(String shortfall, Double... iterations) {
         ForkNotes notes = new ForkNotes(
                 ForkNotes.encode(ForkNotes.newHistogram()),
                 new CommandCount(1, Map.of()),
                 null,
                 new Figures.Cost(1.0, 1, null),
-                List.of());
+                List.of(), shortfall);
         return new Outcome(new Figures.Fork(List.of(iterations), 1, true, 0), notes, null);
     }
 }

@@ -25,8 +25,8 @@ class GoalsTest {
                         row("lettuce", ALONE, 1, 600)))
                 .containsExactly(
                         "| single | alone | jedis | ops/s over v4 | at least 0.85 | 0.85 | 0.80, 0.90 | met |",
-                        "| single | alone | jedis | ops/s over redisson | at least 1.70 | 1.42 | 2.00, 1.13 | missed |",
-                        "| single | alone | lettuce | ops/s over redisson | above 1.00 | 1.00 | - | missed |");
+                        "| single | alone | jedis | ops/s over redisson | at least 1.70 | 1.41 | 2.00, 1.13 | falls short |",
+                        "| single | alone | lettuce | ops/s over redisson | above 1.00 | 1.00 | - | falls short |");
     }
 
     @Test
@@ -40,10 +40,10 @@ class GoalsTest {
                         row("jedis", Setting.plain("single", "reentry"), 1, 1000)))
                 .map(line -> line.split("\\| ", 4)[3])
                 .containsExactly(
-                        "jedis | ops/s over redisson | at least 12.00 | 10.00 | - | missed |",
+                        "jedis | ops/s over redisson | at least 12.00 | 10.00 | - | falls short |",
                         "jedis | p99 over redisson's | at most 0.10 | 0.05 | - | met |",
-                        "jedis | fairness | at least 0.80 | 0.70 | - | missed |",
-                        "jedis | commands per operation | at most 0.00 | 2.00 | - | missed |",
+                        "jedis | fairness | at least 0.80 | 0.70 | - | falls short |",
+                        "jedis | commands per operation | at most 0.00 | 2.00 | - | falls short |",
                         "lettuce | ops/s over jedis | at least 0.75 | 0.76 | - | met |");
     }
 
@@ -67,21 +67,54 @@ class GoalsTest {
             row("jedis", Axis.AWAITED.move(MANY_NAMES, 10), 10, 900),
             row("jedis", Axis.AWAITED.move(MANY_NAMES, 1000), 12, 800),
             row("jedis", Axis.AWAITED.move(MANY_NAMES, 10_000), 60, 100),
-            BenchRow.overloaded("jedis", Axis.AWAITED.move(MANY_NAMES, 100_000), "No answer.")
+            BenchRow.overloaded("jedis", Axis.AWAITED.move(MANY_NAMES, 100_000), null, "No answer.")
         };
 
         assertThat(goals(rows))
                 .map(line -> line.split("\\| ", 5)[4])
                 .containsExactly(
                         "cost over that with 10 | at most 1.50 | 1.20 | - | met |",
-                        "cost over that with 1,000 | at most 1.50 | 5.00 | - | missed |",
-                        "cost over that with 10,000 | at most 1.50 | overloaded | - | missed |");
+                        "cost over that with 1,000 | at most 1.50 | 5.00 | - | falls short |",
+                        "cost over that with 10,000 | at most 1.50 | overloaded | - | falls short |");
         assertThat(Curve.allIn(List.of(rows)))
                 .singleElement()
                 .satisfies(curve -> assertThat(curve.table(List.of(rows)).toMarkdown())
                         .contains(
                                 "| figure | candidate | 10 | 1,000 | 10,000 | 100,000 |",
                                 "| ops/s | jedis | 900 | 800 | 100 | overloaded |"));
+    }
+
+    @Test
+    void roundingNeverMeetsAGoal() {
+        assertThat(goals(row("jedis", ALONE, 1, 849.9), row("v4", ALONE, 1, 1000)))
+                .containsExactly("| single | alone | jedis | ops/s over v4 | at least 0.85 | 0.84 | - | falls short |");
+    }
+
+    @Test
+    void aFigureUnderLessLoadThanWasAskedForIsShownAndMeetsNoGoal() {
+        BenchRow light = row("jedis", Axis.AWAITED.move(MANY_NAMES, 10), 10, 900);
+        BenchRow[] rows = {
+            light, BenchRow.overloaded("jedis", Axis.AWAITED.move(MANY_NAMES, 100_000), light.figures(), "Only 5.")
+        };
+
+        assertThat(goals(rows)).singleElement().asString().endsWith("| 1.00 (overloaded) | - | falls short |");
+        assertThat(Curve.allIn(List.of(rows)).get(0).table(List.of(rows)).toMarkdown())
+                .contains("| ops/s | jedis | 900 | 900 (overloaded) |");
+    }
+
+    @Test
+    void theLeadMustShrinkWithLongerWork() {
+        Setting usual = Setting.plain("single", "hot-threads");
+        Setting longer = usual.with(new Variation(0, 0, 1000, 0, 0, 0));
+
+        assertThat(goals(
+                        row("jedis", usual, 1, 8000),
+                        row("redisson", usual, 1, 1000),
+                        row("jedis", longer, 1, 900),
+                        row("redisson", longer, 1, 450)))
+                .last()
+                .asString()
+                .endsWith("| lead over that with the usual work | below 1.00 | 0.25 | - | met |");
     }
 
     @Test
@@ -93,7 +126,7 @@ class GoalsTest {
     }
 
     private static List<String> goals(BenchRow... rows) {
-        return Goals.of(List.of(rows)).toMarkdown().lines().skip(2).toList();
+        return Goals.of(BenchRow.withRatios(List.of(rows))).toMarkdown().lines().skip(2).toList();
     }
 
     /** {@code price} is both the p99 and the Redis CPU. */

@@ -43,7 +43,7 @@ class ReportTest {
     @Test
     void aMissedGoalIsShownAsMeasuredAndAnUnmeasuredOneIsLeftOut() {
         assertThat(report)
-                .contains("| single | alone | jedis | ops/s over redisson | at least 1.70 | 1.20 | - | missed |")
+                .contains("| single | alone | jedis | ops/s over redisson | at least 1.70 | 1.20 | - | falls short |")
                 .doesNotContain("over v4");
     }
 
@@ -86,7 +86,7 @@ class ReportTest {
                 BenchRow.lacking("redisson", Setting.plain("single", "hierarchy"), "It has none.")));
 
         String text = MarkdownReport.render(
-                results.with(new Results.Benchmarks(sample.run(), sample.method(), null, null, 4, null, rows)), Optional.empty());
+                results.with(new Results.Benchmarks(sample.run(), null, sample.method(), null, null, 4, null, rows)), Optional.empty());
 
         assertThat(text)
                 .contains(
@@ -112,7 +112,7 @@ class ReportTest {
 
         String text = MarkdownReport.render(
                 results.with(
-                        new Results.Benchmarks(sample.run(), sample.method(), Map.of("zookeeper", "Much."), null, 2, null, rows)),
+                        new Results.Benchmarks(sample.run(), null, sample.method(), Map.of("zookeeper", "Much."), null, 2, null, rows)),
                 Optional.empty());
 
         String cell = "| single | hot-threads (threads 64, work us 1000) | zookeeper |";

@@ -1,0 +1,156 @@
+package io.holdfast.bench.cli;
+
+import io.holdfast.bench.measure.Cell;
+import io.holdfast.bench.measure.Job;
+import io.holdfast.bench.measure.Schedule;
+import io.holdfast.bench.measure.Session;
+import io.holdfast.bench.report.BenchTables;
+import io.holdfast.bench.report.Numbers;
+import io.holdfast.bench.report.SpeedSections;
+import io.holdfast.bench.results.BenchRow;
+import io.holdfast.bench.results.Figures;
+import io.holdfast.bench.results.Results;
+import io.holdfast.bench.results.Run;
+import io.holdfast.bench.results.Setting;
+import io.holdfast.candidates.Feature;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Measures the cells of a plan, saving after every fork. */
+final class BenchRun {
+    private final BenchPlan plan;
+    private final Output output;
+    private final Map<Job, BenchRow> rows = new HashMap<>();
+
+    /** The first is the run that began these results. Each further one has replaced some parts. */
+    private final List<Run> runs = new ArrayList<>();
+
+    BenchRun(BenchPlan plan, Output output) {
+        this.plan = plan;
+        this.output = output;
+    }
+
+    /** Prints the tables. Returns false if a cell failed. {@code afterwards} is what the command has still to do then. */
+    boolean measure(Duration afterwards) throws IOException, InterruptedException {
+        return measure(plan, afterwards);
+    }
+
+    /** As {@link #measure}, for these parts. The other parts stay as the folder has them. */
+    boolean measureParts(List<String> parts) throws IOException, InterruptedException {
+        BenchPlan due = plan.only(parts);
+        Results.Benchmarks earlier = output.folder().results().benchmarks();
+        if (earlier != null) {
+            if (earlier.planned() != plan.jobs().size() || !earlier.method().equals(plan.method())) {
+                throw new BadInput("The folder has benchmarks of another selection, or with other times, which --part"
+                        + " must not mix with its own. Choose another folder.");
+            }
+            runs.add(earlier.run());
+            runs.addAll(earlier.rerunsOrNone());
+            for (Job job : plan.jobs()) {
+                BenchRow row = BenchRow.find(
+                        earlier.cells(), job.cell().candidate().id(), job.cell().setting());
+                if (row != null && !due.jobs().contains(job)) {
+                    rows.put(job, row);
+                }
+            }
+        }
+        return measure(due, Duration.ZERO);
+    }
+
+    private boolean measure(BenchPlan due, Duration afterwards) throws IOException, InterruptedException {
+        runs.add(output.run());
+        for (Job job : due.jobs()) {
+            Cell cell = job.cell();
+            cell.lack().ifPresent(lack -> rows.put(job, BenchRow.lacking(cell.candidate().id(), cell.setting(), lack)));
+        }
+        List<Schedule.Step> steps = Schedule.of(due.jobs());
+        Progress progress = new Progress(
+                output.progress(), System::nanoTime, "Benchmarks", "step", steps.size(), due.guess(), afterwards);
+        long start = System.nanoTime();
+        try (Session session = new Session()) {
+            for (Schedule.Step step : steps) {
+                if (step.round() > 0 && step.guess().plusNanos(System.nanoTime() - start).compareTo(due.limit()) > 0) {
+                    output.progress().println("The time for benchmarks is up. The report says how many forks are missing.");
+                    break;
+                }
+                progress.finished(take(step, session), step.guess());
+            }
+        }
+        output.tables().print(SpeedSections.toText(stored()));
+        output.tables().flush();
+        return rows.values().stream().allMatch(row -> row.failure() == null);
+    }
+
+    /** Returns a line on how it went. */
+    private String take(Schedule.Step step, Session session) throws IOException, InterruptedException {
+        if (step instanceof Schedule.Rehearsal rehearsal) {
+            session.rehearse(rehearsal);
+            return rehearsal.jvm() + ": a new JVM is ready";
+        }
+        Job job = ((Schedule.Timing) step).job();
+        BenchRow row = session.measure(job);
+        rows.put(job, row);
+        output.save(results -> results.with(stored()));
+        return describe(row);
+    }
+
+    private Results.Benchmarks stored() {
+        Map<String, String> guarantees = new LinkedHashMap<>();
+        Map<String, String> tags = new LinkedHashMap<>();
+        for (Cell cell : plan.cells()) {
+            guarantees.put(cell.candidate().id(), cell.candidate().guarantee());
+            tags.put(cell.candidate().id(), Feature.tag(cell.candidate().features()));
+        }
+        int forksLeft = rows.entrySet().stream()
+                .filter(row -> row.getValue().figures() != null)
+                .mapToInt(row -> row.getKey().effort().forks() - forksOf(row.getValue()).size())
+                .sum();
+        return new Results.Benchmarks(
+                runs.get(0),
+                runs.size() == 1 ? null : List.copyOf(runs.subList(1, runs.size())),
+                plan.method(),
+                guarantees,
+                tags,
+                plan.jobs().size(),
+                forksLeft == 0 ? null : forksLeft,
+                BenchRow.withRatios(bySetting()));
+    }
+
+    /** Rows that can be compared stand together, whenever they ran. */
+    private List<BenchRow> bySetting() {
+        List<Setting> settings = plan.cells().stream().map(Cell::setting).distinct().toList();
+        return plan.jobs().stream()
+                .map(rows::get)
+                .filter(Objects::nonNull)
+                .sorted(Comparator.comparingInt(row -> settings.indexOf(row.setting())))
+                .toList();
+    }
+
+    private static List<Figures.Fork> forksOf(BenchRow row) {
+        return row.figures() == null ? List.of() : row.figures().forksOrNone();
+    }
+
+    private static String describe(BenchRow row) {
+        String cell = row.candidate() + ", " + BenchTables.place(row.setting()) + ", " + BenchTables.load(row.setting());
+        if (row.failure() != null) {
+            return cell + ": FAILED. " + row.failure();
+        }
+        List<String> words = new ArrayList<>();
+        List<Figures.Fork> forks = forksOf(row);
+        if (!forks.isEmpty()) {
+            Figures.Fork last = forks.get(forks.size() - 1);
+            words.add(Numbers.whole(last.mean()) + " ops/s" + (last.steady() ? "" : ", not steady"));
+        }
+        if (row.overload() != null) {
+            words.add("overloaded. " + row.overload());
+        }
+        return cell + ": " + String.join(", ", words);
+    }
+}

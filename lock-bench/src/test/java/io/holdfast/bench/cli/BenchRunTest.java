@@ -1,0 +1,81 @@
+package io.holdfast.bench.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.holdfast.bench.measure.Cell;
+import io.holdfast.bench.measure.Effort;
+import io.holdfast.bench.measure.Job;
+import io.holdfast.bench.results.Results;
+import io.holdfast.bench.results.ResultsFolder;
+import io.holdfast.bench.results.Run;
+import io.holdfast.bench.results.Sample;
+import io.holdfast.bench.results.Setting;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class BenchRunTest {
+    private static final Effort BRIEF = new Effort(Duration.ZERO, Duration.ofMillis(60), 2, List.of());
+
+    @TempDir
+    Path out;
+
+    @Test
+    void pastItsLimitARunGivesEachCellOneForkAndAPartCanBeMeasuredAgain() throws Exception {
+        BenchPlan plan = new BenchPlan(List.of(job("alone"), job("reentry")), BRIEF, Duration.ZERO);
+
+        assertThat(new BenchRun(plan, output("first")).measure(Duration.ZERO)).isTrue();
+        Results.Benchmarks first = stored();
+        assertThat(first.cells()).hasSize(2).allSatisfy(row -> assertThat(row.figures().forks()).hasSize(1));
+        assertThat(first.forksLeft()).isEqualTo(2);
+
+        assertThat(new BenchRun(plan, output("second")).measureParts(List.of("reentry"))).isTrue();
+        Results.Benchmarks second = stored();
+        assertThat(second.cells().get(0)).isEqualTo(first.cells().get(0));
+        assertThat(second.cells().get(1).figures()).isNotNull().isNotEqualTo(first.cells().get(1).figures());
+        assertThat(second.run()).isEqualTo(first.run());
+        assertThat(second.reruns()).extracting(Run::command).containsExactly("second");
+        assertThat(out.resolve("report.md")).content().contains("Command: first", "Command: second");
+    }
+
+    @Test
+    void aPartIsNotMixedWithOtherBenchmarks() throws IOException {
+        Results before = Sample.copyTo(out).results();
+
+        Invocation run = Invocation.of("compare --part alone", out);
+
+        assertThat(run.exit()).isEqualTo(Exit.BAD_INPUT);
+        assertThat(run.err()).contains("another selection");
+        assertThat(ResultsFolder.open(out).results()).isEqualTo(before);
+    }
+
+    @Test
+    void theReportIsRedrawnFromTheDataAlone() throws IOException {
+        assertThat(Invocation.of("compare --redraw", out).err()).contains("There are no results in");
+        assertThat(out).isEmptyDirectory();
+        Results before = Sample.copyTo(out).results();
+
+        assertThat(Invocation.of("compare --redraw", out).exit()).isZero();
+
+        assertThat(out.resolve("report.md")).content().contains("| single | alone | jedis | 1,200 |");
+        assertThat(ResultsFolder.open(out).results()).isEqualTo(before);
+    }
+
+    private Results.Benchmarks stored() throws IOException {
+        return ResultsFolder.open(out).results().benchmarks();
+    }
+
+    private Output output(String command) throws IOException {
+        PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
+        return Output.open(out, command, nowhere, nowhere);
+    }
+
+    private static Job job(String workload) {
+        return new Job(Cell.of("never-locks", Setting.plain("single", workload)), BRIEF);
+    }
+}

@@ -1,8 +1,8 @@
 package io.holdfast.candidates;
 
-import java.util.Set;
 import io.holdfast.testkit.Layout;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A lock that can be measured and put through faults. To add your own, implement this in a public class with a public

@@ -1,8 +1,8 @@
 package io.holdfast.candidates;
 
-import java.util.concurrent.CompletableFuture;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * One named lock. Threads may share it. A thread re-enters by acquiring again through the same instance, which works

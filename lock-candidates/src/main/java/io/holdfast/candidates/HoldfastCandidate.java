@@ -1,8 +1,5 @@
 package io.holdfast.candidates;
 
-import java.util.Set;
-import java.util.EnumSet;
-import java.util.concurrent.CompletableFuture;
 import io.holdfast.DistributedLock;
 import io.holdfast.DistributedReadWriteLock;
 import io.holdfast.Lease;
@@ -16,9 +13,12 @@ import io.holdfast.Topology;
 import io.holdfast.spi.LockBackend;
 import io.holdfast.testkit.Layout;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** Holdfast on one of its backends. */

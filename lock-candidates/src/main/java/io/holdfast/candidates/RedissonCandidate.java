@@ -1,12 +1,12 @@
 package io.holdfast.candidates;
 
-import java.util.Set;
-import java.util.EnumSet;
 import io.holdfast.testkit.Layout;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.redisson.Redisson;

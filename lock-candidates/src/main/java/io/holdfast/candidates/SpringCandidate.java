@@ -1,7 +1,5 @@
 package io.holdfast.candidates;
 
-import java.util.Set;
-import org.springframework.integration.redis.util.RedisLockRegistry.RedisLockType;
 import io.holdfast.spi.RedisEndpoint;
 import io.holdfast.testkit.Layout;
 import io.lettuce.core.cluster.ClusterClientOptions;
@@ -11,6 +9,7 @@ import java.util.ConcurrentModificationException;
 import java.util.LinkedHashSet;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.springframework.data.redis.connection.RedisClusterConfiguration;
 import org.springframework.data.redis.connection.RedisConfiguration;
 import org.springframework.data.redis.connection.RedisSentinelConfiguration;
@@ -18,6 +17,7 @@ import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.integration.redis.util.RedisLockRegistry;
+import org.springframework.integration.redis.util.RedisLockRegistry.RedisLockType;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /** Spring Integration's {@code RedisLockRegistry} with renewal, on Lettuce as in Spring Boot. */

@@ -1,10 +1,10 @@
 package io.holdfast.candidates;
 
-import java.util.Set;
-import java.util.EnumSet;
 import io.holdfast.testkit.Layout;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.util.EnumSet;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;

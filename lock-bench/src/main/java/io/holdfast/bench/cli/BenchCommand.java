@@ -1,11 +1,10 @@
 package io.holdfast.bench.cli;
 
-import java.util.stream.Stream;
-import io.holdfast.bench.measure.Job;
-import io.holdfast.bench.report.BenchTables;
 import io.holdfast.bench.measure.Cell;
 import io.holdfast.bench.measure.Effort;
+import io.holdfast.bench.measure.Job;
 import io.holdfast.bench.measure.Workload;
+import io.holdfast.bench.report.BenchTables;
 import io.holdfast.bench.results.ResultsFolder;
 import io.holdfast.candidates.Candidate;
 import io.holdfast.candidates.Candidates;
@@ -16,7 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -99,7 +98,10 @@ final class BenchCommand implements Callable<Integer> {
         }
         Effort effort = effort();
         return times.applyTo(new BenchPlan(
-                varied.stream().map(cell -> new Job(cell, effort.suitedTo(cell))).toList(), effort));
+                varied.stream()
+                        .map(cell -> new Job(cell, effort.suitedTo(cell)))
+                        .toList(),
+                effort));
     }
 
     private static List<Candidate> defaultCandidates() {

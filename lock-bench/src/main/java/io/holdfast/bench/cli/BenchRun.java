@@ -68,7 +68,9 @@ final class BenchRun {
         runs.add(output.run());
         for (Job job : due.jobs()) {
             Cell cell = job.cell();
-            cell.lack().ifPresent(lack -> rows.put(job, BenchRow.lacking(cell.candidate().id(), cell.setting(), lack)));
+            cell.lack()
+                    .ifPresent(lack ->
+                            rows.put(job, BenchRow.lacking(cell.candidate().id(), cell.setting(), lack)));
         }
         List<Schedule.Step> steps = Schedule.of(due.jobs());
         Progress progress = new Progress(
@@ -76,8 +78,10 @@ final class BenchRun {
         long start = System.nanoTime();
         try (Session session = new Session()) {
             for (Schedule.Step step : steps) {
-                if (step.round() > 0 && step.guess().plusNanos(System.nanoTime() - start).compareTo(due.limit()) > 0) {
-                    output.progress().println("The time for benchmarks is up. The report says how many forks are missing.");
+                if (step.round() > 0
+                        && step.guess().plusNanos(System.nanoTime() - start).compareTo(due.limit()) > 0) {
+                    output.progress()
+                            .println("The time for benchmarks is up. The report says how many forks are missing.");
                     break;
                 }
                 progress.finished(take(step, session), step.guess());
@@ -110,7 +114,8 @@ final class BenchRun {
         }
         int forksLeft = rows.entrySet().stream()
                 .filter(row -> row.getValue().figures() != null)
-                .mapToInt(row -> row.getKey().effort().forks() - forksOf(row.getValue()).size())
+                .mapToInt(row ->
+                        row.getKey().effort().forks() - forksOf(row.getValue()).size())
                 .sum();
         return new Results.Benchmarks(
                 runs.get(0),
@@ -125,7 +130,8 @@ final class BenchRun {
 
     /** Rows that can be compared stand together, whenever they ran. */
     private List<BenchRow> bySetting() {
-        List<Setting> settings = plan.cells().stream().map(Cell::setting).distinct().toList();
+        List<Setting> settings =
+                plan.cells().stream().map(Cell::setting).distinct().toList();
         return plan.jobs().stream()
                 .map(rows::get)
                 .filter(Objects::nonNull)
@@ -138,7 +144,8 @@ final class BenchRun {
     }
 
     private static String describe(BenchRow row) {
-        String cell = row.candidate() + ", " + BenchTables.place(row.setting()) + ", " + BenchTables.load(row.setting());
+        String cell =
+                row.candidate() + ", " + BenchTables.place(row.setting()) + ", " + BenchTables.load(row.setting());
         if (row.failure() != null) {
             return cell + ": FAILED. " + row.failure();
         }

@@ -1,14 +1,14 @@
 package io.holdfast.bench.cli;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.Function;
 import io.holdfast.bench.results.ResultsFolder;
 import io.holdfast.candidates.Candidates;
 import io.holdfast.chaos.ChaosPlan;
 import io.holdfast.chaos.scenario.Scenarios;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;

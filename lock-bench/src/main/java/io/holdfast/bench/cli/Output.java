@@ -1,6 +1,5 @@
 package io.holdfast.bench.cli;
 
-import io.holdfast.internal.util.Text;
 import io.holdfast.bench.report.MarkdownReport;
 import io.holdfast.bench.report.Plain;
 import io.holdfast.bench.results.Environment;
@@ -8,6 +7,7 @@ import io.holdfast.bench.results.Results;
 import io.holdfast.bench.results.ResultsFolder;
 import io.holdfast.bench.results.Run;
 import io.holdfast.bench.results.SoakResults;
+import io.holdfast.internal.util.Text;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -47,7 +47,8 @@ record Output(ResultsFolder folder, Run run, PrintWriter tables, PrintWriter pro
     /** Writes the report from what the folder has, and gives the exit code. */
     int redraw() throws IOException {
         if (folder.results().equals(Results.NONE) && folder.soak().isEmpty()) {
-            throw new BadInput("There are no results in " + Text.quote(folder.path().toString()) + ". Name their folder with --out.");
+            throw new BadInput("There are no results in "
+                    + Text.quote(folder.path().toString()) + ". Name their folder with --out.");
         }
         saveReport();
         progress.println(Plain.line("Wrote " + folder.path().resolve(ResultsFolder.REPORT) + "."));

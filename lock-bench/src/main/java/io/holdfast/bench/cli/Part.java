@@ -21,6 +21,9 @@ final class Part {
                 .filter(axis -> axis.valueIn(setting.variationOrNone()) > 0)
                 .map(Axis::id)
                 .findFirst()
-                .orElse(setting.workload().equals(Workload.ONE_LOCK.id()) ? Workload.HIERARCHY.id() : setting.workload());
+                .orElse(
+                        setting.workload().equals(Workload.ONE_LOCK.id())
+                                ? Workload.HIERARCHY.id()
+                                : setting.workload());
     }
 }

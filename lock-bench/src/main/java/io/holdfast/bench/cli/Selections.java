@@ -1,6 +1,5 @@
 package io.holdfast.bench.cli;
 
-import java.time.Duration;
 import static io.holdfast.bench.measure.Workload.ALONE;
 import static io.holdfast.bench.measure.Workload.HIERARCHY;
 import static io.holdfast.bench.measure.Workload.HOT_CLIENTS;
@@ -22,6 +21,7 @@ import io.holdfast.bench.results.Axis;
 import io.holdfast.bench.results.Setting;
 import io.holdfast.bench.results.Variation;
 import io.holdfast.testkit.Layout;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 

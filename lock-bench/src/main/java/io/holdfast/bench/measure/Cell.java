@@ -1,10 +1,10 @@
 package io.holdfast.bench.measure;
 
-import io.holdfast.candidates.Candidates;
-import io.holdfast.candidates.LockKind;
 import io.holdfast.bench.results.Setting;
 import io.holdfast.bench.results.Variation;
 import io.holdfast.candidates.Candidate;
+import io.holdfast.candidates.Candidates;
+import io.holdfast.candidates.LockKind;
 import io.holdfast.testkit.Layout;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,16 +1,15 @@
 package io.holdfast.bench.measure;
 
-import io.holdfast.candidates.UnavailableException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Locale;
 import io.holdfast.candidates.CandidateClient;
 import io.holdfast.candidates.Hold;
+import io.holdfast.candidates.UnavailableException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
 import java.util.Queue;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
@@ -81,7 +80,10 @@ final class Crowd implements AutoCloseable {
         if (failure == null) {
             grantedWaits.incrementAndGet();
         } else {
-            failedWaits.add(failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure);
+            failedWaits.add(
+                    failure instanceof CompletionException && failure.getCause() != null
+                            ? failure.getCause()
+                            : failure);
         }
     }
 
@@ -99,7 +101,11 @@ final class Crowd implements AutoCloseable {
         }
         if (!failedWaits.isEmpty()) {
             sentences.add(String.format(
-                    Locale.ROOT, "%,d of %,d waits failed, the first with %s", failedWaits.size(), begun, failedWaits.peek()));
+                    Locale.ROOT,
+                    "%,d of %,d waits failed, the first with %s",
+                    failedWaits.size(),
+                    begun,
+                    failedWaits.peek()));
         }
         return sentences.isEmpty() ? null : String.join(" ", sentences);
     }

@@ -41,7 +41,8 @@ final class ForkMain {
             answer(new Outcome(timing, trial.finish(order.rates(), order.timeAtEachRate()), null));
         } catch (IOException | InterruptedException | ExecutionException | RuntimeException | Error e) {
             String shortfall = trial == null ? null : trial.load().shortfall();
-            answer(Outcome.failed(shortfall == null ? reason(e) : shortfall + " Then an operation failed: " + reason(e)));
+            answer(Outcome.failed(
+                    shortfall == null ? reason(e) : shortfall + " Then an operation failed: " + reason(e)));
             return;
         }
         trial.close();

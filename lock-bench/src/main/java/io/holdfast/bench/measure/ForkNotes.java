@@ -27,7 +27,7 @@ record ForkNotes(
         Figures.@Nullable Counts counts,
         Figures.Cost cost,
         List<OpenLoop.Outcome> arrivals,
- @Nullable String shortfall) {
+        @Nullable String shortfall) {
     private static final long LEAST_NANOS = 100;
     private static final long MOST_NANOS = 3_600_000_000_000L;
     private static final int DIGITS = 2;

@@ -1,9 +1,9 @@
 package io.holdfast.bench.measure;
 
-import java.util.Map;
 import io.holdfast.bench.results.Variation;
 import io.holdfast.testkit.Layout;
 import java.time.Duration;
+import java.util.Map;
 
 /** A cell, and how long it is run. */
 public record Job(Cell cell, Effort effort) {

@@ -1,11 +1,11 @@
 package io.holdfast.bench.measure;
 
-import java.io.UncheckedIOException;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.holdfast.bench.measure.Order.Outcome;
 import io.holdfast.chaos.rig.ChildJvm;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -97,8 +97,10 @@ final class Jvm implements AutoCloseable {
             return Outcome.failed("It hung, and was stopped after " + patience.toSeconds() + " s.");
         }
         if (answer.equals(ENDED)) {
-            String said = lastWords.isEmpty() ? child.errorTail().lines().findFirst().orElse("") : lastWords;
-            return Outcome.failed(("Its JVM ended with exit code " + child.exit().join() + ". " + said).strip());
+            String said =
+                    lastWords.isEmpty() ? child.errorTail().lines().findFirst().orElse("") : lastWords;
+            return Outcome.failed(
+                    ("Its JVM ended with exit code " + child.exit().join() + ". " + said).strip());
         }
         return ForkMain.JSON.readValue(answer.substring(ForkMain.OUTCOME.length()), Outcome.class);
     }

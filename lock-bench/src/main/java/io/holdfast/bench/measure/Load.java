@@ -174,7 +174,8 @@ final class Load implements AutoCloseable {
         // Together, since some clients spend their closing asleep.
         CompletableFuture.allOf(clients.stream()
                         .map(client -> CompletableFuture.runAsync(
-                                client::close, task -> daemon(task, "bench-close").start()))
+                                client::close,
+                                task -> daemon(task, "bench-close").start()))
                         .toArray(CompletableFuture<?>[]::new))
                 .join();
         if (holdingClient != null) {

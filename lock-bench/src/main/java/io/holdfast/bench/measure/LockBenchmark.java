@@ -1,6 +1,5 @@
 package io.holdfast.bench.measure;
 
-import org.openjdk.jmh.annotations.CompilerControl;
 import io.holdfast.bench.results.Variation;
 import io.holdfast.candidates.Candidates;
 import io.holdfast.testkit.Layout;
@@ -13,6 +12,7 @@ import java.util.concurrent.TimeUnit;
 import org.HdrHistogram.SingleWriterRecorder;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.CompilerControl;
 import org.openjdk.jmh.annotations.Fork;
 import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Measurement;
@@ -41,7 +41,8 @@ import org.openjdk.jmh.runner.IterationType;
         jvmArgsPrepend = {
             Jvm.LEAST_HEAP,
             Jvm.MOST_HEAP,
-            Jvm.TOUCHED_HEAP, Jvm.YOUNG_HEAP,
+            Jvm.TOUCHED_HEAP,
+            Jvm.YOUNG_HEAP,
             Jvm.COMPILERS,
             Jvm.FIXED_COMPILERS
         })

@@ -1,13 +1,13 @@
 package io.holdfast.bench.measure;
 
-import java.util.Set;
-import java.util.LinkedHashSet;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * The order of a run. It has a round for each fork, in which every candidate has one JVM. The JVMs are warmed first and
@@ -53,7 +53,8 @@ public final class Schedule {
         for (int round = 0; round < rounds; round++) {
             int earlier = round;
             List<Job> due = jobs.stream()
-                    .filter(job -> job.effort().forks() > earlier && job.cell().lack().isEmpty())
+                    .filter(job ->
+                            job.effort().forks() > earlier && job.cell().lack().isEmpty())
                     .toList();
             steps.addAll(rehearsals(round, due));
             (round % 2 == 0 ? due : withCandidatesReversed(due)).forEach(job -> steps.add(new Timing(earlier, job)));
@@ -65,11 +66,16 @@ public final class Schedule {
     private static List<Rehearsal> rehearsals(int round, List<Job> jobs) {
         Map<String, Set<Cell>> cellsByJvm = new LinkedHashMap<>();
         for (Job job : jobs) {
-            cellsByJvm.computeIfAbsent(job.jvm(), any -> new LinkedHashSet<>()).add(job.cell().unvaried());
+            cellsByJvm
+                    .computeIfAbsent(job.jvm(), any -> new LinkedHashSet<>())
+                    .add(job.cell().unvaried());
         }
         List<Rehearsal> rehearsals = new ArrayList<>();
         cellsByJvm.forEach((jvm, cells) -> rehearsals.add(new Rehearsal(
-                round, jvm, cells.stream().limit(REHEARSED_CELLS).toList(), jobs.get(0).effort().warmUpLimit())));
+                round,
+                jvm,
+                cells.stream().limit(REHEARSED_CELLS).toList(),
+                jobs.get(0).effort().warmUpLimit())));
         return rehearsals;
     }
 
@@ -78,7 +84,10 @@ public final class Schedule {
         int from = 0;
         for (int to = 1; to <= jobs.size(); to++) {
             if (to == jobs.size()
-                    || !jobs.get(to).cell().setting().equals(jobs.get(from).cell().setting())) {
+                    || !jobs.get(to)
+                            .cell()
+                            .setting()
+                            .equals(jobs.get(from).cell().setting())) {
                 Collections.reverse(reversed.subList(from, to));
                 from = to;
             }

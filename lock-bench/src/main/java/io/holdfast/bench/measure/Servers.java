@@ -1,7 +1,5 @@
 package io.holdfast.bench.measure;
 
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import io.holdfast.Topology;
 import io.holdfast.candidates.Candidate;
 import io.holdfast.candidates.Settings;
@@ -16,6 +14,8 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The servers of one cell, and the settings by which its candidate reaches them. */
 final class Servers implements AutoCloseable {
@@ -68,7 +68,8 @@ final class Servers implements AutoCloseable {
     }
 
     private Settings startZooKeeper(Layout layout, Duration rtt) {
-        ZooKeeperEnsemble ensemble = ENSEMBLES.computeIfAbsent(layout, any -> ZooKeeperEnsemble.start(layout == Layout.SINGLE ? 1 : 3));
+        ZooKeeperEnsemble ensemble =
+                ENSEMBLES.computeIfAbsent(layout, any -> ZooKeeperEnsemble.start(layout == Layout.SINGLE ? 1 : 3));
         if (rtt.isZero()) {
             return ensemble.settings();
         }

@@ -29,7 +29,10 @@ final class Summary {
         List<ForkNotes> notes =
                 forks.stream().map(fork -> Objects.requireNonNull(fork.notes())).toList();
         Figures figures = figures(
-                forks.stream().map(fork -> Objects.requireNonNull(fork.timing())).toList(), notes);
+                forks.stream()
+                        .map(fork -> Objects.requireNonNull(fork.timing()))
+                        .toList(),
+                notes);
         for (ForkNotes fork : notes) {
             String shortfall = fork.shortfall();
             if (shortfall != null) {

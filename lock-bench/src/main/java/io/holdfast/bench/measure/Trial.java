@@ -84,8 +84,9 @@ final class Trial implements AutoCloseable {
 
     /** Must be called while the callers' threads are alive, or their allocations would be missed. */
     void endTiming() {
-        List<Histogram> byThread =
-                recorders.stream().map(SingleWriterRecorder::getIntervalHistogram).toList();
+        List<Histogram> byThread = recorders.stream()
+                .map(SingleWriterRecorder::getIntervalHistogram)
+                .toList();
         cost = Objects.requireNonNull(meter)
                 .cost(byThread.stream().mapToLong(Histogram::getTotalCount).summaryStatistics());
         byThread.forEach(latencies::add);
@@ -102,7 +103,12 @@ final class Trial implements AutoCloseable {
         load.checkHolds();
         CommandCount commands = CommandCount.of(load, servers.answering());
         return new ForkNotes(
-                ForkNotes.encode(latencies), commands, load.finishCounts(), Objects.requireNonNull(cost), arrivals, load.shortfall());
+                ForkNotes.encode(latencies),
+                commands,
+                load.finishCounts(),
+                Objects.requireNonNull(cost),
+                arrivals,
+                load.shortfall());
     }
 
     @Override

@@ -2,7 +2,6 @@ package io.holdfast.bench.report;
 
 import static io.holdfast.bench.report.Numbers.NONE;
 
-import java.util.Map;
 import io.holdfast.bench.results.BenchRow;
 import io.holdfast.bench.results.Figures;
 import io.holdfast.bench.results.Setting;
@@ -10,6 +9,7 @@ import io.holdfast.bench.results.Variation;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
@@ -26,11 +26,22 @@ public final class BenchTables {
     static Table figures(List<BenchRow> rows, Map<String, String> tags) {
         return table(
                 rows,
-                List.of("ops/s", "error", "guarantees", "steady", "vs redisson", "p50 us", "p99 us", "p99.9 us", "cmds/op"),
+                List.of(
+                        "ops/s",
+                        "error",
+                        "guarantees",
+                        "steady",
+                        "vs redisson",
+                        "p50 us",
+                        "p99 us",
+                        "p99.9 us",
+                        "cmds/op"),
                 (row, figures) -> List.of(
                         marked(row, Numbers.whole(figures.operationsPerSecond())),
                         Numbers.whole(figures.error()),
-                        tags.getOrDefault(row.candidate(), "").isEmpty() ? NONE : tags.getOrDefault(row.candidate(), ""),
+                        tags.getOrDefault(row.candidate(), "").isEmpty()
+                                ? NONE
+                                : tags.getOrDefault(row.candidate(), ""),
                         steady(figures.forksOrNone()),
                         ratio(row.ratioToRedisson()),
                         Numbers.whole(figures.acquireMicros().p50()),
@@ -40,7 +51,9 @@ public final class BenchTables {
     }
 
     private static String steady(List<Figures.Fork> forks) {
-        return forks.isEmpty() ? NONE : forks.stream().filter(Figures.Fork::steady).count() + " of " + forks.size();
+        return forks.isEmpty()
+                ? NONE
+                : forks.stream().filter(Figures.Fork::steady).count() + " of " + forks.size();
     }
 
     /** The adapter's figures over those of the lock that it wraps. */
@@ -51,7 +64,8 @@ public final class BenchTables {
                 Figures::commandsPerOperation,
                 Figures::redisCpuMicros,
                 Figures::allocatedBytes);
-        Table table = new Table(2, List.of("topology", "workload", "ops/s", "p99", "cmds/op", "Redis CPU/op", "bytes/op"));
+        Table table =
+                new Table(2, List.of("topology", "workload", "ops/s", "p99", "cmds/op", "Redis CPU/op", "bytes/op"));
         for (BenchRow row : rows) {
             BenchRow plain = BenchRow.find(rows, BenchRow.BASELINE, row.setting());
             if (row.candidate().equals(ADAPTER) && row.figures() != null && plain != null && plain.figures() != null) {

@@ -73,7 +73,10 @@ record Curve(Setting base, Axis axis, List<Integer> points) {
                 if (row == null) {
                     line.add(Numbers.NONE);
                 } else {
-                    line.add(row.figures() == null ? BenchTables.absence(row) : BenchTables.marked(row, Numbers.wholeOrNone(figure.apply(row.figures()))));
+                    line.add(
+                            row.figures() == null
+                                    ? BenchTables.absence(row)
+                                    : BenchTables.marked(row, Numbers.wholeOrNone(figure.apply(row.figures()))));
                 }
             }
             table.add(line);

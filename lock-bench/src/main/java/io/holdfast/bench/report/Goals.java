@@ -1,9 +1,5 @@
 package io.holdfast.bench.report;
 
-import java.math.BigDecimal;
-import java.math.RoundingMode;
-import java.math.MathContext;
-import java.util.function.IntPredicate;
 import static io.holdfast.bench.measure.Workload.ALONE;
 import static io.holdfast.bench.measure.Workload.HIERARCHY;
 import static io.holdfast.bench.measure.Workload.HOT_CLIENTS;
@@ -22,9 +18,13 @@ import io.holdfast.bench.results.Figures;
 import io.holdfast.bench.results.Setting;
 import io.holdfast.bench.results.Variation;
 import io.holdfast.testkit.Layout;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiFunction;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -72,7 +72,10 @@ final class Goals {
 
         double shown(double figure) {
             // The first step drops the noise of binary fractions.
-            return BigDecimal.valueOf(figure).round(MathContext.DECIMAL32).setScale(2, rounding).doubleValue();
+            return BigDecimal.valueOf(figure)
+                    .round(MathContext.DECIMAL32)
+                    .setScale(2, rounding)
+                    .doubleValue();
         }
 
         boolean isMetBy(double figure) {
@@ -122,7 +125,8 @@ final class Goals {
                 find(REDISSON, delayed),
                 "p99 over redisson's",
                 Bar.atMost(0.1),
-                (ours, other) -> ours.acquireMicros().p99() / other.acquireMicros().p99());
+                (ours, other) ->
+                        ours.acquireMicros().p99() / other.acquireMicros().p99());
         fairness(delayed, "fairness", 0.8);
     }
 
@@ -201,8 +205,7 @@ final class Goals {
         if (now == null || before == null || now.redisCpuMicros() == null || before.redisCpuMicros() == null) {
             return null;
         }
-        return Math.max(
-                now.redisCpuMicros() / before.redisCpuMicros(), now.allocatedBytes() / before.allocatedBytes());
+        return Math.max(now.redisCpuMicros() / before.redisCpuMicros(), now.allocatedBytes() / before.allocatedBytes());
     }
 
     private void faster(Setting setting, String rival, double times) {
@@ -220,7 +223,12 @@ final class Goals {
 
     private void fairness(Setting setting, String name, double least) {
         BenchRow row = find(JEDIS, setting);
-        add(row, row, name, Bar.atLeast(least), (ours, same) -> ours.cost() == null ? null : ours.cost().fairness());
+        add(
+                row,
+                row,
+                name,
+                Bar.atLeast(least),
+                (ours, same) -> ours.cost() == null ? null : ours.cost().fairness());
     }
 
     private void add(@Nullable BenchRow ours, @Nullable BenchRow other, String name, Bar bar, Measure measure) {
@@ -245,7 +253,9 @@ final class Goals {
                 ours.candidate(),
                 name,
                 bar.sign + " " + Numbers.hundredths(bar.value),
-                ours.figures() == null ? BenchTables.absence(ours) : BenchTables.marked(ours, Numbers.hundredths(shown)),
+                ours.figures() == null
+                        ? BenchTables.absence(ours)
+                        : BenchTables.marked(ours, Numbers.hundredths(shown)),
                 byFork,
                 verdict));
     }
@@ -255,8 +265,9 @@ final class Goals {
         return pairs < 2
                 ? Numbers.NONE
                 : IntStream.range(0, pairs)
-                        .mapToObj(fork -> Numbers.hundredths(ours.forksOrNone().get(fork).mean()
-                                / other.forksOrNone().get(fork).mean()))
+                        .mapToObj(fork ->
+                                Numbers.hundredths(ours.forksOrNone().get(fork).mean()
+                                        / other.forksOrNone().get(fork).mean()))
                         .collect(Collectors.joining(", "));
     }
 

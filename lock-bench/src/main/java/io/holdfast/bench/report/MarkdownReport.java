@@ -1,6 +1,5 @@
 package io.holdfast.bench.report;
 
-import java.util.Objects;
 import io.holdfast.bench.measure.Workload;
 import io.holdfast.bench.results.Environment;
 import io.holdfast.bench.results.Results;
@@ -10,6 +9,7 @@ import io.holdfast.bench.results.SoakResults;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 

@@ -1,8 +1,8 @@
 package io.holdfast.bench.report;
 
-import org.jspecify.annotations.Nullable;
 import java.math.BigDecimal;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Figures as the tables show them, the same in every locale. */
 public final class Numbers {

@@ -50,7 +50,8 @@ public record BenchRow(
     private BenchRow comparedWith(List<BenchRow> rows) {
         Double toOneLock =
                 setting.workload().equals(HIERARCHY) ? ratioTo(candidate, setting.withWorkload(ONE_LOCK), rows) : null;
-        return new BenchRow(candidate, setting, figures, ratioTo(BASELINE, setting, rows), toOneLock, failure, lack, overload);
+        return new BenchRow(
+                candidate, setting, figures, ratioTo(BASELINE, setting, rows), toOneLock, failure, lack, overload);
     }
 
     private @Nullable Double ratioTo(String otherCandidate, Setting otherSetting, List<BenchRow> rows) {

@@ -49,7 +49,10 @@ public record Figures(
      */
     public record Fork(List<Double> iterations, double warmUpSeconds, boolean steady, double compilerShare) {
         public double mean() {
-            return iterations.stream().mapToDouble(Double::doubleValue).average().orElseThrow();
+            return iterations.stream()
+                    .mapToDouble(Double::doubleValue)
+                    .average()
+                    .orElseThrow();
         }
     }
 

@@ -2,13 +2,12 @@ package io.holdfast.bench.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.bench.measure.Cell;
 import io.holdfast.bench.measure.Job;
+import io.holdfast.bench.measure.Workload;
 import io.holdfast.bench.report.SpeedSections;
 import io.holdfast.bench.results.BenchRow;
 import io.holdfast.bench.results.Results;
-import java.util.function.Function;
-import io.holdfast.bench.measure.Cell;
-import io.holdfast.bench.measure.Workload;
 import io.holdfast.bench.results.Setting;
 import io.holdfast.bench.results.Variation;
 import io.holdfast.chaos.ChaosPlan;
@@ -38,7 +37,8 @@ class ArgumentsTest {
         List<Job> jobs = Selections.full().jobs();
 
         assertThat(jobs).extracting(Job::cell).doesNotHaveDuplicates();
-        assertThat(jobs).allMatch(job -> job.cell().candidate().supports(job.cell().layout()));
+        assertThat(jobs)
+                .allMatch(job -> job.cell().candidate().supports(job.cell().layout()));
         assertThat(goalsOf(jobs))
                 .filteredOn(line -> !line.contains("lettuce"))
                 .as("22 bars, and 10 tenfold steps of the curves")
@@ -57,7 +57,8 @@ class ArgumentsTest {
     void everyGoalOfTheFullSelectionLiesWithinOnePart() {
         BenchPlan full = Selections.full();
 
-        assertThat(full.parts().stream().flatMap(part -> goalsOf(full.only(List.of(part)).jobs()).stream()))
+        assertThat(full.parts().stream()
+                        .flatMap(part -> goalsOf(full.only(List.of(part)).jobs()).stream()))
                 .containsExactlyInAnyOrderElementsOf(goalsOf(full.jobs()));
     }
 
@@ -72,7 +73,8 @@ class ArgumentsTest {
 
     private static List<BenchRow> failedRows(List<Job> jobs) {
         return jobs.stream()
-                .map(job -> BenchRow.failed(job.cell().candidate().id(), job.cell().setting(), "Not run."))
+                .map(job ->
+                        BenchRow.failed(job.cell().candidate().id(), job.cell().setting(), "Not run."))
                 .toList();
     }
 

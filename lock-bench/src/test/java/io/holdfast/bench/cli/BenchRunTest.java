@@ -31,13 +31,18 @@ class BenchRunTest {
 
         assertThat(new BenchRun(plan, output("first")).measure(Duration.ZERO)).isTrue();
         Results.Benchmarks first = stored();
-        assertThat(first.cells()).hasSize(2).allSatisfy(row -> assertThat(row.figures().forks()).hasSize(1));
+        assertThat(first.cells())
+                .hasSize(2)
+                .allSatisfy(row -> assertThat(row.figures().forks()).hasSize(1));
         assertThat(first.forksLeft()).isEqualTo(2);
 
-        assertThat(new BenchRun(plan, output("second")).measureParts(List.of("reentry"))).isTrue();
+        assertThat(new BenchRun(plan, output("second")).measureParts(List.of("reentry")))
+                .isTrue();
         Results.Benchmarks second = stored();
         assertThat(second.cells().get(0)).isEqualTo(first.cells().get(0));
-        assertThat(second.cells().get(1).figures()).isNotNull().isNotEqualTo(first.cells().get(1).figures());
+        assertThat(second.cells().get(1).figures())
+                .isNotNull()
+                .isNotEqualTo(first.cells().get(1).figures());
         assertThat(second.run()).isEqualTo(first.run());
         assertThat(second.reruns()).extracting(Run::command).containsExactly("second");
         assertThat(out.resolve("report.md")).content().contains("Command: first", "Command: second");

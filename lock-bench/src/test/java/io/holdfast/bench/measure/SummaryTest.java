@@ -72,7 +72,8 @@ class SummaryTest {
                 new CommandCount(1, Map.of()),
                 null,
                 new Figures.Cost(1.0, 1, null),
-                List.of(), shortfall);
+                List.of(),
+                shortfall);
         return new Outcome(new Figures.Fork(List.of(iterations), 1, true, 0), notes, null);
     }
 }

@@ -126,7 +126,11 @@ class GoalsTest {
     }
 
     private static List<String> goals(BenchRow... rows) {
-        return Goals.of(BenchRow.withRatios(List.of(rows))).toMarkdown().lines().skip(2).toList();
+        return Goals.of(BenchRow.withRatios(List.of(rows)))
+                .toMarkdown()
+                .lines()
+                .skip(2)
+                .toList();
     }
 
     /** {@code price} is both the p99 and the Redis CPU. */

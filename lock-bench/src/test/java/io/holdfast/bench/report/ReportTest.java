@@ -49,7 +49,11 @@ class ReportTest {
 
     @Test
     void admitsToFailedAndMissingCells() {
-        assertThat(report).contains("| single +0.5ms | alone | jedis | failed |", "it has 3 of its 4 cells", "2 forks of its cells");
+        assertThat(report)
+                .contains(
+                        "| single +0.5ms | alone | jedis | failed |",
+                        "it has 3 of its 4 cells",
+                        "2 forks of its cells");
     }
 
     @Test
@@ -86,7 +90,8 @@ class ReportTest {
                 BenchRow.lacking("redisson", Setting.plain("single", "hierarchy"), "It has none.")));
 
         String text = MarkdownReport.render(
-                results.with(new Results.Benchmarks(sample.run(), null, sample.method(), null, null, 4, null, rows)), Optional.empty());
+                results.with(new Results.Benchmarks(sample.run(), null, sample.method(), null, null, 4, null, rows)),
+                Optional.empty());
 
         assertThat(text)
                 .contains(
@@ -104,15 +109,15 @@ class ReportTest {
         Setting varied = new Setting("single", "hot-threads", 0, new Variation(64, 0, 1000, 0, 0, 0));
         Figures.Latency latency = new Figures.Latency(1, 2, 3, 4);
         List<Figures.Arrivals> arrivals = List.of(new Figures.Arrivals(500, 7, new Figures.Latency(10, 20, 30, 40)));
-        Figures figures =
-                new Figures(900, 1, latency, null, Map.of(), 10, 0, null, new Figures.Cost(null, 4096, 0.5), arrivals, null);
+        Figures figures = new Figures(
+                900, 1, latency, null, Map.of(), 10, 0, null, new Figures.Cost(null, 4096, 0.5), arrivals, null);
         List<BenchRow> rows = BenchRow.withRatios(List.of(
                 BenchRow.measured("zookeeper", varied, figures),
                 BenchRow.measured("redisson", Setting.plain("single", "hot-threads"), figures)));
 
         String text = MarkdownReport.render(
-                results.with(
-                        new Results.Benchmarks(sample.run(), null, sample.method(), Map.of("zookeeper", "Much."), null, 2, null, rows)),
+                results.with(new Results.Benchmarks(
+                        sample.run(), null, sample.method(), Map.of("zookeeper", "Much."), null, 2, null, rows)),
                 Optional.empty());
 
         String cell = "| single | hot-threads (threads 64, work us 1000) | zookeeper |";

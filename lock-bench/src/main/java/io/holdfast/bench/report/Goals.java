@@ -86,6 +86,7 @@ final class Goals {
     /** A figure of our cell, maybe over the other cell's. */
     private interface Measure extends BiFunction<Figures, Figures, @Nullable Double> {}
 
+    @SuppressWarnings("UnnecessaryLambda") // It is known again by its identity.
     private static final Measure SPEED = (ours, other) -> ours.operationsPerSecond() / other.operationsPerSecond();
 
     private final List<BenchRow> rows;

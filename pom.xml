@@ -22,6 +22,7 @@
     <module>lock-candidates</module>
     <module>lock-chaos-tests</module>
     <module>lock-bench</module>
+    <module>lock-manual-tests</module>
   </modules>
 
   <properties>

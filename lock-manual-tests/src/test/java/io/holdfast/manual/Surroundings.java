@@ -1,0 +1,60 @@
+package io.holdfast.manual;
+
+import io.holdfast.LockClient;
+import io.holdfast.Topology;
+import io.holdfast.spi.LockBackend;
+import io.lettuce.core.RedisClient;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import org.redisson.api.RedissonClient;
+
+/** What a snippet may use without declaring it: the reader's own variables and classes. */
+public abstract class Surroundings {
+    protected LockClient locks;
+    protected LockBackend backend;
+    protected RedisClient redisClient;
+    protected RedissonClient redisson;
+    protected MeterRegistry registry;
+    protected Duration wait;
+
+    protected String sku;
+    protected String from;
+    protected String to;
+    protected long id;
+    protected long amount;
+
+    protected Export export;
+    protected Store accounts;
+    protected Store invoices;
+    protected Store ledger;
+    protected Store orders;
+    protected Store store;
+
+    protected interface Export {
+        String run();
+
+        void cancel();
+    }
+
+    protected interface Store {
+        void save(String invoice);
+
+        void save(String invoice, long token);
+
+        void update(long token);
+
+        void transfer(String from, String to, long amount, long token);
+
+        void markShipped(long id, long token);
+
+        long balance(long id, long token);
+
+        void setBalance(long id, long balance, long token);
+    }
+
+    protected interface MyBackend {
+        static LockBackend connect(Topology topology) {
+            throw new UnsupportedOperationException("It is only compiled against.");
+        }
+    }
+}

@@ -5,12 +5,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.commonmark.ext.gfm.tables.TableCell;
 import org.commonmark.ext.gfm.tables.TablesExtension;
+import org.commonmark.ext.heading.anchor.IdGenerator;
 import org.commonmark.node.Code;
 import org.commonmark.node.FencedCodeBlock;
+import org.commonmark.node.Heading;
+import org.commonmark.node.Image;
+import org.commonmark.node.Link;
 import org.commonmark.node.Node;
+import org.commonmark.node.Text;
 import org.commonmark.parser.IncludeSourceSpans;
 import org.commonmark.parser.Parser;
 
@@ -58,10 +65,39 @@ record Page(String name, String text) {
                 .toList();
     }
 
+    /** Where its links and images point. */
+    List<String> destinations() {
+        Node document = MARKDOWN.parse(text);
+        return Stream.concat(
+                        find(Link.class, document).map(Link::getDestination),
+                        find(Image.class, document).map(Image::getDestination))
+                .toList();
+    }
+
+    /** The anchors that a code host gives its headings. */
+    List<String> anchors() {
+        IdGenerator ids = IdGenerator.builder().build();
+        return find(Heading.class, MARKDOWN.parse(text))
+                .map(heading -> ids.generateId(words(heading).collect(Collectors.joining())))
+                .toList();
+    }
+
+    private static Stream<String> words(Node node) {
+        if (node instanceof Text plain) {
+            return Stream.of(plain.getLiteral());
+        }
+        return node instanceof Code code
+                ? Stream.of(code.getLiteral())
+                : children(node).flatMap(Page::words);
+    }
+
+    private static Stream<Node> children(Node node) {
+        return Stream.iterate(node.getFirstChild(), Objects::nonNull, Node::getNext);
+    }
+
     private static <T extends Node> Stream<T> find(Class<T> type, Node node) {
         return type.isInstance(node)
                 ? Stream.of(type.cast(node))
-                : Stream.iterate(node.getFirstChild(), child -> child != null, Node::getNext)
-                        .flatMap(child -> find(type, child));
+                : children(node).flatMap(child -> find(type, child));
     }
 }

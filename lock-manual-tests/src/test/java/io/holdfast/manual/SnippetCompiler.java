@@ -5,6 +5,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -46,7 +47,9 @@ final class SnippetCompiler {
 
     /** How a snippet of methods or classes starts. Any other is taken for statements. */
     private static final Pattern DECLARATION =
-            Pattern.compile("(//.*\\s+)*(@|(public|private|static|(final )?class|record|interface)\\b)");
+            Pattern.compile("\\s*(//.*\\s+)*(@|(public|private|static|(final )?class|record|interface)\\b)");
+
+    private static final Pattern OWN_IMPORT = Pattern.compile("^import .*?;", Pattern.MULTILINE);
 
     private SnippetCompiler() {}
 
@@ -79,11 +82,17 @@ final class SnippetCompiler {
         /** The wrapping takes one line and is padded, so that the compiler's line numbers are the page's. */
         @Override
         public String getCharContent(boolean ignoreEncodingErrors) {
-            String code = "\n".repeat(snippet.line()) + snippet.code();
+            String imports = OWN_IMPORT
+                    .matcher(snippet.code())
+                    .results()
+                    .map(MatchResult::group)
+                    .collect(Collectors.joining());
+            String code = "\n".repeat(snippet.line())
+                    + OWN_IMPORT.matcher(snippet.code()).replaceAll("");
             String members =
-                    DECLARATION.matcher(snippet.code()).lookingAt() ? code : "void run() throws Exception {" + code + "}";
-            return IMPORTS + " class " + className(snippet) + " extends " + Surroundings.class.getName() + " {" + members
-                    + "}";
+                    DECLARATION.matcher(code).lookingAt() ? code : "void run() throws Exception {" + code + "}";
+            return "%s %s class %s extends %s {%s}"
+                    .formatted(IMPORTS, imports, className(snippet), Surroundings.class.getName(), members);
         }
 
         @Override

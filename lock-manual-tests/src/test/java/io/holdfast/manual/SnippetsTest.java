@@ -35,14 +35,16 @@ class SnippetsTest {
 
                 - In a list:
                   ```java
+                  import java.math.BigDecimal;
+
                   @Locked(name = "a", patience = "5s")
-                  public void ship() {}
+                  public void ship(BigDecimal weight) {}
                   ```
                 """);
 
         assertThat(SnippetCompiler.compile(page.snippets("java"), classes))
                 .satisfiesExactlyInAnyOrder(
                         error -> assertThat(error).startsWith("page.md:3: ").contains("seize"),
-                        error -> assertThat(error).startsWith("page.md:8: ").contains("patience"));
+                        error -> assertThat(error).startsWith("page.md:10: ").contains("patience"));
     }
 }

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -28,17 +29,19 @@ class TroubleshootingTest {
     /** Their texts are lists of script files, and descriptions of meters. */
     private static final Set<String> FILES_WITHOUT_MESSAGES = Set.of("Scripts.java", "GroupMeters.java");
 
-    /** How texts start that only look like messages: what Redis says, and names for a server or an argument. */
-    private static final List<String> NO_MESSAGES = List.of(
-            "WRONGPASS|",
-            "NOPERM|",
-            "READONLY|",
+    /** Texts that only look like messages: what Redis or Redisson says, and names for a server or an argument. */
+    private static final Pattern NO_MESSAGE = Pattern.compile(String.join(
+            "|",
+            "[A-Z]+\\|.*",
+            "ERR …",
+            "ERR max number of clients",
             "cluster support disabled",
-            ", with args beginning with",
+            ", with args beginning with.*",
+            "master node is undefined",
             "the cluster of …",
-            "the Jedis pool",
+            "the Jedis (client|pool)",
             "the replicated master",
-            "lock path's segment");
+            "lock path's segment …"));
 
     /** These stay inside the libraries, or are only the cause of another. */
     private static final Set<String> NEVER_THROWN_TO_CALLERS = Set.of(
@@ -76,7 +79,7 @@ class TroubleshootingTest {
     void everyMessageIsQuoted() {
         assertThat(messages.texts())
                 .isNotEmpty()
-                .filteredOn(text -> NO_MESSAGES.stream().noneMatch(text::startsWith))
+                .filteredOn(text -> !NO_MESSAGE.matcher(text).matches())
                 .filteredOn(text -> quotes.stream().noneMatch(quote -> identifies(quote, text)))
                 .as("Messages that need a row in " + page.name())
                 .isEmpty();
@@ -93,7 +96,8 @@ class TroubleshootingTest {
 
     @Test
     void everyExceptionReasonAndCauseIsNamed() {
-        Stream<String> exceptions = messages.exceptions().stream().filter(type -> !NEVER_THROWN_TO_CALLERS.contains(type));
+        Stream<String> exceptions =
+                messages.exceptions().stream().filter(type -> !NEVER_THROWN_TO_CALLERS.contains(type));
         Stream<String> constants = Stream.concat(Stream.of(Reason.values()), Stream.of(LossCause.values()))
                 .map(constant -> constant.name());
 

@@ -65,13 +65,20 @@ final class BenchCommand implements Callable<Integer> {
     private int forks = Effort.FULL.forks();
 
     @Mixin
+    private ResumeOption resume = new ResumeOption();
+
+    @Mixin
     private OutOption out = new OutOption();
 
     @Override
     public Integer call() throws IOException, InterruptedException {
         BenchPlan plan = plan();
         Output output = out.open();
-        return output.finish(ResultsFolder.RESULTS, new BenchRun(plan, output).measure(Duration.ZERO));
+        Checkpoint checkpoint =
+                resume.open(output, output.run(), Terms.of(output.run().environment(), plan.jobs(), List.of()));
+        boolean passed = new BenchRun(plan, output, checkpoint).measure(Duration.ZERO);
+        checkpoint.discard();
+        return output.finish(ResultsFolder.RESULTS, passed);
     }
 
     BenchPlan plan() {

@@ -40,7 +40,7 @@ record BenchPlan(List<Job> jobs, Effort usual, Duration limit) {
 
     /** How long it takes if every warm-up runs to its limit. */
     Duration guess() {
-        return Schedule.of(jobs).stream().map(Schedule.Step::guess).reduce(Duration.ZERO, Duration::plus);
+        return Schedule.guess(Schedule.of(jobs));
     }
 
     Results.Method method() {

@@ -4,6 +4,7 @@ import io.holdfast.bench.measure.Cell;
 import io.holdfast.bench.measure.Job;
 import io.holdfast.bench.measure.Schedule;
 import io.holdfast.bench.measure.Session;
+import io.holdfast.bench.measure.Tally;
 import io.holdfast.bench.report.BenchTables;
 import io.holdfast.bench.report.Numbers;
 import io.holdfast.bench.report.SpeedSections;
@@ -27,14 +28,16 @@ import java.util.Objects;
 final class BenchRun {
     private final BenchPlan plan;
     private final Output output;
+    private final Checkpoint checkpoint;
     private final Map<Job, BenchRow> rows = new HashMap<>();
 
     /** The first is the run that began these results. Each further one has replaced some parts. */
     private final List<Run> runs = new ArrayList<>();
 
-    BenchRun(BenchPlan plan, Output output) {
+    BenchRun(BenchPlan plan, Output output, Checkpoint checkpoint) {
         this.plan = plan;
         this.output = output;
+        this.checkpoint = checkpoint;
     }
 
     /** Prints the tables. Returns false if a cell failed. {@code afterwards} is what the command has still to do then. */
@@ -65,18 +68,29 @@ final class BenchRun {
     }
 
     private boolean measure(BenchPlan due, Duration afterwards) throws IOException, InterruptedException {
-        runs.add(output.run());
+        // An interrupted part is among the folder's runs already.
+        runs.removeIf(run -> run.date().equals(checkpoint.run().date())
+                && run.command().equals(checkpoint.run().command()));
+        runs.add(checkpoint.run());
+        Tally tally = Tally.resuming(due.jobs(), checkpoint.benchmarks());
         for (Job job : due.jobs()) {
             Cell cell = job.cell();
+            tally.rowOf(job).ifPresent(row -> rows.put(job, row));
             cell.lack()
                     .ifPresent(lack ->
                             rows.put(job, BenchRow.lacking(cell.candidate().id(), cell.setting(), lack)));
         }
-        List<Schedule.Step> steps = Schedule.of(due.jobs());
+        List<Schedule.Step> steps = Schedule.remaining(due.jobs(), tally);
         Progress progress = new Progress(
-                output.progress(), System::nanoTime, "Benchmarks", "step", steps.size(), due.guess(), afterwards);
+                output.progress(),
+                System::nanoTime,
+                "Benchmarks",
+                "step",
+                steps.size(),
+                Schedule.guess(steps),
+                afterwards);
         long start = System.nanoTime();
-        try (Session session = new Session()) {
+        try (Session session = new Session(tally)) {
             for (Schedule.Step step : steps) {
                 if (step.round() > 0
                         && step.guess().plusNanos(System.nanoTime() - start).compareTo(due.limit()) > 0) {
@@ -84,16 +98,17 @@ final class BenchRun {
                             .println("The time for benchmarks is up. The report says how many forks are missing.");
                     break;
                 }
-                progress.finished(take(step, session), step.guess());
+                progress.finished(take(step, session, tally), step.guess());
             }
         }
+        output.save(results -> results.with(stored()));
         output.tables().print(SpeedSections.toText(stored()));
         output.tables().flush();
         return rows.values().stream().allMatch(row -> row.failure() == null);
     }
 
     /** Returns a line on how it went. */
-    private String take(Schedule.Step step, Session session) throws IOException, InterruptedException {
+    private String take(Schedule.Step step, Session session, Tally tally) throws IOException, InterruptedException {
         if (step instanceof Schedule.Rehearsal rehearsal) {
             session.rehearse(rehearsal);
             return rehearsal.jvm() + ": a new JVM is ready";
@@ -101,6 +116,7 @@ final class BenchRun {
         Job job = ((Schedule.Timing) step).job();
         BenchRow row = session.measure(job);
         rows.put(job, row);
+        checkpoint.keepBenchmarks(tally.measured());
         output.save(results -> results.with(stored()));
         return describe(row);
     }

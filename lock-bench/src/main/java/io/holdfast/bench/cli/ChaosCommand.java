@@ -41,13 +41,20 @@ final class ChaosCommand implements Callable<Integer> {
     private @Nullable Integer parallel;
 
     @Mixin
+    private ResumeOption resume = new ResumeOption();
+
+    @Mixin
     private OutOption out = new OutOption();
 
     @Override
     public Integer call() throws IOException, InterruptedException {
         ChaosPlan plan = plan();
         Output output = out.open();
-        return output.finish(ResultsFolder.RESULTS, new ChaosRun(plan, output).play());
+        Checkpoint checkpoint =
+                resume.open(output, output.run(), Terms.of(output.run().environment(), List.of(), plan.trials()));
+        boolean passed = new ChaosRun(plan, output, checkpoint).play();
+        checkpoint.discard();
+        return output.finish(ResultsFolder.RESULTS, passed);
     }
 
     private ChaosPlan plan() {

@@ -1,5 +1,6 @@
 package io.holdfast.bench.cli;
 
+import io.holdfast.bench.measure.ChildProcesses;
 import io.holdfast.bench.report.ChaosTables;
 import io.holdfast.bench.report.Table;
 import io.holdfast.bench.results.ChaosRow;
@@ -9,7 +10,7 @@ import io.holdfast.bench.results.ResultsFolder;
 import io.holdfast.chaos.Cell;
 import io.holdfast.chaos.Chaos;
 import io.holdfast.chaos.ChaosPlan;
-import io.holdfast.chaos.ChaosReport;
+import io.holdfast.chaos.Trial;
 import io.holdfast.chaos.check.Verdict;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -24,13 +25,16 @@ import java.util.Objects;
 final class ChaosRun {
     private final ChaosPlan plan;
     private final Output output;
+    private final Checkpoint checkpoint;
     private final Map<String, String> legend = new LinkedHashMap<>();
     private final Map<String, String> scenarios = new LinkedHashMap<>();
     private final Map<List<String>, ChaosRow> finished = new HashMap<>();
 
-    ChaosRun(ChaosPlan plan, Output output) {
+    ChaosRun(ChaosPlan plan, Output output, Checkpoint checkpoint) {
         this.plan = plan;
         this.output = output;
+        this.checkpoint = checkpoint;
+        checkpoint.faults().stream().filter(row -> !row.rigFailed()).forEach(this::remember);
         for (Verdict verdict : Verdict.values()) {
             legend.put(verdict.id(), verdict.meaning());
         }
@@ -41,16 +45,24 @@ final class ChaosRun {
 
     /** Prints the matrix. Returns false if a Holdfast backend broke a promise, or the rig failed. */
     boolean play() throws IOException, InterruptedException {
+        ChaosPlan due = new ChaosPlan(
+                plan.trials().stream()
+                        .filter(trial -> !finished.containsKey(keyOf(trial)))
+                        .toList(),
+                plan.parallelism());
         Progress progress = new Progress(
-                output.progress(), System::nanoTime, "Faults", (int) plan.applicable(), plan.estimate(), Duration.ZERO);
-        ChaosReport report = Chaos.run(plan, output.folder().histories(), cell -> {
+                output.progress(), System::nanoTime, "Faults", (int) due.applicable(), due.estimate(), Duration.ZERO);
+        Chaos.run(due, output.folder().histories(), cell -> {
+            // Ctrl-C also strikes the servers of a cell, which would be no fault of its lock.
+            ChildProcesses.stallIfStopping();
             ChaosRow row = stored(cell);
-            finished.put(List.of(row.scenario(), row.candidate()), row);
+            remember(row);
             save();
             if (cell.history() != null || cell.rigFailed()) {
                 progress.finished(row.candidate() + ", " + row.scenario() + ": " + ChaosTables.verdict(row));
             }
         });
+        save();
         output.tables().println();
         for (Table table :
                 List.of(ChaosTables.evidence(rows()), ChaosTables.matrix(rows()), ChaosTables.legend(legend))) {
@@ -58,13 +70,22 @@ final class ChaosRun {
                 output.tables().println(table.toText());
             }
         }
-        return report.failures().isEmpty();
+        return rows().stream().noneMatch(row -> row.promiseBroken() || row.rigFailed());
+    }
+
+    private void remember(ChaosRow row) {
+        finished.put(List.of(row.scenario(), row.candidate()), row);
+    }
+
+    private static List<String> keyOf(Trial trial) {
+        return List.of(trial.scenario().id(), trial.candidate().id());
     }
 
     private void save() {
         try {
+            checkpoint.keepFaults(rows());
             output.save(results -> results.with(new Results.Chaos(
-                    output.run(), legend, scenarios, plan.trials().size(), rows())));
+                    checkpoint.run(), legend, scenarios, plan.trials().size(), rows())));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -73,8 +94,7 @@ final class ChaosRun {
     /** In the plan's order, though cells end in any. */
     private List<ChaosRow> rows() {
         return plan.trials().stream()
-                .map(trial -> finished.get(
-                        List.of(trial.scenario().id(), trial.candidate().id())))
+                .map(trial -> finished.get(keyOf(trial)))
                 .filter(Objects::nonNull)
                 .toList();
     }

@@ -35,6 +35,9 @@ final class CompareCommand implements Callable<Integer> {
     private EffortOptions effort = new EffortOptions();
 
     @Mixin
+    private ResumeOption resume = new ResumeOption();
+
+    @Mixin
     private OutOption out = new OutOption();
 
     @Override
@@ -49,12 +52,21 @@ final class CompareCommand implements Callable<Integer> {
         if (!parts.isEmpty()) {
             List<String> chosen = new Filter<>("--part", benchmarks.parts(), Function.identity()).select(parts);
             Output output = out.open();
-            return output.finish(ResultsFolder.RESULTS, new BenchRun(benchmarks, output).measureParts(chosen));
+            Checkpoint checkpoint = resume.open(
+                    output,
+                    output.run(),
+                    Terms.of(output.run().environment(), benchmarks.only(chosen).jobs(), List.of()));
+            boolean measured = new BenchRun(benchmarks, output, checkpoint).measureParts(chosen);
+            checkpoint.discard();
+            return output.finish(ResultsFolder.RESULTS, measured);
         }
         ChaosPlan faults = full ? ChaosPlan.of(Candidates.all(), Scenarios.all()) : ChaosPlan.quick();
         Output output = out.open();
-        boolean measured = new BenchRun(benchmarks, output).measure(faults.estimate());
-        boolean promisesKept = new ChaosRun(faults, output).play();
+        Checkpoint checkpoint = resume.open(
+                output, output.run(), Terms.of(output.run().environment(), benchmarks.jobs(), faults.trials()));
+        boolean measured = new BenchRun(benchmarks, output, checkpoint).measure(faults.estimate());
+        boolean promisesKept = new ChaosRun(faults, output, checkpoint).play();
+        checkpoint.discard();
         return output.finish(ResultsFolder.RESULTS, measured && promisesKept);
     }
 }

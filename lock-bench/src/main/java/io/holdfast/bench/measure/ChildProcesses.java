@@ -43,7 +43,7 @@ public final class ChildProcesses implements AutoCloseable {
     }
 
     /** Never returns if the JVM is stopping. */
-    static void stallIfStopping() {
+    public static void stallIfStopping() {
         try {
             Runtime.getRuntime().removeShutdownHook(new Thread(() -> {}));
         } catch (IllegalStateException stopping) {

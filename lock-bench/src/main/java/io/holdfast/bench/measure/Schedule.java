@@ -62,6 +62,28 @@ public final class Schedule {
         return steps;
     }
 
+    /** The steps that a resumed run has left. A JVM that is still needed is warmed as it was the first time. */
+    public static List<Step> remaining(List<Job> jobs, Tally tally) {
+        List<Step> steps = of(jobs);
+        List<Timing> due = steps.stream()
+                .filter(Timing.class::isInstance)
+                .map(Timing.class::cast)
+                .filter(timing -> tally.needs(timing.job(), timing.round()))
+                .toList();
+        return steps.stream()
+                .filter(step -> step instanceof Rehearsal rehearsal
+                        ? due.stream()
+                                .anyMatch(timing -> timing.round() == rehearsal.round()
+                                        && timing.job().jvm().equals(rehearsal.jvm()))
+                        : due.contains(step))
+                .toList();
+    }
+
+    /** How long the steps take if every warm-up runs to its limit. */
+    public static Duration guess(List<Step> steps) {
+        return steps.stream().map(Step::guess).reduce(Duration.ZERO, Duration::plus);
+    }
+
     /** Each JVM rehearses the first cells that it will run. */
     private static List<Rehearsal> rehearsals(int round, List<Job> jobs) {
         Map<String, Set<Cell>> cellsByJvm = new LinkedHashMap<>();

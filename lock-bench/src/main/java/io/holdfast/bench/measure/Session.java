@@ -1,6 +1,5 @@
 package io.holdfast.bench.measure;
 
-import io.holdfast.bench.measure.Order.Outcome;
 import io.holdfast.bench.measure.Schedule.Rehearsal;
 import io.holdfast.bench.results.BenchRow;
 import java.io.IOException;
@@ -20,13 +19,14 @@ public final class Session implements AutoCloseable {
     private final Function<Order, Duration> patience;
     private final Map<String, Jvm> jvms = new HashMap<>();
     private final Map<String, List<Order>> rehearsals = new HashMap<>();
-    private final Map<Job, List<Outcome>> outcomes = new HashMap<>();
+    private final Tally tally;
 
-    public Session() {
-        this(Order::patience);
+    public Session(Tally tally) {
+        this(tally, Order::patience);
     }
 
-    Session(Function<Order, Duration> patience) {
+    Session(Tally tally, Function<Order, Duration> patience) {
+        this.tally = tally;
         this.patience = patience;
     }
 
@@ -42,16 +42,15 @@ public final class Session implements AutoCloseable {
 
     /** Measures one more fork, unless an earlier one failed. Returns the cell's row with all its forks so far. */
     public BenchRow measure(Job job) throws IOException, InterruptedException {
-        List<Outcome> forks = outcomes.computeIfAbsent(job, any -> new ArrayList<>());
-        if (forks.stream().allMatch(fork -> fork.failure() == null)) {
+        if (tally.needs(job, job.effort().forks() - 1)) {
             Jvm jvm = jvms.get(job.jvm());
             if (jvm == null || !jvm.isUsable()) {
                 jvm = replaceJvm(job.jvm());
             }
             Order order = Order.toMeasure(job.cell(), job.effort());
-            forks.add(jvm.run(order, patience.apply(order)));
+            tally.add(job, jvm.run(order, patience.apply(order)));
         }
-        return Summary.of(job.cell(), forks);
+        return tally.rowOf(job).orElseThrow();
     }
 
     private Jvm replaceJvm(String name) throws IOException, InterruptedException {

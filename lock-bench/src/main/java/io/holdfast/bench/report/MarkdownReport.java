@@ -127,6 +127,7 @@ public final class MarkdownReport {
                 .stream()
                 .map(fact -> "- " + Plain.markdown(fact))
                 .collect(Collectors.joining("\n")));
+        run.caveats().forEach(caveat -> add(Plain.markdown(caveat)));
     }
 
     private void shortfall(int done, int planned) {

@@ -16,6 +16,7 @@ import java.io.Writer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -29,15 +30,14 @@ class BenchRunTest {
     void pastItsLimitARunGivesEachCellOneForkAndAPartCanBeMeasuredAgain() throws Exception {
         BenchPlan plan = new BenchPlan(List.of(job("alone"), job("reentry")), BRIEF, Duration.ZERO);
 
-        assertThat(new BenchRun(plan, output("first")).measure(Duration.ZERO)).isTrue();
+        assertThat(run(plan, "first").measure(Duration.ZERO)).isTrue();
         Results.Benchmarks first = stored();
         assertThat(first.cells())
                 .hasSize(2)
                 .allSatisfy(row -> assertThat(row.figures().forks()).hasSize(1));
         assertThat(first.forksLeft()).isEqualTo(2);
 
-        assertThat(new BenchRun(plan, output("second")).measureParts(List.of("reentry")))
-                .isTrue();
+        assertThat(run(plan, "second").measureParts(List.of("reentry"))).isTrue();
         Results.Benchmarks second = stored();
         assertThat(second.cells().get(0)).isEqualTo(first.cells().get(0));
         assertThat(second.cells().get(1).figures())
@@ -75,9 +75,10 @@ class BenchRunTest {
         return ResultsFolder.open(out).results().benchmarks();
     }
 
-    private Output output(String command) throws IOException {
+    private BenchRun run(BenchPlan plan, String command) throws IOException {
         PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
-        return Output.open(out, command, nowhere, nowhere);
+        Output output = Output.open(out, command, nowhere, nowhere);
+        return new BenchRun(plan, output, Checkpoint.begin(output, output.run(), new Terms("", Map.of())));
     }
 
     private static Job job(String workload) {

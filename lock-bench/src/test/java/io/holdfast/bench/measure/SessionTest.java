@@ -15,7 +15,7 @@ class SessionTest {
     @Test
     void aCellThatHangsIsStoppedAndReported() throws Exception {
         List<ProcessHandle> before = ProcessHandle.current().descendants().toList();
-        try (Session session = new Session(order -> Duration.ofSeconds(2))) {
+        try (Session session = new Session(new Tally(), order -> Duration.ofSeconds(2))) {
             BenchRow row = session.measure(job("never-grants", "alone"));
 
             assertThat(row.figures()).isNull();
@@ -28,7 +28,7 @@ class SessionTest {
     @Test
     void aCrashCostsOnlyItsCellAndTheNextJvmRunsCellAfterCell() throws Exception {
         Job sound = job("crashes-when-hot", "alone");
-        try (Session session = new Session()) {
+        try (Session session = new Session(new Tally())) {
             assertThat(session.measure(job("crashes-when-hot", "hot-clients")).failure())
                     .startsWith("Its JVM ended with exit code 3.");
 

@@ -1,0 +1,113 @@
+package io.holdfast.bench.cli;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.holdfast.bench.measure.Measured;
+import io.holdfast.bench.report.Plain;
+import io.holdfast.bench.results.ChaosRow;
+import io.holdfast.bench.results.Run;
+import io.holdfast.internal.util.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * What a run has measured so far, with the histograms that the results leave out, so that it can be resumed. The file
+ * exists from the first cell until the run's end, and only the build that wrote it reads it.
+ */
+final class Checkpoint {
+    static final String FILE = "unfinished.json";
+
+    private static final ObjectMapper JSON =
+            new ObjectMapper().enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES);
+
+    record Content(Terms terms, Run run, List<Measured> benchmarks, List<ChaosRow> faults) {
+        Content {
+            Objects.requireNonNull(terms);
+            Objects.requireNonNull(run);
+            benchmarks = List.copyOf(benchmarks);
+            faults = List.copyOf(faults);
+        }
+    }
+
+    private final Path file;
+    private Content content;
+
+    private Checkpoint(Path file, Content content) {
+        this.file = file;
+        this.content = content;
+    }
+
+    static Checkpoint begin(Output output, Run run, Terms terms) {
+        Path file = output.folder().path().resolve(FILE);
+        if (Files.exists(file)) {
+            output.progress()
+                    .println("The folder has an interrupted run, which this one replaces once it has a result."
+                            + " To go on with that run instead, press Ctrl-C and give its command with --resume.");
+        }
+        return new Checkpoint(file, new Content(terms, run, List.of(), List.of()));
+    }
+
+    /** Throws {@link BadInput} unless the folder has an interrupted run on the same terms. */
+    static Checkpoint resume(Output output, Run run, Terms terms) throws IOException {
+        Path file = output.folder().path().resolve(FILE);
+        Content earlier = read(file);
+        terms.differenceFrom(earlier.terms()).ifPresent(difference -> {
+            throw new BadInput("Cannot resume: " + difference + " The interrupted run was: "
+                    + earlier.run().command());
+        });
+        output.progress()
+                .println(Plain.line("Resuming the run of " + earlier.run().date() + "."));
+        return new Checkpoint(
+                file, new Content(terms, earlier.run().resumedAt(run.date()), earlier.benchmarks(), earlier.faults()));
+    }
+
+    private static Content read(Path file) throws IOException {
+        if (!Files.isRegularFile(file)) {
+            throw new BadInput("There is no interrupted run in " + Text.quote(String.valueOf(file.getParent()))
+                    + ". Name its folder with --out, or leave out --resume.");
+        }
+        try {
+            return JSON.readValue(file.toFile(), Content.class);
+        } catch (JsonProcessingException unreadable) {
+            throw new BadInput("Cannot resume: " + Text.quote(file.toString())
+                    + " is damaged, or from another version of Holdfast. Leave out --resume to start afresh.");
+        }
+    }
+
+    Run run() {
+        return content.run();
+    }
+
+    List<Measured> benchmarks() {
+        return content.benchmarks();
+    }
+
+    List<ChaosRow> faults() {
+        return content.faults();
+    }
+
+    void keepBenchmarks(List<Measured> benchmarks) throws IOException {
+        write(new Content(content.terms(), run(), benchmarks, faults()));
+    }
+
+    void keepFaults(List<ChaosRow> faults) throws IOException {
+        write(new Content(content.terms(), run(), benchmarks(), faults));
+    }
+
+    /** The run has reached its end. */
+    void discard() throws IOException {
+        Files.deleteIfExists(file);
+    }
+
+    private void write(Content changed) throws IOException {
+        content = changed;
+        Path draft = file.resolveSibling("." + FILE + ".tmp");
+        JSON.writeValue(draft.toFile(), content);
+        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    }
+}

@@ -6,7 +6,9 @@ import java.util.Set;
 
 /**
  * A lock that can be measured and put through faults. To add your own, implement this in a public class with a public
- * no-argument constructor, and name it in {@code META-INF/services/io.holdfast.candidates.Candidate}.
+ * no-argument constructor, and name it in {@code META-INF/services/io.holdfast.candidates.Candidate},
+ * and give the jar to {@code --add}. Only {@link #id}, {@link #guarantee} and {@link #connect} are required. No method
+ * but {@code connect} may do I/O.
  */
 public interface Candidate {
 
@@ -17,7 +19,9 @@ public interface Candidate {
         /** Somebody else's lock, set up as its manual advises. */
         RIVAL,
         /** A hand-rolled lock with a known flaw. Never use one in an application. */
-        UNSAFE_LESSON
+        UNSAFE_LESSON,
+        /** From a user's jar. The rig sets this itself. */
+        ADDED
     }
 
     /** The kind of server that {@link Settings#addresses()} must name. */
@@ -26,7 +30,7 @@ public interface Candidate {
         ZOOKEEPER
     }
 
-    /** The name on the command line and in reports: lower-case letters, digits and hyphens. */
+    /** The name on the command line and in reports: up to 40 lower-case letters, digits and hyphens. */
     String id();
 
     /** What the lock claims, in one line. */
@@ -45,7 +49,10 @@ public interface Candidate {
         return Store.REDIS;
     }
 
-    boolean supports(Layout layout);
+    /** Whether it runs on these servers. By default it runs on one server only. */
+    default boolean supports(Layout layout) {
+        return layout == Layout.SINGLE;
+    }
 
     /** Whether it claims that a holder can take its lock again. */
     default boolean isReentrant() {

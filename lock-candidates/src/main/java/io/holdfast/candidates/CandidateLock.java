@@ -13,12 +13,18 @@ import java.util.concurrent.CompletableFuture;
 public interface CandidateLock {
 
     /**
-     * Waits without limit, through the candidate's plain blocking call.
+     * Waits without limit, through the candidate's plain blocking call if it has one.
      *
      * @throws InterruptedException if the candidate gave up because of an interrupt, however it said so
      * @throws UnavailableException if the candidate failed in any other way
      */
-    Hold acquire() throws InterruptedException;
+    default Hold acquire() throws InterruptedException {
+        Optional<Hold> hold;
+        do {
+            hold = tryAcquire(Duration.ofHours(1));
+        } while (hold.isEmpty());
+        return hold.get();
+    }
 
     /**
      * Waits for at most this long, and is empty if the candidate says that someone else holds the lock.

@@ -15,6 +15,8 @@ import java.util.Set;
 
 /** The built-in candidates, followed by any that {@link ServiceLoader} finds on the class path. */
 public final class Candidates {
+    static final String ID = "[a-z0-9][a-z0-9-]{0,39}";
+
     private Candidates() {}
 
     /** Every candidate, in the order in which reports show them. */
@@ -37,7 +39,7 @@ public final class Candidates {
         ServiceLoader.load(Candidate.class).forEach(all::add);
         Set<String> ids = new HashSet<>();
         for (Candidate candidate : all) {
-            if (!candidate.id().matches("[a-z0-9][a-z0-9-]*") || !ids.add(candidate.id())) {
+            if (!candidate.id().matches(ID) || !ids.add(candidate.id())) {
                 throw new IllegalStateException(candidate.getClass().getName() + " has the id "
                         + Text.quote(candidate.id())
                         + ". An id must be unique, and made of lower-case letters, digits and hyphens.");

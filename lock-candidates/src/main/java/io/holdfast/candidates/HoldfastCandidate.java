@@ -77,6 +77,7 @@ record HoldfastCandidate(String id, String library, Function<Topology, LockBacke
                 .withFair(form == Form.FAIR);
         try {
             return new Client(LockClient.builder(backend.apply(settings.topology()))
+                    .keyPrefix(settings.keyPrefix())
                     .defaultOptions(options)
                     .build());
         } catch (LockException failure) {

@@ -86,7 +86,7 @@ enum RedissonCandidate implements Candidate {
     @Override
     public CandidateClient connect(Settings settings) {
         List<String> uris = settings.addresses().stream()
-                .map(address -> "redis://" + address)
+                .map(address -> (settings.login().tls() ? "rediss://" : "redis://") + address)
                 .toList();
         List<List<String>> perClient = settings.layout() == Layout.FIVE_MASTER
                 ? uris.stream().map(List::of).toList()
@@ -102,7 +102,7 @@ enum RedissonCandidate implements Candidate {
     }
 
     private static Config config(List<String> uris, Settings settings) {
-        Config config = new Config();
+        Config config = new Config().setUsername(settings.login().user()).setPassword(settings.login().password());
         config.setLockWatchdogTimeout(settings.leaseOr(Duration.ofMillis(config.getLockWatchdogTimeout()))
                 .toMillis());
         // Redisson always waits for the connected replicas; this decides whether it refuses a lock that none confirmed.
@@ -112,7 +112,7 @@ enum RedissonCandidate implements Candidate {
         }
         String[] addresses = uris.toArray(String[]::new);
         BaseConfig<?> servers = switch (settings.layout()) {
-            case SINGLE, FIVE_MASTER -> config.useSingleServer().setAddress(addresses[0]);
+            case SINGLE, FIVE_MASTER -> config.useSingleServer().setAddress(addresses[0]).setDatabase(settings.login().database());
             case MASTER_REPLICA ->
                 config.useSentinelServers().setMasterName(settings.masterName()).addSentinelAddress(addresses);
             case CLUSTER -> config.useClusterServers().addNodeAddress(addresses);
@@ -130,9 +130,9 @@ enum RedissonCandidate implements Candidate {
         @Override
         public CandidateLock lock(String name) {
             return switch (form) {
-                case PLAIN -> new RedissonLocks.Plain(named(PREFIX + name), fixedLease());
-                case FENCED -> new RedissonLocks.Fenced(masters.get(0).getFencedLock(PREFIX + name), fixedLease());
-                case FAIR -> new RedissonLocks.Plain(masters.get(0).getFairLock(PREFIX + name), fixedLease());
+                case PLAIN -> new RedissonLocks.Plain(named(key(name)), fixedLease());
+                case FENCED -> new RedissonLocks.Fenced(masters.get(0).getFencedLock(key(name)), fixedLease());
+                case FAIR -> new RedissonLocks.Plain(masters.get(0).getFairLock(key(name)), fixedLease());
             };
         }
 
@@ -141,7 +141,7 @@ enum RedissonCandidate implements Candidate {
             if (form != PLAIN || masters.size() > 1) {
                 return CandidateClient.super.readWriteLock(name);
             }
-            RReadWriteLock lock = masters.get(0).getReadWriteLock(PREFIX + name);
+            RReadWriteLock lock = masters.get(0).getReadWriteLock(key(name));
             return new ReadWrite(
                     new RedissonLocks.Plain(lock.readLock(), fixedLease()),
                     new RedissonLocks.Plain(lock.writeLock(), fixedLease()));
@@ -150,6 +150,10 @@ enum RedissonCandidate implements Candidate {
         @Override
         public void close() {
             masters.forEach(master -> master.shutdown(0, 500, TimeUnit.MILLISECONDS));
+        }
+
+        private String key(String name) {
+            return settings.keyPrefix() + name;
         }
 
         private @Nullable Long fixedLease() {

@@ -3,6 +3,8 @@ package io.holdfast.candidates;
 import io.holdfast.Topology;
 import io.holdfast.spi.RedisEndpoint;
 import io.holdfast.testkit.Layout;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -15,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param addresses each {@code host:port}: the server, the Sentinels, the five masters, the cluster's nodes, or the
  *     ZooKeeper servers
  * @param masterName the name that the Sentinels know the master by; null in other layouts
+ * @param login how to get in; {@link #uris} has it ready for a client library
+ * @param keyPrefix what every key must begin with, or at least contain, so that it is removed from a shared server
  * @param leaseMillis how long a silent holder keeps the lock; it is renewed if the candidate can renew
  * @param fixedLease turns renewal off where the candidate lets its user do so
  * @param replicaAcks how many replicas must confirm a grant
@@ -25,11 +29,34 @@ public record Settings(
         Layout layout,
         List<String> addresses,
         @Nullable String masterName,
+        Login login,
+        String keyPrefix,
         @Nullable Long leaseMillis,
         boolean fixedLease,
         @Nullable Integer replicaAcks,
         @Nullable Long maxLeaseMillis,
         @Nullable Long commandTimeoutMillis) {
+
+    private static final String USUAL_PREFIX = "lock:";
+
+    /** What a Redis server asks of its clients. {@link #toString()} leaves the password out. */
+    public record Login(@Nullable String user, @Nullable String password, int database, boolean tls) {
+        static final Login NONE = new Login(null, null, 0, false);
+
+        private String uriOf(String address) {
+            String credentials = user == null && password == null ? "" : encode(user) + ":" + encode(password) + "@";
+            return (tls ? "rediss://" : "redis://") + credentials + address + (database == 0 ? "" : "/" + database);
+        }
+
+        private static String encode(@Nullable String text) {
+            return text == null ? "" : URLEncoder.encode(text, StandardCharsets.UTF_8).replace("+", "%20");
+        }
+
+        @Override
+        public String toString() {
+            return "Login[user=" + user + ", database=" + database + ", tls=" + tls + "]";
+        }
+    }
 
     public Settings {
         addresses = List.copyOf(addresses);
@@ -38,7 +65,7 @@ public record Settings(
         }
     }
 
-    /** Defaults on the Redis servers of a deployment, or of a route to it. Only the topology's addresses are used. */
+    /** Defaults on the Redis servers of a deployment, or of a route to it. Its options are not taken over. */
     public static Settings of(Topology topology) {
         Layout layout = switch (topology.kind()) {
             case SINGLE -> Layout.SINGLE;
@@ -48,13 +75,15 @@ public record Settings(
         };
         List<String> addresses =
                 topology.endpoints().stream().map(RedisEndpoint::address).toList();
-        return new Settings(layout, addresses, topology.masterName().orElse(null), null, false, null, null, null);
+        RedisEndpoint first = topology.endpoints().get(0);
+        Login login = new Login(first.user(), first.password(), first.database(), first.tls());
+        return new Settings(layout, addresses, topology.masterName().orElse(null), login, USUAL_PREFIX, null, false, null, null, null);
     }
 
     /** Defaults on these ZooKeeper servers, or proxies to them. Several servers count as master-replica. */
     public static Settings ofZooKeeper(List<String> addresses) {
         Layout layout = addresses.size() == 1 ? Layout.SINGLE : Layout.MASTER_REPLICA;
-        return new Settings(layout, addresses, null, null, false, null, null, null);
+        return new Settings(layout, addresses, null, Login.NONE, USUAL_PREFIX, null, false, null, null, null);
     }
 
     /** A lease that the candidate renews if it can. */
@@ -62,7 +91,7 @@ public record Settings(
         return new Settings(
                 layout,
                 addresses,
-                masterName,
+                masterName, login, keyPrefix,
                 lease.toMillis(),
                 false,
                 replicaAcks,
@@ -75,7 +104,7 @@ public record Settings(
         return new Settings(
                 layout,
                 addresses,
-                masterName,
+                masterName, login, keyPrefix,
                 lease.toMillis(),
                 true,
                 replicaAcks,
@@ -85,14 +114,14 @@ public record Settings(
 
     public Settings withReplicaAcks(int acks) {
         return new Settings(
-                layout, addresses, masterName, leaseMillis, fixedLease, acks, maxLeaseMillis, commandTimeoutMillis);
+                layout, addresses, masterName, login, keyPrefix, leaseMillis, fixedLease, acks, maxLeaseMillis, commandTimeoutMillis);
     }
 
     public Settings withMaxLease(Duration maxLease) {
         return new Settings(
                 layout,
                 addresses,
-                masterName,
+                masterName, login, keyPrefix,
                 leaseMillis,
                 fixedLease,
                 replicaAcks,
@@ -104,7 +133,7 @@ public record Settings(
         return new Settings(
                 layout,
                 addresses,
-                masterName,
+                masterName, login, keyPrefix,
                 leaseMillis,
                 fixedLease,
                 replicaAcks,
@@ -112,9 +141,18 @@ public record Settings(
                 timeout.toMillis());
     }
 
+    public Settings withKeyPrefix(String prefix) {
+        return new Settings(layout, addresses, masterName, login, prefix, leaseMillis, fixedLease, replicaAcks, maxLeaseMillis, commandTimeoutMillis);
+    }
+
+    /** Each address as {@code redis://[user:password@]host:port[/database]}, or {@code rediss://} for TLS. */
+    public List<String> uris() {
+        return addresses.stream().map(login::uriOf).toList();
+    }
+
     /** The Redis servers as a Holdfast topology, with the options that were asked for. */
     public Topology topology() {
-        String[] uris = addresses.toArray(String[]::new);
+        String[] uris = uris().toArray(String[]::new);
         Topology topology = switch (layout) {
             case SINGLE -> Topology.single(uris[0]);
             case MASTER_REPLICA -> Topology.sentinel(Objects.requireNonNull(masterName, "masterName"), uris);

@@ -76,6 +76,9 @@ enum SpringCandidate implements Candidate {
             if (timeout != null) {
                 options.commandTimeout(Duration.ofMillis(timeout));
             }
+            if (settings.login().tls()) {
+                options.useSsl();
+            }
             if (settings.layout() == Layout.CLUSTER) {
                 options.clientOptions(ClusterClientOptions.builder()
                         .topologyRefreshOptions(ClusterTopologyRefreshOptions.builder()
@@ -88,7 +91,9 @@ enum SpringCandidate implements Candidate {
             // Without this, every released lock would leave its cancelled renewal in the queue for a third of a lease.
             renewals.setRemoveOnCancelPolicy(true);
             renewals.initialize();
-            registry = new RedisLockRegistry(connections, REGISTRY_KEY, settings.leaseOr(DEFAULT_LEASE));
+            // The registry puts the colon back.
+            String registryKey = settings.keyPrefix().replaceFirst(":$", "");
+            registry = new RedisLockRegistry(connections, registryKey, settings.leaseOr(DEFAULT_LEASE));
             registry.setRedisLockType(mode == PUB_SUB ? RedisLockType.PUB_SUB_LOCK : RedisLockType.SPIN_LOCK);
             if (!settings.fixedLease()) {
                 registry.setRenewalTaskScheduler(renewals);
@@ -119,7 +124,11 @@ enum SpringCandidate implements Candidate {
                 return new RedisClusterConfiguration(settings.addresses());
             }
             RedisEndpoint server = settings.topology().endpoints().get(0);
-            return new RedisStandaloneConfiguration(server.host(), server.port());
+            RedisStandaloneConfiguration single = new RedisStandaloneConfiguration(server.host(), server.port());
+            single.setUsername(server.user());
+            single.setPassword(server.password());
+            single.setDatabase(server.database());
+            return single;
         }
     }
 }

@@ -77,7 +77,11 @@ final class CellRunner {
     /** Returns whether the rig did its part. */
     private boolean play(Trial trial, HistoryWriter history) throws InterruptedException {
         FutureTask<Boolean> playing = new FutureTask<>(() -> {
-            trial.scenario().play(trial.candidate(), history);
+            if (trial.candidate().origin() == Origin.ADDED) {
+                CellJvm.play(trial, history);
+            } else {
+                trial.scenario().play(trial.candidate(), history);
+            }
             return true;
         });
         Thread thread = new Thread(playing, "chaos " + trial);

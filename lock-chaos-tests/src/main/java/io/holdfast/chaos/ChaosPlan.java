@@ -8,6 +8,7 @@ import io.holdfast.testkit.Layout;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Which cells to play. Making a plan starts nothing.
@@ -81,6 +82,13 @@ public record ChaosPlan(List<Trial> trials, int parallelism) {
                         .flatMap(scenario -> candidates.stream().map(candidate -> new Trial(candidate, scenario)))
                         .toList(),
                 Math.min(CELLS_PER_CORE * cores, MAX_DEFAULT_PARALLELISM));
+    }
+
+    /** With these locks too, under each of the same faults. */
+    public ChaosPlan with(List<Candidate> more) {
+        List<Candidate> candidates =
+                Stream.concat(trials.stream().map(Trial::candidate).distinct(), more.stream()).toList();
+        return of(candidates, trials.stream().map(Trial::scenario).distinct().toList()).withParallelism(parallelism);
     }
 
     public ChaosPlan withParallelism(int cells) {

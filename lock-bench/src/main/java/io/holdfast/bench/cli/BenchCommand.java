@@ -3,8 +3,10 @@ package io.holdfast.bench.cli;
 import io.holdfast.bench.measure.Cell;
 import io.holdfast.bench.measure.Effort;
 import io.holdfast.bench.measure.Job;
+import io.holdfast.bench.measure.OwnRedis;
 import io.holdfast.bench.measure.Workload;
 import io.holdfast.bench.report.BenchTables;
+import io.holdfast.bench.results.Environment;
 import io.holdfast.bench.results.ResultsFolder;
 import io.holdfast.candidates.Candidate;
 import io.holdfast.candidates.Candidates;
@@ -65,6 +67,12 @@ final class BenchCommand implements Callable<Integer> {
     private int forks = Effort.FULL.forks();
 
     @Mixin
+    private AddOption add = new AddOption();
+
+    @Mixin
+    private OwnRedisOption redis = new OwnRedisOption();
+
+    @Mixin
     private ResumeOption resume = new ResumeOption();
 
     @Mixin
@@ -72,18 +80,47 @@ final class BenchCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        BenchPlan plan = plan();
+        BenchPlan plan = plan(add.locks());
+        if (redis.isGiven()) {
+            return measureOn(redis.server(), plan);
+        }
         Output output = out.open();
-        Checkpoint checkpoint =
-                resume.open(output, output.run(), Terms.of(output.run().environment(), plan.jobs(), List.of()));
+        Checkpoint checkpoint = resume.open(output, output.run(), terms(output, plan), add.locks());
         boolean passed = new BenchRun(plan, output, checkpoint).measure(Duration.ZERO);
         checkpoint.discard();
         return output.finish(ResultsFolder.RESULTS, passed);
     }
 
-    BenchPlan plan() {
-        List<Candidate> candidates = filters.candidates(Candidates.withVariants(), defaultCandidates());
-        List<Layout> layouts = filters.layouts();
+    private int measureOn(OwnRedis server, BenchPlan plan) throws IOException, InterruptedException {
+        plan.cells().forEach(OwnRedisOption::requirePossible);
+        String version = OwnRedisOption.examine(server);
+        Output output = out.open(() -> Environment.withRedis(version));
+        Checkpoint checkpoint = resume.open(
+                output, output.run().onOwnRedis(), terms(output, plan).with("the server", server.toString()), add.locks());
+        boolean passed = new BenchRun(plan, output, checkpoint).measureOn(server);
+        checkpoint.discard();
+        return output.finish(ResultsFolder.RESULTS, passed);
+    }
+
+    private static Terms terms(Output output, BenchPlan plan) throws IOException {
+        return Terms.of(output.run().environment(), plan.jobs(), List.of());
+    }
+
+    private List<Layout> layouts() {
+        if (!redis.isGiven()) {
+            return filters.layouts();
+        }
+        if (variation.variations().stream().anyMatch(each -> each.frozen() > 0)) {
+            throw new BadInput("--frozen stops servers, which is never done to one of yours.");
+        }
+        List<Layout> chosen = filters.layouts(List.of(Layout.SINGLE));
+        OwnRedisOption.requireSingle(chosen);
+        return chosen;
+    }
+
+    BenchPlan plan(AddedLocks added) {
+        List<Candidate> candidates = filters.candidates(Candidates.withVariants(), defaultCandidates(), added);
+        List<Layout> layouts = layouts();
         List<Cell> cells = Cell.combine(
                 candidates,
                 layouts,

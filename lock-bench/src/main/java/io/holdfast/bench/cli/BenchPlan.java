@@ -4,9 +4,13 @@ import io.holdfast.bench.measure.Cell;
 import io.holdfast.bench.measure.Effort;
 import io.holdfast.bench.measure.Job;
 import io.holdfast.bench.measure.Schedule;
+import io.holdfast.bench.measure.Workload;
 import io.holdfast.bench.results.Results;
+import io.holdfast.candidates.Candidate;
+import io.holdfast.candidates.LockKind;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -17,12 +21,37 @@ import java.util.List;
  */
 record BenchPlan(List<Job> jobs, Effort usual, Duration limit) {
 
+    private static final Duration NO_LIMIT = ChronoUnit.FOREVER.getDuration();
+
     BenchPlan(List<Job> jobs, Effort usual) {
-        this(jobs, usual, ChronoUnit.FOREVER.getDuration());
+        this(jobs, usual, NO_LIMIT);
     }
 
     List<Cell> cells() {
         return jobs.stream().map(Job::cell).toList();
+    }
+
+    /** Each added lock runs beside {@code jedis} in every cell whose workload is not varied, and gets time for that. */
+    BenchPlan with(List<Candidate> added) {
+        List<Job> all = new ArrayList<>();
+        List<Job> further = new ArrayList<>();
+        for (Job job : jobs) {
+            all.add(job);
+            Cell model = job.cell();
+            if (!model.candidate().id().equals("jedis") || model.setting().variation() != null) {
+                continue;
+            }
+            for (Candidate lock : added) {
+                if (lock.supports(model.layout())
+                        && (model.workload() != Workload.ONE_LOCK
+                                || lock.lacks(LockKind.HIERARCHY, model.layout()).isEmpty())) {
+                    Job beside = new Job(Cell.of(lock, model.setting()), job.effort());
+                    all.add(beside);
+                    further.add(beside);
+                }
+            }
+        }
+        return new BenchPlan(all, usual, limit.equals(NO_LIMIT) ? limit : limit.plus(Schedule.guess(Schedule.of(further))));
     }
 
     List<String> parts() {

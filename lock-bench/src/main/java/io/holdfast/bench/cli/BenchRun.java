@@ -2,11 +2,14 @@ package io.holdfast.bench.cli;
 
 import io.holdfast.bench.measure.Cell;
 import io.holdfast.bench.measure.Job;
+import io.holdfast.bench.measure.OwnRedis;
 import io.holdfast.bench.measure.Schedule;
 import io.holdfast.bench.measure.Session;
 import io.holdfast.bench.measure.Tally;
+import io.holdfast.bench.measure.Visit;
 import io.holdfast.bench.report.BenchTables;
 import io.holdfast.bench.report.Numbers;
+import io.holdfast.bench.report.Plain;
 import io.holdfast.bench.report.SpeedSections;
 import io.holdfast.bench.results.BenchRow;
 import io.holdfast.bench.results.Figures;
@@ -45,6 +48,21 @@ final class BenchRun {
         return measure(plan, afterwards);
     }
 
+    /** As {@link #measure}, on the user's server. Throws if keys are left there, so that the run can be resumed. */
+    boolean measureOn(OwnRedis redis) throws IOException, InterruptedException {
+        Tally tally = tally(plan);
+        checkpoint.keepMark();
+        Visit visit = new Visit(redis, checkpoint.mark(), tally, line -> output.progress().println(Plain.line(line)));
+        try (visit) {
+            takeSteps(plan, Duration.ZERO, tally, visit.session());
+        }
+        boolean passed = conclude();
+        if (!visit.isClean()) {
+            throw new IOException("The results are saved, but keys may be left on the server.");
+        }
+        return passed;
+    }
+
     /** As {@link #measure}, for these parts. The other parts stay as the folder has them. */
     boolean measureParts(List<String> parts) throws IOException, InterruptedException {
         BenchPlan due = plan.only(parts);
@@ -68,6 +86,15 @@ final class BenchRun {
     }
 
     private boolean measure(BenchPlan due, Duration afterwards) throws IOException, InterruptedException {
+        Tally tally = tally(due);
+        try (Session session = new Session(tally)) {
+            takeSteps(due, afterwards, tally, session);
+        }
+        return conclude();
+    }
+
+    /** Takes over what is there already. */
+    private Tally tally(BenchPlan due) {
         // An interrupted part is among the folder's runs already.
         runs.removeIf(run -> run.date().equals(checkpoint.run().date())
                 && run.command().equals(checkpoint.run().command()));
@@ -80,6 +107,10 @@ final class BenchRun {
                     .ifPresent(lack ->
                             rows.put(job, BenchRow.lacking(cell.candidate().id(), cell.setting(), lack)));
         }
+        return tally;
+    }
+
+    private void takeSteps(BenchPlan due, Duration afterwards, Tally tally, Session session) throws IOException, InterruptedException {
         List<Schedule.Step> steps = Schedule.remaining(due.jobs(), tally);
         Progress progress = new Progress(
                 output.progress(),
@@ -90,7 +121,6 @@ final class BenchRun {
                 Schedule.guess(steps),
                 afterwards);
         long start = System.nanoTime();
-        try (Session session = new Session(tally)) {
             for (Schedule.Step step : steps) {
                 if (step.round() > 0
                         && step.guess().plusNanos(System.nanoTime() - start).compareTo(due.limit()) > 0) {
@@ -100,7 +130,9 @@ final class BenchRun {
                 }
                 progress.finished(take(step, session, tally), step.guess());
             }
-        }
+    }
+
+    private boolean conclude() throws IOException {
         output.save(results -> results.with(stored()));
         output.tables().print(SpeedSections.toText(stored()));
         output.tables().flush();

@@ -26,7 +26,16 @@ final class CellOptions {
         return new Filter<>("--candidate", known, Candidate::id).select(candidates, byDefault);
     }
 
+    /** An added lock runs unless another from its jar is named. */
+    List<Candidate> candidates(List<Candidate> known, List<Candidate> byDefault, AddedLocks added) {
+        return added.complete(candidates(added.after(known), byDefault));
+    }
+
     List<Layout> layouts() {
-        return new Filter<>("--topology", List.of(Layout.values()), Layout::id).select(topologies);
+        return layouts(List.of(Layout.values()));
+    }
+
+    List<Layout> layouts(List<Layout> byDefault) {
+        return new Filter<>("--topology", List.of(Layout.values()), Layout::id).select(topologies, byDefault);
     }
 }

@@ -41,6 +41,12 @@ final class ChaosCommand implements Callable<Integer> {
     private @Nullable Integer parallel;
 
     @Mixin
+    private AddOption add = new AddOption();
+
+    @Mixin
+    private NoOwnRedis noOwnRedis = new NoOwnRedis();
+
+    @Mixin
     private ResumeOption resume = new ResumeOption();
 
     @Mixin
@@ -48,20 +54,21 @@ final class ChaosCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        noOwnRedis.check();
         ChaosPlan plan = plan();
         Output output = out.open();
         Checkpoint checkpoint =
-                resume.open(output, output.run(), Terms.of(output.run().environment(), List.of(), plan.trials()));
+                resume.open(output, output.run(), Terms.of(output.run().environment(), List.of(), plan.trials()), add.locks());
         boolean passed = new ChaosRun(plan, output, checkpoint).play();
         checkpoint.discard();
         return output.finish(ResultsFolder.RESULTS, passed);
     }
 
-    private ChaosPlan plan() {
+    private ChaosPlan plan() throws IOException, InterruptedException {
         List<Scenario> chosen = new Filter<>("--scenario", Scenarios.all(), Scenario::id).select(scenarios);
         List<Layout> layouts = filters.layouts();
         ChaosPlan plan = ChaosPlan.of(
-                filters.candidates(Candidates.all(), Candidates.all()),
+                filters.candidates(Candidates.all(), Candidates.all(), add.locks()),
                 chosen.stream().filter(each -> layouts.contains(each.layout())).toList());
         if (plan.trials().isEmpty()) {
             Scenario first = chosen.get(0);

@@ -3,6 +3,7 @@ package io.holdfast.bench.cli;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.holdfast.bench.measure.Marks;
 import io.holdfast.bench.measure.Measured;
 import io.holdfast.bench.report.Plain;
 import io.holdfast.bench.results.ChaosRow;
@@ -25,10 +26,11 @@ final class Checkpoint {
     private static final ObjectMapper JSON =
             new ObjectMapper().enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES);
 
-    record Content(Terms terms, Run run, List<Measured> benchmarks, List<ChaosRow> faults) {
+    record Content(Terms terms, Run run, String mark, List<Measured> benchmarks, List<ChaosRow> faults) {
         Content {
             Objects.requireNonNull(terms);
             Objects.requireNonNull(run);
+            Marks.require(mark);
             benchmarks = List.copyOf(benchmarks);
             faults = List.copyOf(faults);
         }
@@ -49,7 +51,7 @@ final class Checkpoint {
                     .println("The folder has an interrupted run, which this one replaces once it has a result."
                             + " To go on with that run instead, press Ctrl-C and give its command with --resume.");
         }
-        return new Checkpoint(file, new Content(terms, run, List.of(), List.of()));
+        return new Checkpoint(file, new Content(terms, run, Marks.fresh(), List.of(), List.of()));
     }
 
     /** Throws {@link BadInput} unless the folder has an interrupted run on the same terms. */
@@ -63,7 +65,7 @@ final class Checkpoint {
         output.progress()
                 .println(Plain.line("Resuming the run of " + earlier.run().date() + "."));
         return new Checkpoint(
-                file, new Content(terms, earlier.run().resumedAt(run.date()), earlier.benchmarks(), earlier.faults()));
+                file, new Content(terms, earlier.run().resumedAt(run.date()), earlier.mark(), earlier.benchmarks(), earlier.faults()));
     }
 
     private static Content read(Path file) throws IOException {
@@ -83,6 +85,11 @@ final class Checkpoint {
         return content.run();
     }
 
+    /** What the run's keys bear on a server of the user's. A resumed run thus removes those of the interrupted one. */
+    String mark() {
+        return content.mark();
+    }
+
     List<Measured> benchmarks() {
         return content.benchmarks();
     }
@@ -91,12 +98,19 @@ final class Checkpoint {
         return content.faults();
     }
 
+    /** Before the first key is written. An earlier run's file is still kept until this one has a result. */
+    void keepMark() throws IOException {
+        if (!Files.exists(file)) {
+            write(content);
+        }
+    }
+
     void keepBenchmarks(List<Measured> benchmarks) throws IOException {
-        write(new Content(content.terms(), run(), benchmarks, faults()));
+        write(new Content(content.terms(), run(), mark(), benchmarks, faults()));
     }
 
     void keepFaults(List<ChaosRow> faults) throws IOException {
-        write(new Content(content.terms(), run(), benchmarks(), faults));
+        write(new Content(content.terms(), run(), mark(), benchmarks(), faults));
     }
 
     /** The run has reached its end. */

@@ -35,6 +35,12 @@ final class CompareCommand implements Callable<Integer> {
     private EffortOptions effort = new EffortOptions();
 
     @Mixin
+    private AddOption add = new AddOption();
+
+    @Mixin
+    private NoOwnRedis noOwnRedis = new NoOwnRedis();
+
+    @Mixin
     private ResumeOption resume = new ResumeOption();
 
     @Mixin
@@ -42,28 +48,30 @@ final class CompareCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        noOwnRedis.check();
+        AddedLocks added = add.locks();
         if (redraw) {
             if (!parts.isEmpty()) {
                 throw new BadInput("--redraw measures nothing, so it cannot go with --part.");
             }
             return out.open().redraw();
         }
-        BenchPlan benchmarks = effort.applyTo(full || !parts.isEmpty() ? Selections.full() : Selections.quick());
+        BenchPlan benchmarks = effort.applyTo(full || !parts.isEmpty() ? Selections.full() : Selections.quick()).with(added.all());
         if (!parts.isEmpty()) {
             List<String> chosen = new Filter<>("--part", benchmarks.parts(), Function.identity()).select(parts);
             Output output = out.open();
             Checkpoint checkpoint = resume.open(
                     output,
                     output.run(),
-                    Terms.of(output.run().environment(), benchmarks.only(chosen).jobs(), List.of()));
+                    Terms.of(output.run().environment(), benchmarks.only(chosen).jobs(), List.of()), added);
             boolean measured = new BenchRun(benchmarks, output, checkpoint).measureParts(chosen);
             checkpoint.discard();
             return output.finish(ResultsFolder.RESULTS, measured);
         }
-        ChaosPlan faults = full ? ChaosPlan.of(Candidates.all(), Scenarios.all()) : ChaosPlan.quick();
+        ChaosPlan faults = (full ? ChaosPlan.of(Candidates.all(), Scenarios.all()) : ChaosPlan.quick()).with(added.all());
         Output output = out.open();
         Checkpoint checkpoint = resume.open(
-                output, output.run(), Terms.of(output.run().environment(), benchmarks.jobs(), faults.trials()));
+                output, output.run(), Terms.of(output.run().environment(), benchmarks.jobs(), faults.trials()), added);
         boolean measured = new BenchRun(benchmarks, output, checkpoint).measure(faults.estimate());
         boolean promisesKept = new ChaosRun(faults, output, checkpoint).play();
         checkpoint.discard();

@@ -28,6 +28,7 @@ record Filter<T>(String option, List<T> known, Function<T, String> id) {
 
     /** Splits at commas, and forgives spaces and a stray comma. */
     static List<String> items(List<String> typed) {
+        typed.forEach(OwnRedisOption::refuseStrayUri);
         return typed.stream()
                 .flatMap(value -> Arrays.stream(value.split(",")))
                 .map(String::strip)

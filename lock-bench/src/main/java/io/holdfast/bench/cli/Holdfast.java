@@ -7,6 +7,7 @@ import io.holdfast.bench.results.Environment;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParseResult;
@@ -67,8 +68,11 @@ public final class Holdfast {
         return line;
     }
 
-    Map<String, String> environment() {
-        return environment;
+    /** An empty value counts as none. One that was read from a file often has its line's end. */
+    @Nullable
+    String variable(String name) {
+        String value = environment.getOrDefault(name, "").replaceFirst("[\\r\\n]+\\z", "");
+        return value.isEmpty() ? null : value;
     }
 
     private static int explain(Exception failure, CommandLine line, ParseResult parsed) {

@@ -2,6 +2,7 @@ package io.holdfast.bench.cli;
 
 import io.holdfast.bench.report.Plain;
 import java.io.PrintWriter;
+import java.util.Arrays;
 import picocli.CommandLine;
 import picocli.CommandLine.IParameterExceptionHandler;
 import picocli.CommandLine.ParameterException;
@@ -13,7 +14,9 @@ record Mistakes(IParameterExceptionHandler usual) implements IParameterException
     @Override
     public int handleParseException(ParameterException mistake, String[] arguments) throws Exception {
         CommandLine line = mistake.getCommandLine();
-        if (line.getParent() != null && !(line.getCommand() instanceof OperatorCommand)) {
+        boolean mayHoldPassword = line.getCommand() instanceof OperatorCommand
+                || Arrays.stream(arguments).anyMatch(word -> word.contains("@") || word.startsWith(OwnRedisOption.NAME));
+        if (line.getParent() != null && !mayHoldPassword) {
             return usual.handleParseException(mistake, arguments);
         }
         PrintWriter err = line.getErr();

@@ -1,5 +1,6 @@
 package io.holdfast.bench.cli;
 
+import io.holdfast.bench.results.Environment;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,32 +27,41 @@ final class OutOption {
 
     /** Call this once the other arguments are known to be good: it creates the folder. */
     Output open() throws IOException {
+        return open(Environment::detect);
+    }
+
+    Output open(Environment.Source environment) throws IOException {
         if (typed.isBlank()) {
             throw new BadInput(NAME + " needs the name of a folder.");
         }
-        // A shell leaves the tilde of --out=~/x alone.
-        Path path =
-                typed.startsWith("~/") ? Path.of(System.getProperty("user.home"), typed.substring(2)) : Path.of(typed);
         CommandLine line = command.commandLine();
         List<String> arguments = command.root().commandLine().getParseResult().originalArgs();
-        return Output.open(path, recorded(arguments), line.getOut(), line.getErr());
+        return Output.open(TypedPaths.of(typed), recorded(arguments), environment, line.getOut(), line.getErr());
     }
 
-    /** The command as it can be typed again, without any folder that lies outside the current one. */
+    /** The command as it can be typed again, without a server's URI or any folder that lies outside the current one. */
     static String recorded(List<String> arguments) {
         List<String> words = new ArrayList<>(List.of("./holdfast"));
-        String previous = "";
+        String option = "";
         for (String argument : arguments) {
-            if (previous.equals(NAME)) {
-                words.add(quoted(anonymous(argument)));
-            } else if (argument.startsWith(NAME + "=")) {
-                words.add(NAME + "=" + quoted(anonymous(argument.substring(NAME.length() + 1))));
-            } else {
-                words.add(quoted(argument));
+            if (!argument.startsWith("--")) {
+                words.add(quoted(published(option, argument)));
+                continue;
             }
-            previous = argument;
+            String[] parts = argument.split("=", 2);
+            option = parts[0];
+            words.add(quoted(option) + (parts.length == 1 ? "" : "=" + quoted(published(option, parts[1]))));
         }
         return String.join(" ", words);
+    }
+
+    private static String published(String option, String value) {
+        return switch (option) {
+            case NAME -> anonymous(value);
+            case AddOption.NAME -> TypedPaths.published(TypedPaths.of(value));
+            case OwnRedisOption.NAME -> "URI";
+            default -> value;
+        };
     }
 
     private static String anonymous(String folder) {

@@ -24,6 +24,10 @@ import java.util.function.UnaryOperator;
 record Output(ResultsFolder folder, Run run, PrintWriter tables, PrintWriter progress) {
 
     static Output open(Path path, String command, PrintWriter tables, PrintWriter progress) throws IOException {
+        return open(path, command, Environment::detect, tables, progress);
+    }
+
+    static Output open(Path path, String command, Environment.Source environment, PrintWriter tables, PrintWriter progress) throws IOException {
         ResultsFolder folder;
         try {
             folder = ResultsFolder.open(path);
@@ -31,7 +35,7 @@ record Output(ResultsFolder folder, Run run, PrintWriter tables, PrintWriter pro
             throw new BadInput(String.valueOf(e.getMessage()));
         }
         String date = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
-        return new Output(folder, new Run(command, date, Environment.detect()), tables, progress);
+        return new Output(folder, new Run(command, date, environment.get()), tables, progress);
     }
 
     void save(UnaryOperator<Results> change) throws IOException {

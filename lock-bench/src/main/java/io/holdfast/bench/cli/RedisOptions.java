@@ -147,12 +147,7 @@ final class RedisOptions {
                 : trusting.withKeyManagers(Tls.showing(certificate, key == null ? certificate : key));
     }
 
-    /** An empty value counts as none. One that was read from a file often has its line's end. */
     private @Nullable String variable(String name) {
-        String value = ((Holdfast) command.root().userObject())
-                .environment()
-                .getOrDefault(name, "")
-                .replaceFirst("[\\r\\n]+\\z", "");
-        return value.isEmpty() ? null : value;
+        return ((Holdfast) command.root().userObject()).variable(name);
     }
 }

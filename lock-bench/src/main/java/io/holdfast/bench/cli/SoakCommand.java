@@ -44,10 +44,14 @@ final class SoakCommand implements Callable<Integer> {
     private CellOptions filters = new CellOptions();
 
     @Mixin
+    private NoOwnRedis noOwnRedis = new NoOwnRedis();
+
+    @Mixin
     private OutOption out = new OutOption();
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        noOwnRedis.check();
         SoakPlan plan = new SoakPlan(seed(), TimeOption.MINUTES.parse(minutes), backends(), filters.layouts());
         Output output = out.open();
         SoakSummary summary = Soak.run(

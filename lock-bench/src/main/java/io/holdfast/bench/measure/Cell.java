@@ -21,8 +21,12 @@ public record Cell(Candidate candidate, Layout layout, Workload workload, Durati
     private static final int OVERLOADING_WAITERS = 10_000;
 
     public static Cell of(String candidate, Setting setting) {
+        return of(Candidates.byId(candidate), setting);
+    }
+
+    public static Cell of(Candidate candidate, Setting setting) {
         return new Cell(
-                Candidates.byId(candidate),
+                candidate,
                 Layout.byId(setting.topology()),
                 Workload.byId(setting.workload()),
                 Duration.ofNanos(setting.rttMicros() * 1000),

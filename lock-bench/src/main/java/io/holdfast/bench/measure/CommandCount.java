@@ -1,6 +1,5 @@
 package io.holdfast.bench.measure;
 
-import io.holdfast.testkit.RedisServer;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,24 +18,24 @@ record CommandCount(long operations, Map<String, Long> commands) {
     /** Some commands are sent without waiting for them, such as a release to the last of five masters. */
     private static final long STRAGGLER_MILLIS = 50;
 
-    /** Runs the load for a short while under MONITOR, which slows a server too much to be on while timing. */
-    static CommandCount of(Load load, List<RedisServer> servers)
+    /** Runs the load again for a short while, since MONITOR slows a server too much to be on while timing. */
+    static CommandCount of(Load load, List<DataServer> servers)
             throws IOException, InterruptedException, ExecutionException {
-        List<CommandMonitor> monitors = new ArrayList<>();
+        List<DataServer.Counting> monitors = new ArrayList<>();
         try {
-            for (RedisServer server : servers) {
-                monitors.add(new CommandMonitor(server));
+            for (DataServer server : servers) {
+                monitors.add(server.countCommands());
             }
             long operations = load.runUntil((done, elapsed) ->
                     done >= OPERATIONS_PER_THREAD * load.threads() || (done > 0 && elapsed.compareTo(LIMIT) >= 0));
             Thread.sleep(STRAGGLER_MILLIS);
             Map<String, Long> commands = new TreeMap<>();
-            for (CommandMonitor monitor : monitors) {
+            for (DataServer.Counting monitor : monitors) {
                 monitor.finish().forEach((command, count) -> commands.merge(command, count, Long::sum));
             }
             return new CommandCount(operations, commands);
         } finally {
-            for (CommandMonitor monitor : monitors) {
+            for (DataServer.Counting monitor : monitors) {
                 monitor.close();
             }
         }

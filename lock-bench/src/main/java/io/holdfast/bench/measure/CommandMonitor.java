@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
  * Counts the commands that clients send to one server. The server's own statistics will not do: they include the calls
  * made inside scripts, replication, and the Sentinels' chatter. MONITOR names the source of each command.
  */
-final class CommandMonitor implements AutoCloseable {
+final class CommandMonitor implements DataServer.Counting {
     private static final String END_MARK = "holdfast-end-of-count";
     private static final Pattern COMMAND = Pattern.compile("\\+\\S+ \\[\\d+ (\\S+)] \"([^\"]*)\"");
     private static final Pattern OTHER_SERVER = Pattern.compile(" name=sentinel-| flags=\\w*[MS]");
@@ -52,7 +52,8 @@ final class CommandMonitor implements AutoCloseable {
     }
 
     /** Stops counting. Returns how often clients sent each command, by its lower-case name. */
-    Map<String, Long> finish() throws InterruptedException, ExecutionException {
+    @Override
+    public Map<String, Long> finish() throws InterruptedException, ExecutionException {
         server.call("ECHO", END_MARK);
         Map<Sent, Long> seen = tally.get();
         Set<String> otherServers = String.valueOf(server.call("CLIENT", "LIST"))

@@ -8,6 +8,7 @@ import io.holdfast.bench.measure.Order.Outcome;
 import io.holdfast.bench.results.Figures;
 import io.holdfast.chaos.rig.ChildJvm;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -23,9 +24,13 @@ final class ForkMain {
     static final ObjectMapper JSON =
             JsonMapper.builder().enable(JsonWriteFeature.ESCAPE_NON_ASCII).build();
 
+    private static final PrintStream PARENT = System.out;
+
     private ForkMain() {}
 
     public static void main(String[] arguments) {
+        // Whatever a lock prints must not get among the answers.
+        System.setOut(System.err);
         // On a thread of its own, so that a fork that hangs still notices when its parent is gone.
         ExecutorService worker = Executors.newSingleThreadExecutor();
         ChildJvm.obey(line -> worker.execute(() -> carryOut(line)));
@@ -35,8 +40,8 @@ final class ForkMain {
         Trial trial = null;
         try {
             Order order = JSON.readValue(line, Order.class);
-            Cell cell = Cell.of(order.candidate(), order.setting());
-            trial = Trial.start(cell, cell.workload().threads(cell.variation()));
+            Cell cell = Cell.of(order.candidate().find(), order.setting());
+            trial = Trial.start(cell, cell.workload().threads(cell.variation()), order.place());
             Figures.Fork timing = Conductor.run(trial, cell, order);
             answer(new Outcome(timing, trial.finish(order.rates(), order.timeAtEachRate()), null));
         } catch (IOException | InterruptedException | ExecutionException | RuntimeException | Error e) {
@@ -45,15 +50,20 @@ final class ForkMain {
                     shortfall == null ? reason(e) : shortfall + " Then an operation failed: " + reason(e)));
             return;
         }
-        trial.close();
+        try {
+            trial.close();
+        } catch (RuntimeException | Error e) {
+            // The figures stand, but clients that did not close must not run on beside the next cell.
+            Runtime.getRuntime().halt(1);
+        }
         // The next cell should not pay for this one's garbage.
         System.gc();
-        System.out.println(CLEARED);
+        PARENT.println(CLEARED);
     }
 
     private static void answer(Outcome outcome) {
         try {
-            System.out.println(OUTCOME + JSON.writeValueAsString(outcome));
+            PARENT.println(OUTCOME + JSON.writeValueAsString(outcome));
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
@@ -70,6 +80,6 @@ final class ForkMain {
         while (thrown instanceof ExecutionException && thrown.getCause() != null) {
             thrown = thrown.getCause();
         }
-        return thrown.getMessage() == null ? thrown.toString() : thrown.getMessage();
+        return thrown.getMessage() == null || thrown instanceof LinkageError ? thrown.toString() : thrown.getMessage();
     }
 }

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.SingleWriterRecorder;
@@ -31,6 +32,10 @@ record ForkNotes(
     private static final long LEAST_NANOS = 100;
     private static final long MOST_NANOS = 3_600_000_000_000L;
     private static final int DIGITS = 2;
+
+    ForkNotes withShortfall(UnaryOperator<String> change) {
+        return shortfall == null ? this : new ForkNotes(latencies, count, counts, cost, arrivals, change.apply(shortfall));
+    }
 
     /** Sized up front, so that recording never allocates. */
     static Histogram newHistogram() {

@@ -53,7 +53,7 @@ final class Jvm implements AutoCloseable {
     private final BlockingQueue<String> answers = new LinkedBlockingQueue<>();
     private final ChildJvm child;
     private volatile String lastWords = "";
-    private boolean usable = true;
+    private volatile boolean usable = true;
 
     @SuppressWarnings("FutureReturnValueIgnored") // The end arrives among the answers.
     Jvm() throws IOException {

@@ -149,7 +149,7 @@ public class LockBenchmark {
                     Workload.ofBenchmark(params.getBenchmark()),
                     Duration.ofNanos(rttMicros * 1000),
                     new Variation(0, clients, workMicros, held, awaited, frozen));
-            trial = Trial.start(cell, params.getThreads());
+            trial = Trial.start(cell, params.getThreads(), null);
         }
 
         @Setup(Level.Iteration)

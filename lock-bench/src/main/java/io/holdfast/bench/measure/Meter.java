@@ -2,7 +2,6 @@ package io.holdfast.bench.measure;
 
 import com.sun.management.ThreadMXBean;
 import io.holdfast.bench.results.Figures;
-import io.holdfast.testkit.RedisServer;
 import java.lang.management.ManagementFactory;
 import java.util.HashMap;
 import java.util.List;
@@ -13,11 +12,11 @@ import java.util.Map;
 final class Meter {
     private static final ThreadMXBean THREADS = ManagementFactory.getPlatformMXBean(ThreadMXBean.class);
 
-    private final List<RedisServer> servers;
+    private final List<DataServer> servers;
     private final double cpuSecondsBefore;
     private final Map<Long, Long> allocatedBefore;
 
-    Meter(List<RedisServer> servers) {
+    Meter(List<DataServer> servers) {
         this.servers = servers;
         this.cpuSecondsBefore = cpuSeconds();
         this.allocatedBefore = allocatedByThread();

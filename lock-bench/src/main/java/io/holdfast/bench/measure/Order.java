@@ -2,23 +2,30 @@ package io.holdfast.bench.measure;
 
 import io.holdfast.bench.results.Figures;
 import io.holdfast.bench.results.Setting;
+import io.holdfast.candidates.CandidateSource;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a fork is told to run, as one line of JSON.
  *
  * @param rehearsal whether the run only serves to warm a new JVM
+ * @param place null if the fork starts servers of its own
  */
 record Order(
-        String candidate,
+        CandidateSource candidate,
         Setting setting,
         boolean rehearsal,
         long warmUpLimitMillis,
         long measurementMillis,
-        List<Integer> rates) {
+        List<Integer> rates,
+        @Nullable Place place) {
     private static final long REHEARSAL_MEASUREMENT_MILLIS = 60;
+
+    /** The user's server, and the mark that all keys there must bear. */
+    record Place(OwnRedis redis, String mark) {}
 
     /** The fork's answer: the first two, or else the failure. */
     record Outcome(
@@ -28,21 +35,34 @@ record Order(
         static Outcome failed(String failure) {
             return new Outcome(null, null, failure);
         }
+
+        Outcome withMessages(UnaryOperator<String> change) {
+            return new Outcome(
+                    timing,
+                    notes == null ? null : notes.withShortfall(change),
+                    failure == null ? null : change.apply(failure));
+        }
     }
 
     static Order toMeasure(Cell cell, Effort effort) {
         return new Order(
-                cell.candidate().id(),
+                CandidateSource.of(cell.candidate()),
                 cell.setting(),
                 false,
                 effort.cellWarmUpLimit().toMillis(),
                 effort.measurement().toMillis(),
-                effort.rates());
+                effort.rates(), null);
     }
 
     static Order toRehearse(Cell cell, Duration limit) {
         return new Order(
-                cell.candidate().id(), cell.setting(), true, limit.toMillis(), REHEARSAL_MEASUREMENT_MILLIS, List.of());
+                CandidateSource.of(cell.candidate()), cell.setting(), true, limit.toMillis(), REHEARSAL_MEASUREMENT_MILLIS, List.of(), null);
+    }
+
+    /** On the run's server, with keys of its own. */
+    Order at(Place run) {
+        Place own = new Place(run.redis(), Marks.within(run.mark()));
+        return new Order(candidate, setting, rehearsal, warmUpLimitMillis, measurementMillis, rates, own);
     }
 
     Duration warmUpLimit() {

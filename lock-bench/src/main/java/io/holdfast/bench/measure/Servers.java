@@ -2,6 +2,7 @@ package io.holdfast.bench.measure;
 
 import io.holdfast.Topology;
 import io.holdfast.candidates.Candidate;
+import io.holdfast.candidates.CandidateClient;
 import io.holdfast.candidates.Settings;
 import io.holdfast.candidates.ZooKeeperEnsemble;
 import io.holdfast.testkit.Deployment;
@@ -16,30 +17,44 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
-/** The servers of one cell, and the settings by which its candidate reaches them. */
+/** The servers of one cell, and its candidate's way to them. */
 final class Servers implements AutoCloseable {
     /** A ZooKeeper server is a JVM, which must be as warm as its clients. These end with this JVM. */
     private static final Map<Layout, ZooKeeperEnsemble> ENSEMBLES = new ConcurrentHashMap<>();
 
     private final Deque<Runnable> closers = new ArrayDeque<>();
     private final List<RedisServer> redis = new ArrayList<>();
+    private final Candidate candidate;
+    private final Order.@Nullable Place place;
     private final Settings settings;
     private int frozen;
 
-    Servers(Cell cell) {
-        settings = cell.candidate().store() == Candidate.Store.REDIS
-                ? startRedis(cell.layout(), cell.rtt())
-                : startZooKeeper(cell.layout(), cell.rtt());
+    /** Starts them, unless the cell has its place on the user's server. */
+    Servers(Cell cell, Order.@Nullable Place place) {
+        this.candidate = cell.candidate();
+        this.place = place;
+        if (place != null) {
+            settings = Settings.of(place.redis().topology()).withKeyPrefix(OwnRedis.prefix(place.mark()) + ":");
+        } else if (candidate.store() == Candidate.Store.REDIS) {
+            settings = startRedis(cell.layout(), cell.rtt());
+        } else {
+            settings = startZooKeeper(cell.layout(), cell.rtt());
+        }
     }
 
-    Settings settings() {
-        return settings;
+    CandidateClient connect() {
+        CandidateClient client = candidate.connect(settings);
+        return place == null ? client : new MarkedClient(client, place.mark());
     }
 
-    /** The Redis data servers that are not frozen. */
-    List<RedisServer> answering() {
-        return redis.subList(frozen, redis.size());
+    /** The Redis data servers that are not frozen, and tell what they use up. */
+    List<DataServer> answering() {
+        if (place != null) {
+            return place.redis().info("cpu").containsKey("used_cpu_user") ? List.of(place.redis()) : List.of();
+        }
+        return redis.stream().skip(frozen).<DataServer>map(DataServer.Started::new).toList();
     }
 
     /** Freezes the masters that come first in the clients' lists. */

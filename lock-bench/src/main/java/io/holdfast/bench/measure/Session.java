@@ -9,7 +9,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries out the steps of a {@link Schedule}. A cell that fails, crashes or hangs becomes a row that says so, and its
@@ -17,15 +19,22 @@ import java.util.function.Function;
  */
 public final class Session implements AutoCloseable {
     private final Function<Order, Duration> patience;
-    private final Map<String, Jvm> jvms = new HashMap<>();
+    private final Map<String, Jvm> jvms = new ConcurrentHashMap<>();
     private final Map<String, List<Order>> rehearsals = new HashMap<>();
     private final Tally tally;
+    private final Order.@Nullable Place place;
+    private boolean closed;
 
     public Session(Tally tally) {
         this(tally, Order::patience);
     }
 
     Session(Tally tally, Function<Order, Duration> patience) {
+        this(tally, patience, null);
+    }
+
+    Session(Tally tally, Function<Order, Duration> patience, Order.@Nullable Place place) {
+        this.place = place;
         this.tally = tally;
         this.patience = patience;
     }
@@ -48,20 +57,40 @@ public final class Session implements AutoCloseable {
                 jvm = replaceJvm(job.jvm());
             }
             Order order = Order.toMeasure(job.cell(), job.effort());
-            tally.add(job, jvm.run(order, patience.apply(order)));
+            tally.add(job, run(jvm, order));
         }
         return tally.rowOf(job).orElseThrow();
     }
 
-    private Jvm replaceJvm(String name) throws IOException, InterruptedException {
+    private Order.Outcome run(Jvm jvm, Order order) throws InterruptedException {
+        if (place == null) {
+            return jvm.run(order, patience.apply(order));
+        }
+        return jvm.run(order.at(place), patience.apply(order)).withMessages(place.redis()::withoutPassword);
+    }
+
+    /** Null once the session is closed, which Ctrl-C may do at any moment. */
+    private synchronized @Nullable Jvm startJvm(String name) throws IOException {
+        if (closed) {
+            return null;
+        }
         Jvm jvm = new Jvm();
         Jvm former = jvms.put(name, jvm);
         if (former != null) {
             former.close();
         }
+        return jvm;
+    }
+
+    private Jvm replaceJvm(String name) throws IOException, InterruptedException {
+        Jvm jvm = startJvm(name);
+        if (jvm == null) {
+            ChildProcesses.stallIfStopping();
+            throw new IllegalStateException("The session is closed.");
+        }
         List<Order> orders = Objects.requireNonNullElseGet(rehearsals.get(name), ArrayList::new);
         for (Order order : orders) {
-            jvm.run(order, patience.apply(order));
+            run(jvm, order);
             if (!jvm.isUsable()) {
                 // The cell will show what is wrong with it when its own turn comes.
                 orders.remove(order);
@@ -72,7 +101,8 @@ public final class Session implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
+        closed = true;
         jvms.values().forEach(Jvm::close);
     }
 }

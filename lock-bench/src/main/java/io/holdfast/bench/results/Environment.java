@@ -16,15 +16,25 @@ import java.util.TreeMap;
 public record Environment(
         String cpu, int cores, long memoryMiB, String os, String jdk, String redis, Map<String, String> libraries) {
 
+    /** Puts the question off until the arguments are known to be good. */
+    public interface Source {
+        Environment get() throws IOException;
+    }
+
     /** Starts a Redis server to ask its version, which also shows early that one can be started. */
     public static Environment detect() throws IOException {
+        return withRedis(serverVersion());
+    }
+
+    /** For a run on a server whose version is known. */
+    public static Environment withRedis(String version) throws IOException {
         return new Environment(
                 cpuModel(),
                 Runtime.getRuntime().availableProcessors(),
                 ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize() >> 20,
                 System.getProperty("os.name") + " " + System.getProperty("os.arch"),
                 System.getProperty("java.vm.name") + " " + System.getProperty("java.version"),
-                serverVersion(),
+                version,
                 libraryVersions());
     }
 

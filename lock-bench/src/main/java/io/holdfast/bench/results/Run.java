@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param date when the run began, in ISO 8601 and UTC
  * @param resumed when it was taken up again after each interruption; null if it never was
  * @param added the jar of each candidate that came with {@code --add}; null if there is none
- * @param ownRedis true if the servers were the user's; otherwise null
+ * @param ownRedis true if the server was the user's; otherwise null
  */
 public record Run(
         String command,
@@ -54,8 +54,9 @@ public record Run(
                     + " from different ones.");
         }
         if (Boolean.TRUE.equals(ownRedis)) {
-            caveats.add("Measured on servers that were named with --redis. Speed and latency include the network and"
-                    + " any other traffic there. Commands and CPU time in Redis are left out.");
+            caveats.add("Measured on a server that was named with --redis, and not on new ones. Speed and latency include the network. CPU"
+                    + " time and commands in Redis come from INFO, so they include the server's other users, and the"
+                    + " commands include the calls inside scripts. Both are left out if INFO is forbidden.");
         }
         return caveats;
     }

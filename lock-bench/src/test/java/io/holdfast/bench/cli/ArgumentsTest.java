@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -261,6 +262,6 @@ class ArgumentsTest {
     }
 
     private static BenchPlan plan(String... arguments) {
-        return CommandLine.populateCommand(new BenchCommand(), arguments).plan();
+        return CommandLine.populateCommand(new BenchCommand(), arguments).plan(new AddedLocks(Map.of()));
     }
 }

@@ -15,9 +15,10 @@ final class Launched implements AutoCloseable {
     private final String folder;
     private final ChildJvm jvm;
 
-    Launched(String words, Path out) throws IOException {
+    Launched(String words, Path out, String... more) throws IOException {
         folder = out.toString();
         List<String> arguments = new ArrayList<>(List.of(words.split(" ")));
+        arguments.addAll(List.of(more));
         arguments.addAll(List.of("--out", folder));
         jvm = ChildJvm.start(Holdfast.class, List.of(), arguments, line -> {});
     }
@@ -35,6 +36,17 @@ final class Launched implements AutoCloseable {
 
     String said() {
         return jvm.errorTail();
+    }
+
+    List<String> forkCommandLines() {
+        return jvm.ownJvms().stream()
+                .flatMap(fork -> fork.info().commandLine().stream())
+                .toList();
+    }
+
+    /** Has the effect of Ctrl-C, whose own signal is ignored in a build that runs in the background. */
+    void stop() {
+        jvm.terminate();
     }
 
     /** SIGKILL. */

@@ -6,6 +6,7 @@ import io.holdfast.candidates.CandidateLock;
 import io.holdfast.candidates.Hold;
 import io.holdfast.candidates.Settings;
 import io.holdfast.candidates.UnavailableException;
+import io.holdfast.spi.RedisEndpoint;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -19,6 +20,7 @@ import redis.clients.jedis.JedisClientConfig;
 import redis.clients.jedis.RedisClient;
 import redis.clients.jedis.RedisClusterClient;
 import redis.clients.jedis.RedisSentinelClient;
+import redis.clients.jedis.SslOptions;
 import redis.clients.jedis.UnifiedJedis;
 import redis.clients.jedis.exceptions.JedisException;
 
@@ -32,18 +34,20 @@ final class LessonClient implements CandidateClient {
     private static final int CONNECTIONS = 64;
 
     private final Lesson lesson;
+    private final String prefix;
     private final Duration lease;
     private final UnifiedJedis redis;
 
     LessonClient(Lesson lesson, Settings settings) {
         this.lesson = lesson;
+        this.prefix = settings.keyPrefix();
         this.lease = settings.leaseOr(DEFAULT_LEASE);
         this.redis = onRedis(() -> open(settings.topology()));
     }
 
     @Override
     public CandidateLock lock(String name) {
-        String key = PREFIX + name;
+        String key = prefix + name;
         return new CandidateLock() {
             @Override
             public Hold acquire() throws InterruptedException {
@@ -86,7 +90,12 @@ final class LessonClient implements CandidateClient {
         List<HostAndPort> servers = topology.endpoints().stream()
                 .map(server -> new HostAndPort(server.host(), server.port()))
                 .toList();
+        RedisEndpoint login = topology.endpoints().get(0);
         JedisClientConfig config = DefaultJedisClientConfig.builder()
+                .user(login.user())
+                .password(login.password())
+                .database(login.database())
+                .sslOptions(login.tls() ? SslOptions.builder().build() : null)
                 .timeoutMillis((int) topology.options().commandTimeout().toMillis())
                 .build();
         ConnectionPoolConfig pool = new ConnectionPoolConfig();

@@ -21,9 +21,7 @@ public abstract sealed class Actor permits LocalActor, ChildActors.Remote {
 
     /** Opens the client. A lock that cannot start is a {@link CandidateFailure}. */
     public final void connect() throws InterruptedException {
-        if (start(Step.of(Verb.CONNECT)).await() != Outcome.DONE) {
-            throw new CandidateFailure(name + " could not connect");
-        }
+        start(Step.of(Verb.CONNECT)).await();
     }
 
     /** Starts the lock's plain blocking call. */

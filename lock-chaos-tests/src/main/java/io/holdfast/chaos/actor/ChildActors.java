@@ -1,6 +1,7 @@
 package io.holdfast.chaos.actor;
 
 import io.holdfast.candidates.Candidate;
+import io.holdfast.candidates.CandidateSource;
 import io.holdfast.chaos.actor.Wire.Order;
 import io.holdfast.chaos.actor.Wire.Report;
 import io.holdfast.chaos.history.Event;
@@ -20,11 +21,13 @@ public final class ChildActors implements AutoCloseable {
     private final Map<Long, CompletableFuture<Outcome>> unanswered = new ConcurrentHashMap<>();
     private final AtomicLong orders = new AtomicLong();
     private final ChildJvm jvm;
+    private final boolean added;
 
-    /** Starts the JVM, which finds the candidate by its id. */
+    /** Starts the JVM, which loads the candidate anew. */
     public ChildActors(Candidate candidate, Consumer<Event> history) throws IOException {
         this.history = history;
-        jvm = ChildJvm.start(ChildMain.class, List.of(), List.of(candidate.id()), this::receive);
+        added = candidate.origin() == Candidate.Origin.ADDED;
+        jvm = ChildJvm.start(ChildMain.class, List.of(), CandidateSource.of(candidate).toArguments(), this::receive);
     }
 
     public Actor add(Role role) {
@@ -55,9 +58,25 @@ public final class ChildActors implements AutoCloseable {
             if (report.event() != null) {
                 history.accept(report.event());
             } else {
-                Objects.requireNonNull(unanswered.remove(report.order())).complete(report.outcome());
+                settle(Objects.requireNonNull(unanswered.remove(report.order())), report);
             }
         }
+    }
+
+    private static void settle(CompletableFuture<Outcome> outcome, Report report) {
+        String failure = report.failure();
+        if (failure == null) {
+            outcome.complete(report.outcome());
+        } else {
+            outcome.completeExceptionally(new CandidateFailure(failure));
+        }
+    }
+
+    /** No built-in lock ends its JVM, so with one of those it is the rig that has failed. */
+    private RuntimeException endedWith(int code) {
+        return added
+                ? new CandidateFailure("its JVM ended with exit code " + code)
+                : new IllegalStateException("The child JVM ended with " + code + ": " + jvm.errorTail());
     }
 
     final class Remote extends Actor {
@@ -75,8 +94,7 @@ public final class ChildActors implements AutoCloseable {
             CompletableFuture<Outcome> outcome = new CompletableFuture<>();
             unanswered.put(id, outcome);
             jvm.exit()
-                    .thenAccept(code -> outcome.completeExceptionally(
-                            new IllegalStateException("The child JVM ended with " + code + ": " + jvm.errorTail())));
+                    .thenAccept(code -> outcome.completeExceptionally(endedWith(code)));
             jvm.send(Wire.encode(new Order(id, role, step)));
             return outcome;
         }

@@ -1,7 +1,7 @@
 package io.holdfast.chaos.actor;
 
 import io.holdfast.candidates.Candidate;
-import io.holdfast.candidates.Candidates;
+import io.holdfast.candidates.CandidateSource;
 import io.holdfast.chaos.actor.Wire.Order;
 import io.holdfast.chaos.actor.Wire.Report;
 import io.holdfast.chaos.history.Event;
@@ -9,6 +9,7 @@ import io.holdfast.chaos.rig.ChildJvm;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** The other end of {@link ChildActors}. */
@@ -22,11 +23,11 @@ final class ChildMain {
         this.parent = parent;
     }
 
-    public static void main(String[] arguments) {
+    public static void main(String[] arguments) throws InterruptedException {
         PrintStream parent = new PrintStream(System.out, true, StandardCharsets.UTF_8);
         // Whatever a lock prints must not get among the reports.
         System.setOut(System.err);
-        ChildJvm.obey(new ChildMain(Candidates.byId(arguments[0]), parent)::carryOut);
+        ChildJvm.obey(new ChildMain(CandidateSource.ofArguments(List.of(arguments)).find(), parent)::carryOut);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The outcome goes to the parent, and a failure halts this JVM.
@@ -35,15 +36,19 @@ final class ChildMain {
         actors.computeIfAbsent(order.role().name(), name -> new LocalActor(candidate, order.role(), this::report))
                 .submit(order.step())
                 .whenComplete((outcome, failure) -> {
+                    if (failure != null && failure.getCause() instanceof CandidateFailure ofLock) {
+                        parent.println(Wire.encode(new Report(null, order.id(), Outcome.FAILED, ofLock.getMessage())));
+                        return;
+                    }
                     if (failure != null) {
                         failure.printStackTrace();
                         Runtime.getRuntime().halt(1);
                     }
-                    parent.println(Wire.encode(new Report(null, order.id(), outcome)));
+                    parent.println(Wire.encode(new Report(null, order.id(), outcome, null)));
                 });
     }
 
     private void report(Event event) {
-        parent.println(Wire.encode(new Report(event, 0, Outcome.DONE)));
+        parent.println(Wire.encode(new Report(event, 0, Outcome.DONE, null)));
     }
 }

@@ -101,7 +101,7 @@ public final class LocalActor extends Actor {
             client = candidate.connect(role.settings());
         } catch (RuntimeException e) {
             LOG.warn("{} could not connect.", candidate.id(), e);
-            return Outcome.FAILED;
+            throw new CandidateFailure(name() + " could not connect: " + Session.causeOf(e));
         }
         session = new Session(client, role, history);
         return Outcome.DONE;

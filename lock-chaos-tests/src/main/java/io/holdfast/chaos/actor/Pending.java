@@ -37,6 +37,9 @@ public final class Pending {
         } catch (TimeoutException e) {
             return false;
         } catch (ExecutionException e) {
+            if (e.getCause() instanceof CandidateFailure failure) {
+                throw failure;
+            }
             throw new IllegalStateException(this + " could not be carried out.", e.getCause());
         }
     }

@@ -162,7 +162,7 @@ final class Session implements AutoCloseable {
         return Outcome.DONE;
     }
 
-    private static Throwable causeOf(Exception failure) {
+    static Throwable causeOf(Exception failure) {
         return failure instanceof UnavailableException && failure.getCause() != null ? failure.getCause() : failure;
     }
 }

@@ -13,8 +13,8 @@ final class Wire {
     /** To the child. */
     record Order(long id, Role role, Step step) {}
 
-    /** From the child: an event, or else the outcome of an order. */
-    record Report(@Nullable Event event, long order, Outcome outcome) {}
+    /** From the child: an event, or else the outcome of an order, or how the lock kept it from being carried out. */
+    record Report(@Nullable Event event, long order, Outcome outcome, @Nullable String failure) {}
 
     private Wire() {}
 

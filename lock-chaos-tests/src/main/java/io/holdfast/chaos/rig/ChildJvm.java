@@ -11,6 +11,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -96,6 +97,12 @@ public final class ChildJvm implements AutoCloseable {
         signal("CONT");
     }
 
+    /** SIGTERM. Returns once its shutdown hooks have run and it is gone. */
+    public void terminate() {
+        process.toHandle().destroy();
+        exit.join();
+    }
+
     /** SIGKILL. Returns once the process is gone and all that it wrote has been passed on. */
     public void kill() {
         // Process.destroyForcibly would also close the pipes, and lose what has not been read yet.
@@ -106,6 +113,14 @@ public final class ChildJvm implements AutoCloseable {
     /** The exit code, once all output has been passed on. */
     public CompletableFuture<Integer> exit() {
         return exit.copy();
+    }
+
+    /** The JVMs that the child has started in its turn, and that are running now. */
+    public List<ProcessHandle> ownJvms() {
+        Optional<String> java = process.info().command();
+        return process.children()
+                .filter(child -> java.isPresent() && child.info().command().equals(java))
+                .toList();
     }
 
     /** The last lines of standard error. */

@@ -1,0 +1,18 @@
+package io.holdfast.bench.cli;
+
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Option;
+
+/** Tells whoever gives {@code --redis} to a command that injects faults why it takes none. */
+final class NoOwnRedis {
+    @Option(names = OwnRedisOption.NAME, arity = "0..*", hidden = true, fallbackValue = "URI")
+    private List<String> uris = new ArrayList<>();
+
+    void check() {
+        if (!uris.isEmpty()) {
+            throw new BadInput("This command kills and freezes servers, so it runs only on those that it starts itself."
+                    + " To measure speed on yours, use bench " + OwnRedisOption.NAME + ".");
+        }
+    }
+}

@@ -21,7 +21,9 @@ import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 
+@Isolated("It looks at all the children of this JVM.")
 class CellJvmTest {
     @TempDir
     Path temp;

@@ -52,6 +52,18 @@ public abstract class Surroundings {
         void setBalance(long id, long balance, long token);
     }
 
+    protected interface MyLocks {
+        static MyLocks open(String uri, String prefix, Duration lease) {
+            throw new UnsupportedOperationException("It is only compiled against.");
+        }
+
+        boolean tryLock(String name, Duration wait) throws InterruptedException;
+
+        boolean unlock(String name);
+
+        void close();
+    }
+
     protected interface MyBackend {
         static LockBackend connect(Topology topology) {
             throw new UnsupportedOperationException("It is only compiled against.");

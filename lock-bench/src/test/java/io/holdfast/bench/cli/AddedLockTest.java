@@ -142,9 +142,9 @@ class AddedLockTest {
                 .map(Cell::setting)
                 .extracting(setting -> setting.topology() + " " + setting.workload())
                 .containsExactly("single many-names", "single hot-threads", "single alone");
-        assertThat(Selections.full().with(added).limit())
-                .isGreaterThan(Selections.full().limit());
-        assertThat(Selections.full().with(List.of())).isEqualTo(Selections.full());
+        BenchPlan full = Selections.full();
+        assertThat(full.with(added).limit()).isGreaterThan(full.limit());
+        assertThat(full.with(List.of())).isEqualTo(full);
         ChaosPlan quick = ChaosPlan.quick();
         assertThat(quick.with(List.of())).isEqualTo(quick);
         assertThat(quick.with(added).trials())

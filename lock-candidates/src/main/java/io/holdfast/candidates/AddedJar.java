@@ -47,8 +47,8 @@ public final class AddedJar {
             throw new IllegalArgumentException(explain(e), e);
         } catch (TimeoutException e) {
             thread.interrupt();
-            throw new IllegalArgumentException("its candidate was not ready after " + limit.toSeconds()
-                    + " s. Leave all I/O to connect().");
+            throw new IllegalArgumentException(
+                    "its candidate was not ready after " + limit.toSeconds() + " s. Leave all I/O to connect().");
         }
         if (found.isEmpty()) {
             throw new IllegalArgumentException("its " + SERVICE + " names no class.");

@@ -102,7 +102,9 @@ enum RedissonCandidate implements Candidate {
     }
 
     private static Config config(List<String> uris, Settings settings) {
-        Config config = new Config().setUsername(settings.login().user()).setPassword(settings.login().password());
+        Config config = new Config()
+                .setUsername(settings.login().user())
+                .setPassword(settings.login().password());
         config.setLockWatchdogTimeout(settings.leaseOr(Duration.ofMillis(config.getLockWatchdogTimeout()))
                 .toMillis());
         // Redisson always waits for the connected replicas; this decides whether it refuses a lock that none confirmed.
@@ -112,7 +114,10 @@ enum RedissonCandidate implements Candidate {
         }
         String[] addresses = uris.toArray(String[]::new);
         BaseConfig<?> servers = switch (settings.layout()) {
-            case SINGLE, FIVE_MASTER -> config.useSingleServer().setAddress(addresses[0]).setDatabase(settings.login().database());
+            case SINGLE, FIVE_MASTER ->
+                config.useSingleServer()
+                        .setAddress(addresses[0])
+                        .setDatabase(settings.login().database());
             case MASTER_REPLICA ->
                 config.useSentinelServers().setMasterName(settings.masterName()).addSentinelAddress(addresses);
             case CLUSTER -> config.useClusterServers().addNodeAddress(addresses);

@@ -49,7 +49,9 @@ public record Settings(
         }
 
         private static String encode(@Nullable String text) {
-            return text == null ? "" : URLEncoder.encode(text, StandardCharsets.UTF_8).replace("+", "%20");
+            return text == null
+                    ? ""
+                    : URLEncoder.encode(text, StandardCharsets.UTF_8).replace("+", "%20");
         }
 
         @Override
@@ -77,7 +79,17 @@ public record Settings(
                 topology.endpoints().stream().map(RedisEndpoint::address).toList();
         RedisEndpoint first = topology.endpoints().get(0);
         Login login = new Login(first.user(), first.password(), first.database(), first.tls());
-        return new Settings(layout, addresses, topology.masterName().orElse(null), login, USUAL_PREFIX, null, false, null, null, null);
+        return new Settings(
+                layout,
+                addresses,
+                topology.masterName().orElse(null),
+                login,
+                USUAL_PREFIX,
+                null,
+                false,
+                null,
+                null,
+                null);
     }
 
     /** Defaults on these ZooKeeper servers, or proxies to them. Several servers count as master-replica. */
@@ -91,7 +103,9 @@ public record Settings(
         return new Settings(
                 layout,
                 addresses,
-                masterName, login, keyPrefix,
+                masterName,
+                login,
+                keyPrefix,
                 lease.toMillis(),
                 false,
                 replicaAcks,
@@ -104,7 +118,9 @@ public record Settings(
         return new Settings(
                 layout,
                 addresses,
-                masterName, login, keyPrefix,
+                masterName,
+                login,
+                keyPrefix,
                 lease.toMillis(),
                 true,
                 replicaAcks,
@@ -114,14 +130,25 @@ public record Settings(
 
     public Settings withReplicaAcks(int acks) {
         return new Settings(
-                layout, addresses, masterName, login, keyPrefix, leaseMillis, fixedLease, acks, maxLeaseMillis, commandTimeoutMillis);
+                layout,
+                addresses,
+                masterName,
+                login,
+                keyPrefix,
+                leaseMillis,
+                fixedLease,
+                acks,
+                maxLeaseMillis,
+                commandTimeoutMillis);
     }
 
     public Settings withMaxLease(Duration maxLease) {
         return new Settings(
                 layout,
                 addresses,
-                masterName, login, keyPrefix,
+                masterName,
+                login,
+                keyPrefix,
                 leaseMillis,
                 fixedLease,
                 replicaAcks,
@@ -133,7 +160,9 @@ public record Settings(
         return new Settings(
                 layout,
                 addresses,
-                masterName, login, keyPrefix,
+                masterName,
+                login,
+                keyPrefix,
                 leaseMillis,
                 fixedLease,
                 replicaAcks,
@@ -142,7 +171,17 @@ public record Settings(
     }
 
     public Settings withKeyPrefix(String prefix) {
-        return new Settings(layout, addresses, masterName, login, prefix, leaseMillis, fixedLease, replicaAcks, maxLeaseMillis, commandTimeoutMillis);
+        return new Settings(
+                layout,
+                addresses,
+                masterName,
+                login,
+                prefix,
+                leaseMillis,
+                fixedLease,
+                replicaAcks,
+                maxLeaseMillis,
+                commandTimeoutMillis);
     }
 
     /** Each address as {@code redis://[user:password@]host:port[/database]}, or {@code rediss://} for TLS. */

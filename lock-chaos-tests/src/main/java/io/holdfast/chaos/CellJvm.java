@@ -94,8 +94,8 @@ final class CellJvm {
             history.accept(Event.aborted(String.valueOf(failure.getMessage())));
         } catch (IOException | InterruptedException | RuntimeException | Error failure) {
             if (AddedJar.threw(failure)) {
-                history.accept(Event.aborted(
-                        "the lock threw " + (failure.getCause() == null ? failure : failure.getCause())));
+                history.accept(
+                        Event.aborted("the lock threw " + (failure.getCause() == null ? failure : failure.getCause())));
             } else {
                 failure.printStackTrace();
                 parent.println(RIG_FAILED);

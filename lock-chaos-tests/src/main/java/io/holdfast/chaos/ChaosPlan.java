@@ -86,9 +86,11 @@ public record ChaosPlan(List<Trial> trials, int parallelism) {
 
     /** With these locks too, under each of the same faults. */
     public ChaosPlan with(List<Candidate> more) {
-        List<Candidate> candidates =
-                Stream.concat(trials.stream().map(Trial::candidate).distinct(), more.stream()).toList();
-        return of(candidates, trials.stream().map(Trial::scenario).distinct().toList()).withParallelism(parallelism);
+        List<Candidate> candidates = Stream.concat(
+                        trials.stream().map(Trial::candidate).distinct(), more.stream())
+                .toList();
+        return of(candidates, trials.stream().map(Trial::scenario).distinct().toList())
+                .withParallelism(parallelism);
     }
 
     public ChaosPlan withParallelism(int cells) {

@@ -96,7 +96,10 @@ final class BenchCommand implements Callable<Integer> {
         String version = OwnRedisOption.examine(server);
         Output output = out.open(() -> Environment.withRedis(version));
         Checkpoint checkpoint = resume.open(
-                output, output.run().onOwnRedis(), terms(output, plan).with("the server", server.toString()), add.locks());
+                output,
+                output.run().onOwnRedis(),
+                terms(output, plan).with("the server", server.toString()),
+                add.locks());
         boolean passed = new BenchRun(plan, output, checkpoint).measureOn(server);
         checkpoint.discard();
         return output.finish(ResultsFolder.RESULTS, passed);

@@ -44,14 +44,16 @@ record BenchPlan(List<Job> jobs, Effort usual, Duration limit) {
             for (Candidate lock : added) {
                 if (lock.supports(model.layout())
                         && (model.workload() != Workload.ONE_LOCK
-                                || lock.lacks(LockKind.HIERARCHY, model.layout()).isEmpty())) {
+                                || lock.lacks(LockKind.HIERARCHY, model.layout())
+                                        .isEmpty())) {
                     Job beside = new Job(Cell.of(lock, model.setting()), job.effort());
                     all.add(beside);
                     further.add(beside);
                 }
             }
         }
-        return new BenchPlan(all, usual, limit.equals(NO_LIMIT) ? limit : limit.plus(Schedule.guess(Schedule.of(further))));
+        return new BenchPlan(
+                all, usual, limit.equals(NO_LIMIT) ? limit : limit.plus(Schedule.guess(Schedule.of(further))));
     }
 
     List<String> parts() {

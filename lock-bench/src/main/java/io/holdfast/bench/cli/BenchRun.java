@@ -52,7 +52,8 @@ final class BenchRun {
     boolean measureOn(OwnRedis redis) throws IOException, InterruptedException {
         Tally tally = tally(plan);
         checkpoint.keepMark();
-        Visit visit = new Visit(redis, checkpoint.mark(), tally, line -> output.progress().println(Plain.line(line)));
+        Visit visit = new Visit(
+                redis, checkpoint.mark(), tally, line -> output.progress().println(Plain.line(line)));
         try (visit) {
             takeSteps(plan, Duration.ZERO, tally, visit.session());
         }
@@ -110,7 +111,8 @@ final class BenchRun {
         return tally;
     }
 
-    private void takeSteps(BenchPlan due, Duration afterwards, Tally tally, Session session) throws IOException, InterruptedException {
+    private void takeSteps(BenchPlan due, Duration afterwards, Tally tally, Session session)
+            throws IOException, InterruptedException {
         List<Schedule.Step> steps = Schedule.remaining(due.jobs(), tally);
         Progress progress = new Progress(
                 output.progress(),
@@ -121,15 +123,14 @@ final class BenchRun {
                 Schedule.guess(steps),
                 afterwards);
         long start = System.nanoTime();
-            for (Schedule.Step step : steps) {
-                if (step.round() > 0
-                        && step.guess().plusNanos(System.nanoTime() - start).compareTo(due.limit()) > 0) {
-                    output.progress()
-                            .println("The time for benchmarks is up. The report says how many forks are missing.");
-                    break;
-                }
-                progress.finished(take(step, session, tally), step.guess());
+        for (Schedule.Step step : steps) {
+            if (step.round() > 0
+                    && step.guess().plusNanos(System.nanoTime() - start).compareTo(due.limit()) > 0) {
+                output.progress().println("The time for benchmarks is up. The report says how many forks are missing.");
+                break;
             }
+            progress.finished(take(step, session, tally), step.guess());
+        }
     }
 
     private boolean conclude() throws IOException {

@@ -57,8 +57,8 @@ final class ChaosCommand implements Callable<Integer> {
         noOwnRedis.check();
         ChaosPlan plan = plan();
         Output output = out.open();
-        Checkpoint checkpoint =
-                resume.open(output, output.run(), Terms.of(output.run().environment(), List.of(), plan.trials()), add.locks());
+        Checkpoint checkpoint = resume.open(
+                output, output.run(), Terms.of(output.run().environment(), List.of(), plan.trials()), add.locks());
         boolean passed = new ChaosRun(plan, output, checkpoint).play();
         checkpoint.discard();
         return output.finish(ResultsFolder.RESULTS, passed);

@@ -65,7 +65,13 @@ final class Checkpoint {
         output.progress()
                 .println(Plain.line("Resuming the run of " + earlier.run().date() + "."));
         return new Checkpoint(
-                file, new Content(terms, earlier.run().resumedAt(run.date()), earlier.mark(), earlier.benchmarks(), earlier.faults()));
+                file,
+                new Content(
+                        terms,
+                        earlier.run().resumedAt(run.date()),
+                        earlier.mark(),
+                        earlier.benchmarks(),
+                        earlier.faults()));
     }
 
     private static Content read(Path file) throws IOException {

@@ -56,19 +56,22 @@ final class CompareCommand implements Callable<Integer> {
             }
             return out.open().redraw();
         }
-        BenchPlan benchmarks = effort.applyTo(full || !parts.isEmpty() ? Selections.full() : Selections.quick()).with(added.all());
+        BenchPlan benchmarks = effort.applyTo(full || !parts.isEmpty() ? Selections.full() : Selections.quick())
+                .with(added.all());
         if (!parts.isEmpty()) {
             List<String> chosen = new Filter<>("--part", benchmarks.parts(), Function.identity()).select(parts);
             Output output = out.open();
             Checkpoint checkpoint = resume.open(
                     output,
                     output.run(),
-                    Terms.of(output.run().environment(), benchmarks.only(chosen).jobs(), List.of()), added);
+                    Terms.of(output.run().environment(), benchmarks.only(chosen).jobs(), List.of()),
+                    added);
             boolean measured = new BenchRun(benchmarks, output, checkpoint).measureParts(chosen);
             checkpoint.discard();
             return output.finish(ResultsFolder.RESULTS, measured);
         }
-        ChaosPlan faults = (full ? ChaosPlan.of(Candidates.all(), Scenarios.all()) : ChaosPlan.quick()).with(added.all());
+        ChaosPlan faults =
+                (full ? ChaosPlan.of(Candidates.all(), Scenarios.all()) : ChaosPlan.quick()).with(added.all());
         Output output = out.open();
         Checkpoint checkpoint = resume.open(
                 output, output.run(), Terms.of(output.run().environment(), benchmarks.jobs(), faults.trials()), added);

@@ -15,7 +15,8 @@ record Mistakes(IParameterExceptionHandler usual) implements IParameterException
     public int handleParseException(ParameterException mistake, String[] arguments) throws Exception {
         CommandLine line = mistake.getCommandLine();
         boolean mayHoldPassword = line.getCommand() instanceof OperatorCommand
-                || Arrays.stream(arguments).anyMatch(word -> word.contains("@") || word.startsWith(OwnRedisOption.NAME));
+                || Arrays.stream(arguments)
+                        .anyMatch(word -> word.contains("@") || word.startsWith(OwnRedisOption.NAME));
         if (line.getParent() != null && !mayHoldPassword) {
             return usual.handleParseException(mistake, arguments);
         }

@@ -27,7 +27,9 @@ record Output(ResultsFolder folder, Run run, PrintWriter tables, PrintWriter pro
         return open(path, command, Environment::detect, tables, progress);
     }
 
-    static Output open(Path path, String command, Environment.Source environment, PrintWriter tables, PrintWriter progress) throws IOException {
+    static Output open(
+            Path path, String command, Environment.Source environment, PrintWriter tables, PrintWriter progress)
+            throws IOException {
         ResultsFolder folder;
         try {
             folder = ResultsFolder.open(path);

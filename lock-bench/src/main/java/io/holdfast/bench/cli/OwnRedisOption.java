@@ -77,8 +77,8 @@ final class OwnRedisOption {
 
     static void requireSingle(List<Layout> chosen) {
         if (!chosen.equals(List.of(Layout.SINGLE))) {
-            throw new BadInput("--topology chooses among the servers that bench starts itself. Leave it out: "
-                    + ONE_MASTER);
+            throw new BadInput(
+                    "--topology chooses among the servers that bench starts itself. Leave it out: " + ONE_MASTER);
         }
     }
 

@@ -34,7 +34,9 @@ record ForkNotes(
     private static final int DIGITS = 2;
 
     ForkNotes withShortfall(UnaryOperator<String> change) {
-        return shortfall == null ? this : new ForkNotes(latencies, count, counts, cost, arrivals, change.apply(shortfall));
+        return shortfall == null
+                ? this
+                : new ForkNotes(latencies, count, counts, cost, arrivals, change.apply(shortfall));
     }
 
     /** Sized up front, so that recording never allocates. */

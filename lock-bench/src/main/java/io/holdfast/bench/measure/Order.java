@@ -51,12 +51,19 @@ record Order(
                 false,
                 effort.cellWarmUpLimit().toMillis(),
                 effort.measurement().toMillis(),
-                effort.rates(), null);
+                effort.rates(),
+                null);
     }
 
     static Order toRehearse(Cell cell, Duration limit) {
         return new Order(
-                CandidateSource.of(cell.candidate()), cell.setting(), true, limit.toMillis(), REHEARSAL_MEASUREMENT_MILLIS, List.of(), null);
+                CandidateSource.of(cell.candidate()),
+                cell.setting(),
+                true,
+                limit.toMillis(),
+                REHEARSAL_MEASUREMENT_MILLIS,
+                List.of(),
+                null);
     }
 
     /** On the run's server, with keys of its own. */

@@ -54,7 +54,10 @@ final class Servers implements AutoCloseable {
         if (place != null) {
             return place.redis().info("cpu").containsKey("used_cpu_user") ? List.of(place.redis()) : List.of();
         }
-        return redis.stream().skip(frozen).<DataServer>map(DataServer.Started::new).toList();
+        return redis.stream()
+                .skip(frozen)
+                .<DataServer>map(DataServer.Started::new)
+                .toList();
     }
 
     /** Freezes the masters that come first in the clients' lists. */

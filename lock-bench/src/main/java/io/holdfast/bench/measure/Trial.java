@@ -30,7 +30,8 @@ final class Trial implements AutoCloseable {
         this.load = load;
     }
 
-    static Trial start(Cell cell, int threads, Order.@Nullable Place place) throws InterruptedException, ExecutionException {
+    static Trial start(Cell cell, int threads, Order.@Nullable Place place)
+            throws InterruptedException, ExecutionException {
         cell.lack().ifPresent(reason -> {
             throw new IllegalArgumentException(
                     cell.candidate().id() + " cannot run " + cell.workload().id() + ". " + reason);
@@ -38,8 +39,7 @@ final class Trial implements AutoCloseable {
         Variation variation = cell.variation();
         Servers servers = new Servers(cell, place);
         try {
-            Load load = new Load(
-                    cell.workload(), threads, variation, servers::connect);
+            Load load = new Load(cell.workload(), threads, variation, servers::connect);
             load.holdBeside(variation.held());
             load.awaitBeside(variation.awaited());
             if (variation.frozen() > 0) {

@@ -54,9 +54,10 @@ public record Run(
                     + " from different ones.");
         }
         if (Boolean.TRUE.equals(ownRedis)) {
-            caveats.add("Measured on a server that was named with --redis, and not on new ones. Speed and latency include the network. CPU"
-                    + " time and commands in Redis come from INFO, so they include the server's other users, and the"
-                    + " commands include the calls inside scripts. Both are left out if INFO is forbidden.");
+            caveats.add(
+                    "Measured on a server that was named with --redis, and not on new ones. Speed and latency include the network. CPU"
+                            + " time and commands in Redis come from INFO, so they include the server's other users, and the"
+                            + " commands include the calls inside scripts. Both are left out if INFO is forbidden.");
         }
         return caveats;
     }

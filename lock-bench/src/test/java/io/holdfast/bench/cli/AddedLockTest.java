@@ -64,10 +64,12 @@ class AddedLockTest {
     void aLockThatThrowsOrExitsCostsOnlyItsOwnBenchmarks() throws IOException {
         Path jar = jars.of("bench.jar", "ThrowsAtOpen", "ExitsAtAcquire", "ThrowsAtRelease", "ThrowsAtClose");
 
-        Invocation run = run(BRIEFLY + " --candidate throws-at-open,exits-at-acquire,throws-at-release,throws-at-close", jar, jar);
+        Invocation run = run(
+                BRIEFLY + " --candidate throws-at-open,exits-at-acquire,throws-at-release,throws-at-close", jar, jar);
 
         assertThat(run.exit()).as(run.err()).isEqualTo(Exit.FAILED);
-        Map<String, BenchRow> rows = by(BenchRow::candidate, results().benchmarks().cells());
+        Map<String, BenchRow> rows =
+                by(BenchRow::candidate, results().benchmarks().cells());
         assertThat(rows.get("throws-at-open").failure()).isEqualTo("planted at open");
         assertThat(rows.get("exits-at-acquire").failure()).startsWith("Its JVM ended with exit code 7.");
         assertThat(rows.get("throws-at-release").failure()).isEqualTo("planted at release");
@@ -122,7 +124,8 @@ class AddedLockTest {
 
             Invocation run = run(BRIEFLY + " --candidate keeps-a-counter,tells-its-login --redis " + uri, jar);
 
-            Map<String, BenchRow> rows = by(BenchRow::candidate, results().benchmarks().cells());
+            Map<String, BenchRow> rows =
+                    by(BenchRow::candidate, results().benchmarks().cells());
             assertThat(rows.get("tells-its-login").failure()).contains("team:***@");
             assertThat(rows.get("keeps-a-counter").figures()).as(run.err()).isNotNull();
             assertThat(run.err()).containsPattern("Keys of this run removed from \\S+: 1\\.");
@@ -134,8 +137,9 @@ class AddedLockTest {
 
     @Test
     void compareRunsItBesideTheOthers() throws Exception {
-        List<Candidate> added =
-                AddedLocks.load(List.of(jars.of("plan.jar", "Sound").toString())).all();
+        List<Candidate> added = AddedLocks.load(
+                        List.of(jars.of("plan.jar", "Sound").toString()))
+                .all();
 
         assertThat(Selections.quick().with(added).cells())
                 .filteredOn(cell -> added.contains(cell.candidate()))

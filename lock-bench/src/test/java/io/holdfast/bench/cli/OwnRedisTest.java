@@ -119,8 +119,9 @@ class OwnRedisTest {
 
     private static RedisServer withUser(String... rights) {
         RedisServer redis = RedisServer.start();
-        redis.call(Stream.concat(Stream.of("ACL", "SETUSER", "team", "on", ">" + PASSWORD, "~*", "&*"), Stream.of(rights))
-                .toArray());
+        redis.call(
+                Stream.concat(Stream.of("ACL", "SETUSER", "team", "on", ">" + PASSWORD, "~*", "&*"), Stream.of(rights))
+                        .toArray());
         return redis;
     }
 

@@ -27,7 +27,8 @@ public final class ChildActors implements AutoCloseable {
     public ChildActors(Candidate candidate, Consumer<Event> history) throws IOException {
         this.history = history;
         added = candidate.origin() == Candidate.Origin.ADDED;
-        jvm = ChildJvm.start(ChildMain.class, List.of(), CandidateSource.of(candidate).toArguments(), this::receive);
+        jvm = ChildJvm.start(
+                ChildMain.class, List.of(), CandidateSource.of(candidate).toArguments(), this::receive);
     }
 
     public Actor add(Role role) {
@@ -93,8 +94,7 @@ public final class ChildActors implements AutoCloseable {
             long id = orders.incrementAndGet();
             CompletableFuture<Outcome> outcome = new CompletableFuture<>();
             unanswered.put(id, outcome);
-            jvm.exit()
-                    .thenAccept(code -> outcome.completeExceptionally(endedWith(code)));
+            jvm.exit().thenAccept(code -> outcome.completeExceptionally(endedWith(code)));
             jvm.send(Wire.encode(new Order(id, role, step)));
             return outcome;
         }

@@ -27,7 +27,8 @@ final class ChildMain {
         PrintStream parent = new PrintStream(System.out, true, StandardCharsets.UTF_8);
         // Whatever a lock prints must not get among the reports.
         System.setOut(System.err);
-        ChildJvm.obey(new ChildMain(CandidateSource.ofArguments(List.of(arguments)).find(), parent)::carryOut);
+        ChildJvm.obey(
+                new ChildMain(CandidateSource.ofArguments(List.of(arguments)).find(), parent)::carryOut);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The outcome goes to the parent, and a failure halts this JVM.

@@ -14,7 +14,11 @@ final class Wire {
     record Order(long id, Role role, Step step) {}
 
     /** From the child: an event, or else the outcome of an order, or how the lock kept it from being carried out. */
-    record Report(@Nullable Event event, long order, Outcome outcome, @Nullable String failure) {}
+    record Report(
+            @Nullable Event event,
+            long order,
+            Outcome outcome,
+            @Nullable String failure) {}
 
     private Wire() {}
 

@@ -209,6 +209,11 @@ public record Settings(
                 : topology.withCommandTimeout(Duration.ofMillis(commandTimeoutMillis));
     }
 
+    /** The timeout that was asked for, or else the candidate's default. */
+    public Duration commandTimeoutOr(Duration byDefault) {
+        return commandTimeoutMillis == null ? byDefault : Duration.ofMillis(commandTimeoutMillis);
+    }
+
     /** The lease that was asked for, or else the candidate's default. */
     public Duration leaseOr(Duration byDefault) {
         return leaseMillis == null ? byDefault : Duration.ofMillis(leaseMillis);

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -86,12 +87,18 @@ final class CellJvm {
     }
 
     private static void playHere(List<String> arguments, PrintStream parent) {
-        Consumer<Event> history = event -> parent.println(EVENT + History.toLine(event));
+        AtomicReference<String> lastError = new AtomicReference<>("");
+        Consumer<Event> history = event -> {
+            if (event.type() == Event.Type.FAILED) {
+                lastError.set("; the last error was " + event.note());
+            }
+            parent.println(EVENT + History.toLine(event));
+        };
         try {
             CandidateSource source = CandidateSource.ofArguments(arguments.subList(1, arguments.size()));
             Scenarios.byId(arguments.get(0)).play(source.find(), history);
         } catch (CandidateFailure failure) {
-            history.accept(Event.aborted(String.valueOf(failure.getMessage())));
+            history.accept(Event.aborted(failure.getMessage() + lastError.get()));
         } catch (IOException | InterruptedException | RuntimeException | Error failure) {
             if (AddedJar.threw(failure)) {
                 history.accept(

@@ -3,6 +3,7 @@ package com.example.joblock;
 import java.lang.management.ManagementFactory;
 import java.net.URI;
 import java.time.Duration;
+import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.RedisClient;
 import redis.clients.jedis.params.SetParams;
 
@@ -19,8 +20,13 @@ public final class JobLock implements AutoCloseable {
     private final String prefix;
     private final Duration lease;
 
-    public JobLock(URI server, String prefix, Duration lease) {
-        this.redis = RedisClient.create(server);
+    public JobLock(URI server, String prefix, Duration lease, Duration timeout) {
+        this.redis = RedisClient.builder()
+                .hostAndPort(server.getHost(), server.getPort())
+                .clientConfig(DefaultJedisClientConfig.builder(server)
+                        .timeoutMillis((int) timeout.toMillis())
+                        .build())
+                .build();
         this.prefix = prefix;
         this.lease = lease;
     }

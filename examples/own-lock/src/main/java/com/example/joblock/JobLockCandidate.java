@@ -35,7 +35,9 @@ public final class JobLockCandidate implements Candidate {
     @Override
     public CandidateClient connect(Settings settings) {
         URI server = URI.create(settings.uris().get(0));
-        return new Client(new JobLock(server, settings.keyPrefix(), settings.leaseOr(Duration.ofSeconds(30))));
+        Duration lease = settings.leaseOr(Duration.ofSeconds(30));
+        Duration timeout = settings.commandTimeoutOr(Duration.ofSeconds(2));
+        return new Client(new JobLock(server, settings.keyPrefix(), lease, timeout));
     }
 
     private record Client(JobLock jobs) implements CandidateClient {

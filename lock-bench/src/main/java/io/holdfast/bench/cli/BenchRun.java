@@ -136,6 +136,7 @@ final class BenchRun {
     private boolean conclude() throws IOException {
         output.save(results -> results.with(stored()));
         output.tables().print(SpeedSections.toText(stored()));
+        checkpoint.run().caveats().forEach(output.tables()::println);
         output.tables().flush();
         return rows.values().stream().allMatch(row -> row.failure() == null);
     }

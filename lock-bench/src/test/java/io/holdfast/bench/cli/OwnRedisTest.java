@@ -64,6 +64,7 @@ class OwnRedisTest {
             assertThat(figures.redisCpuMicros()).isPositive();
             assertThat(figures.commands().get("evalsha")).isPositive();
             assertThat(benchmarks().run().command()).contains("--redis URI");
+            assertThat(resumed.out()).contains("other users");
             assertThat(out.resolve(ResultsFolder.REPORT)).content().contains("other users");
             assertNoPasswordIn(out);
             assertThat(redis.callLong("DBSIZE")).isOne();

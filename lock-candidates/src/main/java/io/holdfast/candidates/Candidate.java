@@ -6,9 +6,8 @@ import java.util.Set;
 
 /**
  * A lock that can be measured and put through faults. To add your own, implement this in a public class with a public
- * no-argument constructor, and name it in {@code META-INF/services/io.holdfast.candidates.Candidate},
- * and give the jar to {@code --add}. Only {@link #id}, {@link #guarantee} and {@link #connect} are required. No method
- * but {@code connect} may do I/O.
+ * no-argument constructor, name it in {@code META-INF/services/io.holdfast.candidates.Candidate}, and give the jar to
+ * {@code --add}. Only {@link #id}, {@link #guarantee} and {@link #connect} are required, and only the last may do I/O.
  */
 public interface Candidate {
 

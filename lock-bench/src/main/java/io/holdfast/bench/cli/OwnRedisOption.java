@@ -70,7 +70,7 @@ final class OwnRedisOption {
 
     /** The usual refusal would repeat the word, and with it any password. */
     static void refuseStrayUri(String word) {
-        if (word.contains("://")) {
+        if (word.matches("(?s).*(://|:.*@).*")) {
             throw new BadInput("A URI stands among the values of another option. It goes after " + NAME + ".");
         }
     }

@@ -86,6 +86,7 @@ class OwnRedisTest {
             bench --redis URI/x                      | database
             bench URI                                | belongs to no option
             bench --candidate jedis URI              | It goes after --redis
+            bench --rtt team:sesame@127.0.0.1        | It goes after --redis
             bench --add URI                          | It goes after --redis
             bench --redis URI --forks URI            | --forks
             bench --redis URI --password sesame      | HOLDFAST_REDIS_PASSWORD

@@ -28,9 +28,6 @@ final class CompareCommand implements Callable<Integer> {
                     + " one server, another topology, delay, threads, clients, held or awaited.")
     private List<String> parts = new ArrayList<>();
 
-    @Option(names = "--redraw", description = "Measures nothing, and writes report.md again from the folder's data.")
-    private boolean redraw;
-
     @Mixin
     private EffortOptions effort = new EffortOptions();
 
@@ -50,12 +47,6 @@ final class CompareCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         noOwnRedis.check();
         AddedLocks added = add.locks();
-        if (redraw) {
-            if (!parts.isEmpty()) {
-                throw new BadInput("--redraw measures nothing, so it cannot go with --part.");
-            }
-            return out.open().redraw();
-        }
         BenchPlan benchmarks = effort.applyTo(full || !parts.isEmpty() ? Selections.full() : Selections.quick())
                 .with(added.all());
         if (!parts.isEmpty()) {

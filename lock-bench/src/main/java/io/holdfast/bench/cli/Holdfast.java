@@ -28,6 +28,7 @@ import picocli.CommandLine.ParseResult;
             BenchCommand.class,
             ChaosCommand.class,
             SoakCommand.class,
+            ReportCommand.class,
             JmhCommand.class,
             CommandLine.HelpCommand.class
         },

@@ -1,5 +1,6 @@
 package io.holdfast.bench.cli;
 
+import io.holdfast.bench.report.Plain;
 import io.holdfast.bench.results.Environment;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -45,12 +46,12 @@ final class OutOption {
         String option = "";
         for (String argument : arguments) {
             if (!argument.startsWith("--")) {
-                words.add(quoted(published(option, argument)));
+                words.add(Plain.shellWord(published(option, argument)));
                 continue;
             }
             String[] parts = argument.split("=", 2);
             option = parts[0];
-            words.add(quoted(option) + (parts.length == 1 ? "" : "=" + quoted(published(option, parts[1]))));
+            words.add(Plain.shellWord(option) + (parts.length == 1 ? "" : "=" + Plain.shellWord(published(option, parts[1]))));
         }
         return String.join(" ", words);
     }
@@ -67,9 +68,5 @@ final class OutOption {
     private static String anonymous(String folder) {
         Path path = Path.of(folder).normalize();
         return path.isAbsolute() || path.startsWith("..") || path.startsWith("~") ? "DIR" : folder;
-    }
-
-    private static String quoted(String word) {
-        return word.matches("[\\w.,=/:+-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
     }
 }

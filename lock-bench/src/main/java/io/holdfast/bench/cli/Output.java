@@ -1,27 +1,39 @@
 package io.holdfast.bench.cli;
 
-import io.holdfast.bench.report.MarkdownReport;
 import io.holdfast.bench.report.Plain;
+import io.holdfast.bench.report.Report;
 import io.holdfast.bench.results.Environment;
 import io.holdfast.bench.results.Results;
 import io.holdfast.bench.results.ResultsFolder;
 import io.holdfast.bench.results.Run;
 import io.holdfast.bench.results.SoakResults;
-import io.holdfast.internal.util.Text;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.function.UnaryOperator;
 
 /**
- * Where a running command's results go. Each save also writes the report again, so that the two always agree.
- *
- * @param tables standard output
- * @param progress standard error
+ * Where a running command's results go. Drawing the report takes seconds of CPU, which would disturb the next
+ * measurement. So a save writes only the data, and the report is drawn once: at the end, or when the JVM stops before it.
  */
-record Output(ResultsFolder folder, Run run, PrintWriter tables, PrintWriter progress) {
+final class Output {
+    private final ResultsFolder folder;
+    private final Run run;
+    private final PrintWriter tables;
+    private final PrintWriter progress;
+
+    /** Whether the data is newer than the report. */
+    private boolean undrawn;
+
+    private Output(ResultsFolder folder, Run run, PrintWriter tables, PrintWriter progress) {
+        this.folder = folder;
+        this.run = run;
+        this.tables = tables;
+        this.progress = progress;
+    }
 
     static Output open(Path path, String command, PrintWriter tables, PrintWriter progress) throws IOException {
         return open(path, command, Environment::detect, tables, progress);
@@ -37,38 +49,63 @@ record Output(ResultsFolder folder, Run run, PrintWriter tables, PrintWriter pro
             throw new BadInput(String.valueOf(e.getMessage()));
         }
         String date = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
-        return new Output(folder, new Run(command, date, environment.get()), tables, progress);
+        Output output = new Output(folder, new Run(command, date, environment.get()), tables, progress);
+        Runtime.getRuntime().addShutdownHook(new Thread(output::drawWhatThereIs, "draw-report"));
+        return output;
     }
 
-    void save(UnaryOperator<Results> change) throws IOException {
+    ResultsFolder folder() {
+        return folder;
+    }
+
+    Run run() {
+        return run;
+    }
+
+    /** Standard output. */
+    PrintWriter tables() {
+        return tables;
+    }
+
+    /** Standard error. */
+    PrintWriter progress() {
+        return progress;
+    }
+
+    synchronized void save(UnaryOperator<Results> change) throws IOException {
         folder.save(change.apply(folder.results()));
-        saveReport();
+        undrawn = true;
     }
 
-    void save(SoakResults soak) throws IOException {
+    synchronized void save(SoakResults soak) throws IOException {
         folder.save(soak);
-        saveReport();
+        undrawn = true;
     }
 
-    /** Writes the report from what the folder has, and gives the exit code. */
-    int redraw() throws IOException {
-        if (folder.results().equals(Results.NONE) && folder.soak().isEmpty()) {
-            throw new BadInput("There are no results in "
-                    + Text.quote(folder.path().toString()) + ". Name their folder with --out.");
-        }
-        saveReport();
-        progress.println(Plain.line("Wrote " + folder.path().resolve(ResultsFolder.REPORT) + "."));
-        return Exit.OK;
-    }
-
-    private void saveReport() throws IOException {
-        folder.saveReport(MarkdownReport.render(folder.results(), folder.soak()));
-    }
-
-    /** Says where the results are, and gives the exit code. */
-    int finish(String dataFile, boolean passed) {
-        progress.println(Plain.line("Wrote " + folder.path().resolve(dataFile) + " and "
-                + folder.path().resolve(ResultsFolder.REPORT) + "."));
+    /** Draws the report, says where the results are, and gives the exit code. */
+    synchronized int finish(String dataFile, boolean passed) throws IOException {
+        undrawn = false;
+        progress.println(Plain.line("Wrote " + folder.path().resolve(dataFile) + "."));
+        draw(folder, progress);
         return Exit.of(passed);
+    }
+
+    private synchronized void drawWhatThereIs() {
+        if (undrawn && Files.isDirectory(folder.path())) {
+            progress.println("Drawing the report of what was measured so far.");
+            try {
+                draw(folder, progress);
+            } catch (IOException e) {
+                progress.println(Plain.line("holdfast: " + e.getMessage()));
+            }
+            progress.flush();
+        }
+    }
+
+    /** Writes the report from what the folder has. */
+    static void draw(ResultsFolder folder, PrintWriter progress) throws IOException {
+        Report.draw(folder);
+        progress.println(Plain.line("Wrote " + folder.path().resolve(ResultsFolder.PAGE) + " and "
+                + folder.path().resolve(ResultsFolder.MARKDOWN) + "."));
     }
 }

@@ -217,6 +217,10 @@ public final class BenchTables {
                 : setting.workload() + " (" + String.join(", ", variation.describe()) + ")";
     }
 
+    static String name(Setting setting) {
+        return load(setting) + " on " + place(setting);
+    }
+
     private static String ratio(@Nullable Double ratio) {
         return ratio == null ? NONE : Numbers.hundredths(ratio) + "x";
     }

@@ -9,6 +9,9 @@ import java.util.Set;
 
 /** The tables of the fault matrix. */
 public final class ChaosTables {
+    static final String EXCUSED = "the fault lies outside the assumptions under which Holdfast makes all its promises";
+    static final String ALARMING = "a Holdfast backend broke one of its promises, or the rig failed";
+
     private static final String NOT_RUN = "-";
     private static final Set<String> UNEVENTFUL = Set.of("safe", "not-applicable");
 
@@ -40,8 +43,8 @@ public final class ChaosTables {
     public static Table legend(Map<String, String> verdicts) {
         Table table = Table.ofPairs("verdict", "meaning", verdicts);
         table.add(List.of(NOT_RUN, "not part of this run"));
-        table.add(List.of("(+)", "the fault lies outside the assumptions under which Holdfast makes all its promises"));
-        table.add(List.of("(!)", "a Holdfast backend broke one of its promises, or the rig failed"));
+        table.add(List.of("(+)", EXCUSED));
+        table.add(List.of("(!)", ALARMING));
         return table;
     }
 

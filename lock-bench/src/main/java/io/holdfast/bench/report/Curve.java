@@ -43,8 +43,20 @@ record Curve(Setting base, Axis axis, List<Integer> points) {
     }
 
     String title() {
-        return "Scaling: " + BenchTables.load(base) + " on " + BenchTables.place(base) + ", by " + axis.id()
-                + (axis == Axis.HELD || axis == Axis.AWAITED ? " names" : "");
+        return "Scaling: " + BenchTables.name(base) + ", by " + axisName();
+    }
+
+    String axisName() {
+        return axis.id() + (axis == Axis.HELD || axis == Axis.AWAITED ? " names" : "");
+    }
+
+    List<String> candidates(List<BenchRow> rows) {
+        List<Setting> settings = points.stream().map(this::at).toList();
+        return rows.stream()
+                .filter(row -> settings.contains(row.setting()))
+                .map(BenchRow::candidate)
+                .distinct()
+                .toList();
     }
 
     /** A column for each point. */
@@ -61,12 +73,7 @@ record Curve(Setting base, Axis axis, List<Integer> points) {
 
     private void addLines(Table table, List<BenchRow> rows, String name, Function<Figures, @Nullable Double> figure) {
         List<Setting> settings = points.stream().map(this::at).toList();
-        List<String> candidates = rows.stream()
-                .filter(row -> settings.contains(row.setting()))
-                .map(BenchRow::candidate)
-                .distinct()
-                .toList();
-        for (String candidate : candidates) {
+        for (String candidate : candidates(rows)) {
             List<String> line = new ArrayList<>(List.of(name, candidate));
             for (Setting setting : settings) {
                 BenchRow row = BenchRow.find(rows, candidate, setting);

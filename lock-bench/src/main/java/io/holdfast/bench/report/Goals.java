@@ -45,6 +45,8 @@ final class Goals {
     private static final int TENFOLD = 10;
     private static final long LONG_WORK_MICROS = 1000;
 
+    static final String MET = "met";
+
     private static final String FALLS_SHORT = "falls short";
 
     /** The figure is judged as it is shown, to two decimals. {@code order} takes its comparison with the value. */
@@ -246,7 +248,7 @@ final class Goals {
         // Our own cell giving way is a miss. A rival's leaves nothing to compare with.
         String verdict = FALLS_SHORT;
         if (ours.figures() != null && ours.overload() == null) {
-            verdict = shown == null ? "not measured" : bar.isMetBy(shown) ? "met" : FALLS_SHORT;
+            verdict = shown == null ? "not measured" : bar.isMetBy(shown) ? MET : FALLS_SHORT;
         }
         table.add(List.of(
                 BenchTables.place(ours.setting()),

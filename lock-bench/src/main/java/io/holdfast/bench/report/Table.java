@@ -3,6 +3,7 @@ package io.holdfast.bench.report;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -25,6 +26,24 @@ public final class Table {
 
     void add(List<String> row) {
         rows.add(row);
+    }
+
+    List<String> headings() {
+        return rows.get(0);
+    }
+
+    List<List<String>> body() {
+        return rows.subList(1, rows.size());
+    }
+
+    boolean isNumeric(int column) {
+        return column >= textColumns;
+    }
+
+    Table only(Predicate<List<String>> wanted) {
+        Table table = new Table(textColumns, headings());
+        body().stream().filter(wanted).forEach(table::add);
+        return table;
     }
 
     public boolean isEmpty() {

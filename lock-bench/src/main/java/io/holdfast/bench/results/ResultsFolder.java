@@ -1,44 +1,65 @@
 package io.holdfast.bench.results;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.holdfast.internal.util.Text;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** The files of one output folder. Each is replaced whole or not at all. */
 public final class ResultsFolder {
     public static final String RESULTS = "results.json";
-    public static final String REPORT = "report.md";
+    public static final String PAGE = "report.html";
+    public static final String MARKDOWN = "report.md";
+    public static final String CHARTS = "charts";
     public static final String SOAK = "soak.json";
     public static final String HISTORIES = "histories";
+
+    /** Every chart says this. Only a file that does is removed when the report no longer has it. */
+    public static final String DRAWN = "Drawn by holdfast report";
 
     private static final ObjectMapper JSON = JsonMapper.builder()
             .annotationIntrospector(new RequiredUnlessNullable())
             // Adding a field does not change the format's version.
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            // A null counts as a missing field, and is no member of a list or map.
+            .disable(JsonNodeFeature.READ_NULL_PROPERTIES)
+            .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL))
             .defaultPropertyInclusion(
                     JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.NON_NULL))
             .build();
 
     private final Path path;
+    private final String resultsName;
 
-    private ResultsFolder(Path path) {
+    private ResultsFolder(Path path, String resultsName) {
         this.path = path;
+        this.resultsName = resultsName;
     }
 
     /**
@@ -47,7 +68,40 @@ public final class ResultsFolder {
      * @throws IOException if it cannot be written, or holds results that this version would destroy
      */
     public static ResultsFolder open(Path path) throws IOException {
-        ResultsFolder folder = new ResultsFolder(path);
+        ResultsFolder folder = new ResultsFolder(path, RESULTS);
+        try {
+            folder.check();
+        } catch (Obstacle e) {
+            throw new IOException(e.getMessage() + " Move it away, or choose another folder.", e);
+        }
+        return folder;
+    }
+
+    /**
+     * Finds results that exist, from their folder or from their file, whatever that is called now.
+     *
+     * @throws IOException if there are none, they cannot be read, or nothing can be written beside them
+     */
+    public static ResultsFolder holding(Path fileOrFolder) throws IOException {
+        String quoted = Text.quote(fileOrFolder.toString());
+        if (!Files.exists(fileOrFolder)) {
+            throw new IOException(quoted + " does not exist. Name a " + RESULTS + ", or its folder.");
+        }
+        ResultsFolder folder = new ResultsFolder(fileOrFolder, RESULTS);
+        if (!Files.isDirectory(fileOrFolder)) {
+            String name = String.valueOf(fileOrFolder.getFileName());
+            folder = new ResultsFolder(
+                    Objects.requireNonNullElse(fileOrFolder.getParent(), Path.of(".")),
+                    name.equals(SOAK) ? RESULTS : name);
+        }
+        folder.check();
+        if (folder.results().equals(Results.NONE) && folder.soak().isEmpty()) {
+            throw new IOException("There are no results in " + quoted + ". ./holdfast compare makes some.");
+        }
+        return folder;
+    }
+
+    private void check() throws IOException {
         try {
             if (!Files.isDirectory(path)) {
                 Files.createDirectories(path);
@@ -56,17 +110,18 @@ public final class ResultsFolder {
         } catch (FileSystemException e) {
             throw new IOException("Cannot write to " + Text.quote(path.toString()) + ": " + reason(e) + ".", e);
         }
-        for (String name : List.of(RESULTS, REPORT, SOAK)) {
+        for (String name : List.of(RESULTS, PAGE, MARKDOWN, SOAK)) {
             if (Files.isDirectory(path.resolve(name))) {
-                throw folder.inTheWay(name, "is a folder");
+                throw obstacle(name, "is a folder");
             }
         }
-        if (Files.isRegularFile(folder.histories())) {
-            throw folder.inTheWay(HISTORIES, "is not a folder");
+        for (String name : List.of(HISTORIES, CHARTS)) {
+            if (Files.isRegularFile(path.resolve(name))) {
+                throw obstacle(name, "is not a folder");
+            }
         }
-        folder.results();
-        folder.soak();
-        return folder;
+        results();
+        soak();
     }
 
     private static String reason(FileSystemException e) {
@@ -86,8 +141,20 @@ public final class ResultsFolder {
         return path.resolve(HISTORIES);
     }
 
+    /** The file that a cell names. Results may come from anyone, so one outside {@link #histories} is not found. */
+    public Optional<Path> history(String stored) {
+        try {
+            Path file = path.resolve(stored).toRealPath();
+            return file.startsWith(histories().toRealPath()) && Files.isRegularFile(file)
+                    ? Optional.of(file)
+                    : Optional.empty();
+        } catch (IOException | InvalidPathException absent) {
+            return Optional.empty();
+        }
+    }
+
     public Results results() throws IOException {
-        return read(RESULTS, Results.class).orElse(Results.NONE);
+        return read(resultsName, Results.class).orElse(Results.NONE);
     }
 
     public Optional<SoakResults> soak() throws IOException {
@@ -95,15 +162,36 @@ public final class ResultsFolder {
     }
 
     public void save(Results results) throws IOException {
-        writeJson(RESULTS, results);
+        writeJson(resultsName, results);
     }
 
     public void save(SoakResults soak) throws IOException {
         writeJson(SOAK, soak);
     }
 
-    public void saveReport(String markdown) throws IOException {
-        write(REPORT, markdown);
+    /** {@code charts} are SVG, by the name of their file without its ending. */
+    public void saveReport(String page, String markdown, Map<String, String> charts) throws IOException {
+        for (Map.Entry<String, String> chart : charts.entrySet()) {
+            Files.createDirectories(path.resolve(CHARTS));
+            write(CHARTS + "/" + chart.getKey() + ".svg", chart.getValue());
+        }
+        write(PAGE, page);
+        write(MARKDOWN, markdown);
+        if (Files.isDirectory(path.resolve(CHARTS))) {
+            removeChartsBut(charts.keySet());
+        }
+    }
+
+    private void removeChartsBut(Set<String> kept) throws IOException {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(path.resolve(CHARTS), "*.svg")) {
+            for (Path file : files) {
+                if (!kept.contains(String.valueOf(file.getFileName()).replaceFirst("\\.svg$", ""))
+                        && Files.isRegularFile(file)
+                        && Files.readString(file, ISO_8859_1).contains(DRAWN)) {
+                    Files.delete(file);
+                }
+            }
+        }
     }
 
     private <T> Optional<T> read(String name, Class<T> type) throws IOException {
@@ -115,20 +203,43 @@ public final class ResultsFolder {
             JsonNode tree = JSON.readTree(file.toFile());
             int version = tree.path("formatVersion").asInt();
             if (version < 1) {
-                throw inTheWay(name, "was not written by Holdfast");
+                throw obstacle(name, "was not written by Holdfast");
             }
             if (version > Results.FORMAT_VERSION) {
-                throw inTheWay(name, "has format version " + version + ", which needs a newer Holdfast");
+                throw obstacle(name, "has format version " + version + ", which needs a newer Holdfast");
             }
             return Optional.of(JSON.treeToValue(tree, type));
         } catch (JsonProcessingException e) {
-            throw new IOException(inTheWay(name, "is damaged").getMessage(), e);
+            throw obstacle(name, "is damaged" + place(e));
         }
     }
 
-    private IOException inTheWay(String name, String problem) {
-        return new IOException(Text.quote(path.resolve(name).toString()) + " " + problem
-                + ". Move it away, or choose another folder.");
+    private static String place(JsonProcessingException damage) {
+        if (damage instanceof JsonMappingException mapping && !mapping.getPath().isEmpty()) {
+            return " at "
+                    + mapping.getPath().stream()
+                            .map(step -> step.getFieldName() == null
+                                    ? "[" + step.getIndex() + "]"
+                                    : "." + step.getFieldName())
+                            .collect(Collectors.joining())
+                            .substring(1);
+        }
+        return damage.getLocation() == null
+                ? ""
+                : " at line " + damage.getLocation().getLineNr();
+    }
+
+    private Obstacle obstacle(String name, String problem) {
+        return new Obstacle(Text.quote(path.resolve(name).toString()) + " " + problem + ".");
+    }
+
+    /** A file that can be neither used nor replaced. */
+    private static final class Obstacle extends IOException {
+        private static final long serialVersionUID = 1L;
+
+        Obstacle(String message) {
+            super(message);
+        }
     }
 
     private void writeJson(String name, Object content) throws IOException {
@@ -137,7 +248,8 @@ public final class ResultsFolder {
 
     private void write(String name, String content) throws IOException {
         // Not a temporary file of the JDK's, which only its owner could read.
-        Path draft = path.resolve("." + name + "." + ProcessHandle.current().pid() + ".tmp");
+        Path draft = path.resolve(
+                "." + name.replace('/', '.') + "." + ProcessHandle.current().pid() + ".tmp");
         try {
             Files.write(draft, content.getBytes(UTF_8));
             Files.move(draft, path.resolve(name), StandardCopyOption.ATOMIC_MOVE);

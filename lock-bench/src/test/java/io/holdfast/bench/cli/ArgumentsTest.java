@@ -197,7 +197,6 @@ class ArgumentsTest {
             bench --forks 0 | for --forks
             bench --fast | --fast
             compare --part speed | Unknown --part "speed". Choose from: many-names, hot-threads,
-            compare --redraw --part alone | cannot go with --part
             compare --full --measure 0 | for --measure
             """)
     void badInputIsNamedAndNothingIsWritten(String words, String message) {

@@ -45,6 +45,8 @@ class BenchRunTest {
                 .isNotEqualTo(first.cells().get(1).figures());
         assertThat(second.run()).isEqualTo(first.run());
         assertThat(second.reruns()).extracting(Run::command).containsExactly("second");
+        assertThat(out.resolve("report.md")).as("between measurements").doesNotExist();
+        Invocation.of("report", out.toString());
         assertThat(out.resolve("report.md")).content().contains("Command: first", "Command: second");
     }
 
@@ -56,18 +58,6 @@ class BenchRunTest {
 
         assertThat(run.exit()).isEqualTo(Exit.BAD_INPUT);
         assertThat(run.err()).contains("another selection");
-        assertThat(ResultsFolder.open(out).results()).isEqualTo(before);
-    }
-
-    @Test
-    void theReportIsRedrawnFromTheDataAlone() throws IOException {
-        assertThat(Invocation.of("compare --redraw", out).err()).contains("There are no results in");
-        assertThat(out).isEmptyDirectory();
-        Results before = Sample.copyTo(out).results();
-
-        assertThat(Invocation.of("compare --redraw", out).exit()).isZero();
-
-        assertThat(out.resolve("report.md")).content().contains("| single | alone | jedis | 1,200 |");
         assertThat(ResultsFolder.open(out).results()).isEqualTo(before);
     }
 

@@ -9,6 +9,7 @@ import io.holdfast.bench.results.Results;
 import io.holdfast.bench.results.ResultsFolder;
 import io.holdfast.bench.results.Sample;
 import io.holdfast.bench.results.Setting;
+import io.holdfast.bench.results.SoakResults;
 import io.holdfast.bench.results.Variation;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,7 +28,11 @@ class ReportTest {
     void render(@TempDir Path temp) throws IOException {
         ResultsFolder folder = Sample.copyTo(temp);
         results = folder.results();
-        report = MarkdownReport.render(results, folder.soak());
+        report = markdown(results, folder.soak());
+    }
+
+    private static String markdown(Results results, Optional<SoakResults> soak) {
+        return MarkdownPage.of(Outline.of(results, soak));
     }
 
     @Test
@@ -89,7 +94,7 @@ class ReportTest {
                 stockRow("jedis", Workload.ONE_LOCK, 200),
                 BenchRow.lacking("redisson", Setting.plain("single", "hierarchy"), "It has none.")));
 
-        String text = MarkdownReport.render(
+        String text = markdown(
                 results.with(new Results.Benchmarks(sample.run(), null, sample.method(), null, null, 4, null, rows)),
                 Optional.empty());
 
@@ -115,7 +120,7 @@ class ReportTest {
                 BenchRow.measured("zookeeper", varied, figures),
                 BenchRow.measured("redisson", Setting.plain("single", "hot-threads"), figures)));
 
-        String text = MarkdownReport.render(
+        String text = markdown(
                 results.with(new Results.Benchmarks(
                         sample.run(), null, sample.method(), Map.of("zookeeper", "Much."), null, 2, null, rows)),
                 Optional.empty());
@@ -158,7 +163,7 @@ class ReportTest {
     @Test
     void citesOnlyThePartsThatExist() {
         assertThat(report).contains("| passed | 42 | 600 | 123,456 | 78 | 0 |");
-        assertThat(MarkdownReport.render(Results.NONE.with(results.chaos()), Optional.empty()))
+        assertThat(markdown(Results.NONE.with(results.chaos()), Optional.empty()))
                 .contains("## Faults")
                 .doesNotContain("## Speed", "soak.json");
     }

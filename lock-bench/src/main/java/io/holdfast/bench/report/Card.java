@@ -1,0 +1,25 @@
+package io.holdfast.bench.report;
+
+import io.holdfast.bench.results.ChaosRow;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An answer or a step of the ladder. All of it is plain text.
+ *
+ * @param standings what lies behind it, for those who ask
+ */
+record Card(
+        String title,
+        String caption,
+        String verdict,
+        List<Line> lines,
+        @Nullable Table standings) {
+
+    /** {@code text} follows the {@code cells}, which the page links to their timelines. */
+    record Line(String label, List<ChaosRow> cells, String text) {
+        Line(String label, String text) {
+            this(label, List.of(), text);
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package io.holdfast.bench.report;
+
+import io.holdfast.bench.report.timeline.Timeline;
+import io.holdfast.bench.results.ChaosRow;
+import io.holdfast.bench.results.Results;
+import io.holdfast.bench.results.ResultsFolder;
+import io.holdfast.chaos.history.Event;
+import io.holdfast.chaos.history.History;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a cell of the matrix opens.
+ *
+ * @param gap why there is no timeline, if there should be one
+ * @param command plays the cell again
+ */
+record CellDetail(
+        int number,
+        ChaosRow row,
+        String name,
+        String meaning,
+        Outcome outcome,
+        @Nullable Timeline timeline,
+        String gap,
+        String command) {
+    /** In the usual folder, one repeated cell would replace the whole matrix. */
+    static final String OTHER_FOLDER = "target/again";
+
+    static CellDetail of(int number, Results.Chaos chaos, ResultsFolder folder) {
+        ChaosRow row = chaos.cells().get(number);
+        Timeline timeline = null;
+        String gap = "";
+        if (row.history() != null) {
+            Optional<Path> file = folder.history(row.history());
+            List<Event> events = new ArrayList<>();
+            try {
+                if (file.isPresent()) {
+                    History.read(file.get(), events::add);
+                }
+                timeline = events.isEmpty() || events.contains(null) ? null : Timeline.of(events);
+                gap = file.isPresent() ? "has no events" : "is not beside the results";
+            } catch (IOException unreadable) {
+                // Its message names folders of this machine, which do not belong in a page that is passed on.
+                gap = "is damaged, or of another version";
+            }
+        }
+        return new CellDetail(
+                number,
+                row,
+                Names.of(row.candidate()),
+                chaos.scenarios().getOrDefault(row.scenario(), ""),
+                Outcome.of(row),
+                timeline,
+                timeline == null ? gap : "",
+                command(row, chaos));
+    }
+
+    private static String command(ChaosRow row, Results.Chaos chaos) {
+        List<String> words = new ArrayList<>(List.of("./holdfast", "chaos"));
+        words.addAll(chaos.run().argumentsToAdd(row.candidate()));
+        words.addAll(List.of("--candidate", row.candidate(), "--scenario", row.scenario(), "--out", OTHER_FOLDER));
+        return words.stream().map(Plain::line).map(Plain::shellWord).collect(Collectors.joining(" "));
+    }
+
+    boolean playable() {
+        return outcome != Outcome.NOT_APPLICABLE;
+    }
+}

@@ -1,0 +1,140 @@
+package io.holdfast.bench.report;
+
+import io.holdfast.bench.results.ChaosRow;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** From the simplest lock to ours. Only the order and the descriptions are given; what a step fixes is measured. */
+final class Ladder {
+    static final String EXPLANATION = """
+            Under each fault, a step is compared with the nearest step before it that went through the same fault. It fixes
+            the fault if that one was broken and it is not, or if it is safe and that one was not. Of the faults that still
+            break it, those that are fixed soonest come first.""";
+
+    private static final String FIVE_MASTER = "five-master";
+    private static final int MOST_LEFT = 4;
+
+    private record Step(String title, String adds, List<ChaosRow> cells) {}
+
+    private final List<ChaosRow> judged;
+    private final List<Step> steps = new ArrayList<>();
+
+    private Ladder(List<ChaosRow> rows) {
+        judged = rows.stream()
+                .filter(row -> Outcome.of(row) != Outcome.NOT_APPLICABLE && Outcome.of(row) != Outcome.UNKNOWN)
+                .toList();
+        step("v1", "GET, then SET; DEL to release.", of("v1"));
+        step("setnx", "Tests and sets in one command, then adds an expiry.", of("setnx"));
+        step("v2", "Sets the key and its expiry in one command.", of("v2"));
+        step("v3", "Stores an owner, and reads it before it deletes.", of("v3"));
+        step("v4", "Compares and deletes in one script.", of("v4"));
+        Predicate<ChaosRow> onFive = row -> row.topology().equals(FIVE_MASTER);
+        step(
+                "Redisson",
+                "RLock: renewal, re-entry and a replica check.",
+                of("redisson").and(onFive.negate()));
+        step("Redisson, fenced", "RFencedLock: adds a token.", of("redisson-fenced"));
+        step(
+                "RedLock",
+                "Redisson's lock on a majority of five masters.",
+                of("redisson").and(onFive));
+        Names.OURS.stream()
+                .filter(backend -> judged.stream().anyMatch(of(backend)))
+                .findFirst()
+                .ifPresent(backend -> step(
+                        Names.of(backend),
+                        "Tokens that outlast lost data, a loss signal, clean-up after failed calls, a restart check.",
+                        of(backend)));
+    }
+
+    /** Empty unless the run has two steps to compare. */
+    static List<Card> of(List<ChaosRow> rows) {
+        Ladder ladder = new Ladder(rows);
+        List<Card> cards = new ArrayList<>();
+        Map<String, Outcome> before = new HashMap<>();
+        for (int i = 0; i < ladder.steps.size(); i++) {
+            cards.add(ladder.card(i, before));
+            ladder.steps.get(i).cells.forEach(cell -> before.put(cell.scenario(), Outcome.of(cell)));
+        }
+        return cards.size() < 2 ? List.of() : cards;
+    }
+
+    private static Predicate<ChaosRow> of(String candidate) {
+        return row -> row.candidate().equals(candidate);
+    }
+
+    private void step(String title, String adds, Predicate<ChaosRow> belongs) {
+        List<ChaosRow> cells = judged.stream().filter(belongs).toList();
+        if (!cells.isEmpty()) {
+            steps.add(new Step(title, adds, cells));
+        }
+    }
+
+    private Card card(int index, Map<String, Outcome> before) {
+        Step step = steps.get(index);
+        List<ChaosRow> fixed = new ArrayList<>();
+        List<ChaosRow> worse = new ArrayList<>();
+        boolean compared = false;
+        for (ChaosRow cell : step.cells) {
+            Outcome earlier = before.get(cell.scenario());
+            if (earlier != null) {
+                compared = true;
+                if (isBetter(Outcome.of(cell), earlier)) {
+                    fixed.add(cell);
+                } else if (isBetter(earlier, Outcome.of(cell))) {
+                    worse.add(cell);
+                }
+            }
+        }
+        List<Card.Line> lines = new ArrayList<>();
+        if (index > 0) {
+            String none =
+                    compared ? "none of this run's faults" : "cannot be said: no earlier step ran under its faults";
+            lines.add(new Card.Line("Fixes", fixed, fixed.isEmpty() ? none : ""));
+        }
+        if (!worse.isEmpty()) {
+            lines.add(new Card.Line("Does worse under", worse, ""));
+        }
+        lines.add(leaves(index));
+        int broken = Outcome.BROKEN.among(step.cells).size();
+        return new Card(
+                step.title, step.adds, "Broken under " + broken + " of " + step.cells.size() + " faults", lines, null);
+    }
+
+    /** The last step, and one that is not broken at all, own up to every verdict that is not {@code safe}. */
+    private Card.Line leaves(int index) {
+        List<ChaosRow> cells = steps.get(index).cells;
+        List<ChaosRow> broken = new ArrayList<>(Outcome.BROKEN.among(cells));
+        if (broken.isEmpty() || index == steps.size() - 1) {
+            List<ChaosRow> unsafe = new ArrayList<>(broken);
+            unsafe.addAll(Outcome.FENCED.among(cells));
+            unsafe.addAll(Outcome.UNAVAILABLE.among(cells));
+            return new Card.Line("Leaves", unsafe, unsafe.isEmpty() ? "none of this run's faults" : "");
+        }
+        broken.sort(Comparator.comparingInt(cell -> stepThatFixes(cell, index)));
+        int more = broken.size() - MOST_LEFT;
+        return new Card.Line(
+                "Leaves",
+                broken.subList(0, Math.min(MOST_LEFT, broken.size())),
+                more > 0 ? "and " + more + " more" : "");
+    }
+
+    private int stepThatFixes(ChaosRow broken, int after) {
+        for (int index = after + 1; index < steps.size(); index++) {
+            for (ChaosRow cell : steps.get(index).cells) {
+                if (cell.scenario().equals(broken.scenario()) && Outcome.of(cell) != Outcome.BROKEN) {
+                    return index;
+                }
+            }
+        }
+        return steps.size();
+    }
+
+    private static boolean isBetter(Outcome one, Outcome other) {
+        return one != other && (one == Outcome.SAFE || other == Outcome.BROKEN);
+    }
+}

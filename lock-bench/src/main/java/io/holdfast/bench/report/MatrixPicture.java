@@ -1,0 +1,92 @@
+package io.holdfast.bench.report;
+
+import io.holdfast.bench.results.ResultsFolder;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The matrix as an SVG, since a code host shows no colours in a table. The fields are for its template. */
+final class MatrixPicture {
+    private static final int MARGIN = 14;
+    private static final int FIRST_COLUMN = 196;
+    private static final int COLUMN = 52;
+    private static final int ROW = 19;
+    private static final int HEAD = 118;
+    private static final int NARROWEST = 620;
+    private static final int LONGEST_LABEL = 26;
+
+    record Label(int x, int y, String text, boolean strong) {}
+
+    record Tile(int x, int y, Outcome outcome, boolean alarming) {}
+
+    final List<Label> heads = new ArrayList<>();
+    final List<Label> labels = new ArrayList<>();
+    final List<Label> totals = new ArrayList<>();
+    final List<Tile> tiles = new ArrayList<>();
+    final String comment = ResultsFolder.DRAWN;
+    final int width;
+
+    /** Grows as rows are added. */
+    int height = HEAD;
+
+    private MatrixPicture(Matrix matrix) {
+        width = Math.max(NARROWEST, left(matrix.columns().size()) + 3 * MARGIN);
+        labels.add(new Label(MARGIN, height + ROW, "faults that broke it", true));
+        for (int i = 0; i < matrix.columns().size(); i++) {
+            Matrix.Column column = matrix.columns().get(i);
+            heads.add(new Label(left(i) + COLUMN / 2 - 8, height, cut(column.name()), column.ours()));
+            totals.add(new Label(left(i) + COLUMN / 2, height + ROW, column.broken() + " of " + column.played(), true));
+        }
+        height += ROW;
+        matrix.groups().forEach(this::add);
+        height += ROW / 2;
+        for (Matrix.Key key : matrix.keys()) {
+            height += ROW;
+            tiles.add(new Tile(MARGIN, height, key.outcome(), false));
+            labels.add(new Label(MARGIN + COLUMN + 6, height, Plain.line(key.meaning()), false));
+        }
+        note("+", ChaosTables.EXCUSED);
+        if (matrix.alarming()) {
+            note("!", ChaosTables.ALARMING);
+        }
+        height += MARGIN;
+    }
+
+    static Chart of(Matrix matrix) {
+        return new Chart(
+                "matrix",
+                "The verdict on each lock under each fault",
+                Templates.fill("matrix.svg", new MatrixPicture(matrix)));
+    }
+
+    private void add(Matrix.Group group) {
+        height += ROW + 4;
+        labels.add(new Label(MARGIN, height, cut(group.topology()), true));
+        for (Matrix.Row row : group.rows()) {
+            height += ROW;
+            labels.add(new Label(MARGIN + 8, height, cut(row.scenario()) + (row.excused() ? " +" : ""), false));
+            for (int i = 0; i < row.cells().size(); i++) {
+                Matrix.Cell cell = row.cells().get(i);
+                if (cell.outcome() != null) {
+                    tiles.add(new Tile(left(i), height, cell.outcome(), cell.alarming()));
+                }
+            }
+        }
+    }
+
+    private void note(String sign, String meaning) {
+        height += ROW;
+        totals.add(new Label(MARGIN + COLUMN / 2, height, sign, true));
+        labels.add(new Label(MARGIN + COLUMN + 6, height, meaning, false));
+    }
+
+    private static int left(int column) {
+        return FIRST_COLUMN + column * COLUMN;
+    }
+
+    private static String cut(String name) {
+        String line = Plain.line(name);
+        return line.codePointCount(0, line.length()) <= LONGEST_LABEL
+                ? line
+                : line.substring(0, line.offsetByCodePoints(0, LONGEST_LABEL - 1)) + "…";
+    }
+}

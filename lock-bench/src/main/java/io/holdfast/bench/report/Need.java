@@ -1,0 +1,87 @@
+package io.holdfast.bench.report;
+
+import io.holdfast.bench.results.Setting;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What a reader may want of a lock, as the faults that it must stand and the workloads on which it should be fast. */
+enum Need {
+    CHEAPEST(
+            "Cheapest that is good enough",
+            "One server, work much shorter than the lease, and a rare second holder only wastes work.",
+            everydayAnd(),
+            "single",
+            List.of("alone", "many-names")),
+    FAILOVER(
+            "Survives a failover",
+            "A master with replicas dies or is replaced, also while they lag.",
+            List.of(
+                    "failover",
+                    "failover-while-held",
+                    "failover-no-acks",
+                    "stale-replica-promoted",
+                    "stale-replica-all-acks",
+                    "manual-failover"),
+            "master-replica",
+            List.of("many-names", "alone")),
+    LOST_MASTERS(
+            "Survives lost masters",
+            "Some of five independent Redis masters die, freeze, or come back without their data.",
+            List.of(
+                    "minority-down",
+                    "minority-frozen",
+                    "majority-down",
+                    "master-restarts-empty",
+                    "master-restarts-stale",
+                    "lease-ends-early"),
+            "five-master",
+            List.of("many-names", "alone")),
+    HOT_NAME(
+            "One hot name",
+            "Many threads and processes want the same lock, and some of them die or freeze while they wait.",
+            everydayAnd("dead-waiters", "frozen-waiter"),
+            "single",
+            List.of("hot-threads", "hot-clients"));
+
+    private final String title;
+    private final String meaning;
+
+    @SuppressWarnings("ImmutableEnumChecker") // Unmodifiable.
+    private final List<String> faults;
+
+    @SuppressWarnings("ImmutableEnumChecker") // Unmodifiable.
+    private final List<Setting> settings;
+
+    Need(String title, String meaning, List<String> faults, String topology, List<String> workloads) {
+        this.title = title;
+        this.meaning = meaning;
+        this.faults = faults;
+        this.settings = workloads.stream()
+                .map(workload -> Setting.plain(topology, workload))
+                .toList();
+    }
+
+    private static List<String> everydayAnd(String... more) {
+        return Stream.concat(
+                        Stream.of("race", "holder-crash", "crash-while-acquiring", "late-release", "release-race"),
+                        Stream.of(more))
+                .toList();
+    }
+
+    String title() {
+        return title;
+    }
+
+    String meaning() {
+        return meaning;
+    }
+
+    List<String> faults() {
+        return faults;
+    }
+
+    /** The first of these that a run has measured decides. */
+    List<Setting> settings() {
+        return settings;
+    }
+}

@@ -51,7 +51,8 @@ final class OutOption {
             }
             String[] parts = argument.split("=", 2);
             option = parts[0];
-            words.add(Plain.shellWord(option) + (parts.length == 1 ? "" : "=" + Plain.shellWord(published(option, parts[1]))));
+            words.add(Plain.shellWord(option)
+                    + (parts.length == 1 ? "" : "=" + Plain.shellWord(published(option, parts[1]))));
         }
         return String.join(" ", words);
     }

@@ -60,7 +60,9 @@ final class Answers {
             reasons();
             reservations();
         }
+        List<Entrant> named = contest.amongTheRest().winners();
         List<Entrant> faster = contest.entrants().stream()
+                .filter(entrant -> !named.contains(entrant))
                 .filter(entrant -> winners.isEmpty()
                         ? entrant.figures() != null
                         : !winners.contains(entrant) && entrant.isClearlyFasterThan(winners.get(0)))
@@ -97,11 +99,10 @@ final class Answers {
         Entrant best = winners.get(0);
         add("Faults", record(best));
         add(
-                "Speed",
+                "Speed (" + BenchTables.name(contest.setting()) + ")",
                 best.figures() == null
-                        ? "not measured on " + BenchTables.name(contest.setting())
-                        : Names.list(winners.stream().map(Answers::timed).toList()) + ", on "
-                                + BenchTables.name(contest.setting()));
+                        ? "not measured"
+                        : Names.list(winners.stream().map(Answers::timed).toList()));
         List<Entrant> next = contest.amongTheRest().winners();
         if (!next.isEmpty()) {
             add("Next best", Names.list(next.stream().map(Answers::timed).toList()) + ": " + record(next.get(0)));
@@ -116,9 +117,20 @@ final class Answers {
         }
     }
 
-    /** A winner for one need may be broken under faults that the need leaves out. */
+    /** A winner may be fast by starving some threads, or broken under faults that the need leaves out. */
     private void reservations() {
         for (Entrant winner : winners) {
+            Figures figures = winner.figures();
+            Double fairness = figures == null || figures.cost() == null
+                    ? null
+                    : figures.cost().fairness();
+            if (figures != null && fairness != null && fairness < Goals.NOT_STARVED) {
+                add(
+                        "But " + Names.of(winner.candidate()) + " serves unevenly",
+                        "its slowest thread had " + Numbers.percent(fairness)
+                                + " of the fastest one's turns, and one call in 1,000 waited "
+                                + Scale.time(figures.acquireMicros().p999()) + " or more");
+            }
             List<ChaosRow> broken = Outcome.BROKEN.among(faults.stream()
                     .filter(row -> row.candidate().equals(winner.candidate()))
                     .toList());

@@ -37,7 +37,7 @@ final class Goals {
     private static final String SPRING = "spring";
 
     /** A thread with less than this share of the fastest one's turns counts as starved. */
-    private static final double NOT_STARVED = 0.5;
+    static final double NOT_STARVED = 0.5;
 
     /** A cost that grows by no more than this, while the load grows tenfold, counts as flat. */
     private static final double FLAT = 1.5;

@@ -11,9 +11,9 @@ import java.util.function.Predicate;
 /** From the simplest lock to ours. Only the order and the descriptions are given; what a step fixes is measured. */
 final class Ladder {
     static final String EXPLANATION = """
-            Under each fault, a step is compared with the nearest step before it that went through the same fault. It fixes
-            the fault if that one was broken and it is not, or if it is safe and that one was not. Of the faults that still
-            break it, those that are fixed soonest come first.""";
+            Under each fault, a step is compared with the nearest step before it that went through the same one. It *fixes* the
+            fault if it is safe and that step was not, and *softens* it if it is fenced or unavailable where that step was
+            broken. Of the faults that it *leaves*, those that are mended soonest come first.""";
 
     private static final String FIVE_MASTER = "five-master";
     private static final int MOST_LEFT = 4;
@@ -77,6 +77,7 @@ final class Ladder {
     private Card card(int index, Map<String, Outcome> before) {
         Step step = steps.get(index);
         List<ChaosRow> fixed = new ArrayList<>();
+        List<ChaosRow> softened = new ArrayList<>();
         List<ChaosRow> worse = new ArrayList<>();
         boolean compared = false;
         for (ChaosRow cell : step.cells) {
@@ -84,7 +85,7 @@ final class Ladder {
             if (earlier != null) {
                 compared = true;
                 if (isBetter(Outcome.of(cell), earlier)) {
-                    fixed.add(cell);
+                    (Outcome.of(cell) == Outcome.SAFE ? fixed : softened).add(cell);
                 } else if (isBetter(earlier, Outcome.of(cell))) {
                     worse.add(cell);
                 }
@@ -92,9 +93,13 @@ final class Ladder {
         }
         List<Card.Line> lines = new ArrayList<>();
         if (index > 0) {
-            String none =
-                    compared ? "none of this run's faults" : "cannot be said: no earlier step ran under its faults";
+            String none = compared
+                    ? "none of this run's faults"
+                    : "not comparable, since no earlier step went through its faults";
             lines.add(new Card.Line("Fixes", fixed, fixed.isEmpty() ? none : ""));
+        }
+        if (!softened.isEmpty()) {
+            lines.add(new Card.Line("Softens", softened, ""));
         }
         if (!worse.isEmpty()) {
             lines.add(new Card.Line("Does worse under", worse, ""));
@@ -105,11 +110,11 @@ final class Ladder {
                 step.title, step.adds, "Broken under " + broken + " of " + step.cells.size() + " faults", lines, null);
     }
 
-    /** The last step, and one that is not broken at all, own up to every verdict that is not {@code safe}. */
+    /** The last step, and one that is seldom broken, own up to every verdict that is not {@code safe}. */
     private Card.Line leaves(int index) {
         List<ChaosRow> cells = steps.get(index).cells;
         List<ChaosRow> broken = new ArrayList<>(Outcome.BROKEN.among(cells));
-        if (broken.isEmpty() || index == steps.size() - 1) {
+        if (broken.size() < MOST_LEFT || index == steps.size() - 1) {
             List<ChaosRow> unsafe = new ArrayList<>(broken);
             unsafe.addAll(Outcome.FENCED.among(cells));
             unsafe.addAll(Outcome.UNAVAILABLE.among(cells));

@@ -8,13 +8,24 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Candidates by faults, as the page and the picture lay them out. */
 record Matrix(Results.Chaos chaos, List<Column> columns, List<Group> groups) {
 
-    /** {@code broken} is out of {@code played}, the faults that apply to the candidate. */
-    record Column(String name, boolean ours, int broken, int played) {}
+    record Column(String candidate) {
+        String name() {
+            return Names.of(candidate);
+        }
+
+        boolean ours() {
+            return Names.isOurs(candidate);
+        }
+    }
+
+    /** A count for each column. */
+    record Total(String name, boolean strong, List<Long> counts) {}
 
     record Group(String topology, List<Row> rows) {}
 
@@ -51,20 +62,31 @@ record Matrix(Results.Chaos chaos, List<Column> columns, List<Group> groups) {
         }
         List<Group> groups = new ArrayList<>();
         topologies.forEach((topology, rows) -> groups.add(new Group(topology, List.copyOf(rows.values()))));
-        return new Matrix(
-                chaos,
-                candidates.stream().map(candidate -> column(candidate, all)).toList(),
-                groups);
+        return new Matrix(chaos, candidates.stream().map(Column::new).toList(), groups);
     }
 
-    private static Column column(String candidate, List<ChaosRow> all) {
-        List<ChaosRow> own =
-                all.stream().filter(row -> row.candidate().equals(candidate)).toList();
-        return new Column(
-                Names.of(candidate),
-                Names.isOurs(candidate),
-                Outcome.BROKEN.among(own).size(),
-                own.size() - Outcome.NOT_APPLICABLE.among(own).size());
+    /** Every kind of bad news is counted, for a lock that is never broken may still overlap or stall. */
+    List<Total> totals() {
+        List<Total> totals = new ArrayList<>();
+        totals.add(total("faults that apply", false, row -> Outcome.of(row) != Outcome.NOT_APPLICABLE));
+        for (Outcome outcome : List.of(Outcome.BROKEN, Outcome.FENCED, Outcome.UNAVAILABLE, Outcome.UNKNOWN)) {
+            if (!outcome.among(chaos.cells()).isEmpty()) {
+                totals.add(total(outcome.id, outcome == Outcome.BROKEN, row -> Outcome.of(row) == outcome));
+            }
+        }
+        return totals;
+    }
+
+    private Total total(String name, boolean strong, Predicate<ChaosRow> counted) {
+        return new Total(
+                name,
+                strong,
+                columns.stream()
+                        .map(column -> chaos.cells().stream()
+                                .filter(row -> row.candidate().equals(column.candidate))
+                                .filter(counted)
+                                .count())
+                        .toList());
     }
 
     /** The meaning of each verdict that occurs. */

@@ -12,7 +12,6 @@ final class MatrixPicture {
     private static final int ROW = 19;
     private static final int HEAD = 118;
     private static final int NARROWEST = 620;
-    private static final int LONGEST_LABEL = 26;
 
     record Label(int x, int y, String text, boolean strong) {}
 
@@ -29,14 +28,19 @@ final class MatrixPicture {
     int height = HEAD;
 
     private MatrixPicture(Matrix matrix) {
-        width = Math.max(NARROWEST, left(matrix.columns().size()) + 3 * MARGIN);
-        labels.add(new Label(MARGIN, height + ROW, "faults that broke it", true));
+        width = Math.max(NARROWEST, left(matrix.columns().size()) + 4 * MARGIN);
         for (int i = 0; i < matrix.columns().size(); i++) {
             Matrix.Column column = matrix.columns().get(i);
-            heads.add(new Label(left(i) + COLUMN / 2 - 8, height, cut(column.name()), column.ours()));
-            totals.add(new Label(left(i) + COLUMN / 2, height + ROW, column.broken() + " of " + column.played(), true));
+            heads.add(new Label(left(i) + COLUMN / 2 - 8, height, Names.label(column.name()), column.ours()));
         }
-        height += ROW;
+        for (Matrix.Total total : matrix.totals()) {
+            height += ROW;
+            labels.add(new Label(MARGIN, height, total.name(), total.strong()));
+            for (int i = 0; i < total.counts().size(); i++) {
+                totals.add(new Label(
+                        left(i) + COLUMN / 2, height, total.counts().get(i).toString(), total.strong()));
+            }
+        }
         matrix.groups().forEach(this::add);
         height += ROW / 2;
         for (Matrix.Key key : matrix.keys()) {
@@ -60,10 +64,10 @@ final class MatrixPicture {
 
     private void add(Matrix.Group group) {
         height += ROW + 4;
-        labels.add(new Label(MARGIN, height, cut(group.topology()), true));
+        labels.add(new Label(MARGIN, height, Names.label(group.topology()), true));
         for (Matrix.Row row : group.rows()) {
             height += ROW;
-            labels.add(new Label(MARGIN + 8, height, cut(row.scenario()) + (row.excused() ? " +" : ""), false));
+            labels.add(new Label(MARGIN + 8, height, Names.label(row.scenario()) + (row.excused() ? " +" : ""), false));
             for (int i = 0; i < row.cells().size(); i++) {
                 Matrix.Cell cell = row.cells().get(i);
                 if (cell.outcome() != null) {
@@ -81,12 +85,5 @@ final class MatrixPicture {
 
     private static int left(int column) {
         return FIRST_COLUMN + column * COLUMN;
-    }
-
-    private static String cut(String name) {
-        String line = Plain.line(name);
-        return line.codePointCount(0, line.length()) <= LONGEST_LABEL
-                ? line
-                : line.substring(0, line.offsetByCodePoints(0, LONGEST_LABEL - 1)) + "…";
     }
 }

@@ -7,6 +7,9 @@ final class Names {
     /** The usual backend comes first. */
     static final List<String> OURS = List.of("jedis", "lettuce", "redisson-adapter", "jedis-fair", "lettuce-fair");
 
+    private static final List<String> HAND_ROLLED = List.of("v1", "setnx", "v2", "v3", "v4");
+    private static final int LONGEST_LABEL = 26;
+
     private Names() {}
 
     static boolean isOurs(String candidate) {
@@ -14,7 +17,18 @@ final class Names {
     }
 
     static String of(String candidate) {
-        return isOurs(candidate) ? "Holdfast " + candidate : candidate;
+        if (isOurs(candidate)) {
+            return "Holdfast " + candidate;
+        }
+        return HAND_ROLLED.contains(candidate) ? "hand-rolled " + candidate : candidate;
+    }
+
+    /** One line that fits a chart's margin. */
+    static String label(String name) {
+        String line = Plain.line(name);
+        return line.codePointCount(0, line.length()) <= LONGEST_LABEL
+                ? line
+                : line.substring(0, line.offsetByCodePoints(0, LONGEST_LABEL - 1)) + "…";
     }
 
     /** Such as "a, b and c". */

@@ -118,7 +118,10 @@ final class Outline {
 
     private void speed(Results.Benchmarks benchmarks) {
         heading(2, "Speed");
-        prose("The locks do not all give the same guarantees, so read their speed beside their faults.");
+        prose("""
+                The locks do not all give the same guarantees, so read their speed beside their faults. Holdfast is blue.
+                Where two error bars overlap, the gap proves nothing. A curve has no point where its cell failed or was
+                overloaded; the table below it says which.""");
         if (benchmarks.guarantees() != null) {
             table(Table.ofPairs("candidate", "what it claims", benchmarks.guarantees()));
         }

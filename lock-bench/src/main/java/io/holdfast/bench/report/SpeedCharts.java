@@ -91,10 +91,10 @@ final class SpeedCharts {
         }
         String workload = Arrays.stream(Workload.values())
                 .filter(known -> known.id().equals(setting.workload()) && setting.variation() == null)
-                .map(known -> ": " + known.description().replace("`", ""))
+                .map(known -> " Load: " + known.description().replace("`", "") + ".")
                 .findFirst()
                 .orElse("");
-        return Plots.bars(title(setting), "Operations per second" + workload + ". More is better.", bars);
+        return Plots.bars(title(setting), "Operations per second ± error; more is better." + workload, bars);
     }
 
     private List<Chart> latency() {
@@ -144,7 +144,7 @@ final class SpeedCharts {
             bars.sort(Comparator.comparingDouble(
                     bar -> Objects.requireNonNull(bar.value()).mean()));
             if (!bars.isEmpty()) {
-                String caption = "Redis CPU time (and commands) for each operation. Less is better.";
+                String caption = "Redis CPU time (and commands) per operation.";
                 charts.add(chart("cost", Plots.bars(title(setting), caption, bars)));
             }
         }
@@ -265,7 +265,7 @@ final class SpeedCharts {
     }
 
     private static String label(String candidate) {
-        return Plain.line(Names.of(candidate));
+        return Names.label(Names.of(candidate));
     }
 
     private static String title(Setting setting) {

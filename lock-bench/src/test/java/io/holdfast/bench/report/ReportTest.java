@@ -16,16 +16,16 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ReportTest {
-    private Results results;
-    private String report;
+    private static Results results;
+    private static String report;
 
-    @BeforeEach
-    void render(@TempDir Path temp) throws IOException {
+    @BeforeAll
+    static void render(@TempDir Path temp) throws IOException {
         ResultsFolder folder = Sample.copyTo(temp);
         results = folder.results();
         report = markdown(results, folder.soak());

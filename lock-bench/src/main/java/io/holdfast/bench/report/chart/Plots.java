@@ -31,7 +31,6 @@ public final class Plots {
     private static final Color GRID = new Color(0xdde1e6);
     private static final int ROW_HEIGHT = 20;
     private static final int CURVE_HEIGHT = 160;
-    private static final int LONGEST_LABEL = 26;
 
     private Plots() {}
 
@@ -48,7 +47,7 @@ public final class Plots {
     /** A value for each category of its plot. */
     public record Series(String label, int rgb, List<@Nullable Value> values) {}
 
-    /** Two long labels may be cut to the same text, and must still be two categories. */
+    /** Two equal labels must still be two categories. */
     private record Key(int index, String label) implements Comparable<Key> {
         @Override
         public int compareTo(Key other) {
@@ -57,9 +56,7 @@ public final class Plots {
 
         @Override
         public String toString() {
-            return label.codePointCount(0, label.length()) <= LONGEST_LABEL
-                    ? label
-                    : label.substring(0, label.offsetByCodePoints(0, LONGEST_LABEL - 1)) + "…";
+            return label;
         }
     }
 

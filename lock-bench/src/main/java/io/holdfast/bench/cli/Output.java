@@ -104,7 +104,13 @@ final class Output {
 
     /** Writes the report from what the folder has. */
     static void draw(ResultsFolder folder, PrintWriter progress) throws IOException {
-        Report.draw(folder);
+        try {
+            Report.draw(folder);
+        } catch (RuntimeException e) {
+            // After a long run, a bare exception would read as if its data were lost.
+            throw new IOException(
+                    "The report could not be drawn (" + e + "). The data in " + folder.path() + " is unchanged.", e);
+        }
         progress.println(Plain.line("Wrote " + folder.path().resolve(ResultsFolder.PAGE) + " and "
                 + folder.path().resolve(ResultsFolder.MARKDOWN) + "."));
     }

@@ -222,7 +222,7 @@ public final class BenchTables {
     }
 
     private static String ratio(@Nullable Double ratio) {
-        return ratio == null ? NONE : Numbers.hundredths(ratio) + "x";
+        return ratio == null || !Double.isFinite(ratio) ? NONE : Numbers.hundredths(ratio) + "x";
     }
 
     private interface Columns {

@@ -11,7 +11,7 @@ public final class Numbers {
     private Numbers() {}
 
     public static String whole(double value) {
-        return String.format(Locale.ROOT, "%,.0f", value);
+        return shown("%,.0f", value);
     }
 
     static String wholeOrNone(@Nullable Double value) {
@@ -19,7 +19,12 @@ public final class Numbers {
     }
 
     static String hundredths(@Nullable Double value) {
-        return value == null ? NONE : String.format(Locale.ROOT, "%,.2f", value);
+        return value == null ? NONE : shown("%,.2f", value);
+    }
+
+    /** A cell that finished no operation leaves nothing to divide by. */
+    private static String shown(String format, double value) {
+        return Double.isFinite(value) ? String.format(Locale.ROOT, format, value) : NONE;
     }
 
     static String percent(double share) {

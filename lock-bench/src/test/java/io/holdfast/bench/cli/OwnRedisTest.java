@@ -65,7 +65,7 @@ class OwnRedisTest {
             assertThat(figures.commands().get("evalsha")).isPositive();
             assertThat(benchmarks().run().command()).contains("--redis URI");
             assertThat(resumed.out()).contains("other users");
-            assertThat(out.resolve(ResultsFolder.REPORT)).content().contains("other users");
+            assertThat(out.resolve(ResultsFolder.MARKDOWN)).content().contains("other users");
             assertNoPasswordIn(out);
             assertThat(redis.callLong("DBSIZE")).isOne();
             assertThat(redis.call("GET", "lock:bench:0")).isEqualTo("a bystander");

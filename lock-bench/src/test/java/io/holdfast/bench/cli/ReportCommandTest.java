@@ -64,6 +64,24 @@ class ReportCommandTest {
     }
 
     @Test
+    void dataThatCannotBeDrawnIsKeptAndSoIsTheEarlierReport() throws IOException {
+        Sample.copyTo(out);
+        Path file = out.resolve("results.json");
+        String empty = "{\"iterations\": [], \"warmUpSeconds\": 1, \"steady\": true, \"compilerShare\": 0}";
+        String edited = Files.readString(file)
+                .replace("\"figures\": {", "\"figures\": {\"forks\": [" + empty + ", " + empty + "],");
+        Files.writeString(file, edited);
+        Path report = Files.writeString(out.resolve("report.md"), "earlier");
+
+        Invocation run = Invocation.of("report", file.toString());
+
+        assertThat(run.exit()).isEqualTo(Exit.FAILED);
+        assertThat(run.err()).contains("could not be drawn", "is unchanged").hasLineCount(1);
+        assertThat(file).hasContent(edited);
+        assertThat(report).hasContent("earlier");
+    }
+
+    @Test
     void aPlaceWithoutResultsIsLeftAsItWas() {
         assertThat(Invocation.of("report", out.toString()).err()).contains("There are no results in");
         assertThat(Invocation.of("report", out.resolve("a/results.json").toString())

@@ -17,8 +17,7 @@ import java.util.concurrent.locks.Lock;
  * <p>A blocking acquisition belongs to its thread, which may enter again without I/O; re-entry keeps the first
  * acquisition's token and options, and throws {@link LockLostException} if that was lost. A blocking call that conflicts
  * with its own thread's holds, as for a write after a read or a parent after its child, throws {@link
- * IllegalStateException} at once. Later releases may add
- * methods, so do not implement this type.
+ * IllegalStateException} at once. Later releases may add methods, so do not implement this type.
  */
 public interface DistributedLock {
 

@@ -102,7 +102,10 @@ public interface LockClient extends AutoCloseable {
      */
     boolean forceRelease(String name, long token);
 
-    /** As {@link #forceRelease(String, long)}, on this path alone. The holder keeps its ancestors until it hears of the loss, or its lease ends. */
+    /**
+     * As {@link #forceRelease(String, long)}, on this path alone. The holder keeps its ancestors until it hears of
+     * the loss, or its lease ends.
+     */
     boolean forceRelease(LockPath path, long token);
 
     /**

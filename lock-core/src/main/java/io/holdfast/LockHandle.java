@@ -14,8 +14,8 @@ public interface LockHandle extends AutoCloseable {
     String name();
 
     /**
-     * The fencing token: positive, below 2^53, and larger than that of every earlier acquisition that conflicts with this one. A
-     * resource that refuses older tokens is safe even from a holder that was paused past its lease.
+     * The fencing token: positive, below 2^53, and larger than that of every earlier acquisition that conflicts with
+     * this one. A resource that refuses older tokens is safe even from a holder that was paused past its lease.
      */
     long token();
 

@@ -5,8 +5,10 @@ import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What Redis knows of a held lock. Of several holders, it describes the one with the lowest token. Immutable. It is no
- * record, so that later releases can add properties. */
+/**
+ * What Redis knows of a held lock. Of several holders, it describes the one with the lowest token. Immutable. Later
+ * releases may add properties.
+ */
 public final class LockInfo {
     private final String name;
     private final long token;

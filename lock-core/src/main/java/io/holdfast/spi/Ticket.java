@@ -9,7 +9,8 @@ import java.util.concurrent.CompletableFuture;
  * may touch another owner's lock or shorten a lease.
  *
  * <p>The engine has at most one attempt outstanding, and releases only once that has settled. It releases every ticket,
- * granted or not, repeats a release that fails, and asks nothing else afterwards. Extensions and amendments may overlap anything.
+ * granted or not, repeats a release that fails, and asks nothing else afterwards. Extensions and amendments may
+ * overlap anything.
  */
 public interface Ticket {
 
@@ -24,8 +25,7 @@ public interface Ticket {
     CompletableFuture<Possession> extend(Duration lease, long token);
 
     /**
-     * Changes what this ticket holds, if it still does. It is never asked of a backend that
-     * gives only plain locks.
+     * Changes what this ticket holds, if it still does. It is never asked of a backend that gives only plain locks.
      *
      * @param mode the mode from now on: the present one, or one that admits more
      * @param token at least the one in use; once this has succeeded, every later grant of the lock gets a larger one
@@ -42,8 +42,8 @@ public interface Ticket {
     CompletableFuture<Possession> release(CallMode mode);
 
     /**
-     * Releases and, if that works, makes the first attempt of the next ticket for the same lock, so the second answer may take two
-     * command timeouts. A backend that needs only one trip overrides this.
+     * Releases and, if that works, makes the first attempt of the next ticket for the same lock, so the second answer
+     * may take two command timeouts. A backend that needs only one trip overrides this.
      */
     default Relay releaseThenAttempt(Ticket next, Ask ask) {
         CompletableFuture<Possession> released = release(CallMode.NON_BLOCKING);

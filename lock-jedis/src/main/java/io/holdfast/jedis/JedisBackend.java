@@ -14,8 +14,9 @@ import redis.clients.jedis.util.Pool;
 /**
  * Keeps locks in Redis through Jedis. Give the result to {@link io.holdfast.LockClient#create}, which closes it.
  *
- * <p>A backend opens at most five connections to each master, however many threads use it. Each method asks the servers
- * once, and fails on what cannot mend itself, such as a wrong password; a server that is down is only a warning.
+ * <p>A backend opens at most five connections to each master, however many threads use it, and a sixth {@linkplain
+ * io.holdfast.LockClient.Builder#besideRedisson beside Redisson}. Each method asks the servers once, and fails on what
+ * cannot mend itself, such as a wrong password; a server that is down is only a warning.
  *
  * <p>The {@code using} methods connect as the application's client does, with its address, login, database and TLS, but
  * outside its pool. They never borrow from it, close it or change it, and ignore its key pre-processor.

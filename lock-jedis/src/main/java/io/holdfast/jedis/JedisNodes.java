@@ -74,6 +74,7 @@ final class JedisNodes {
         }
         if (provider instanceof SentineledConnectionProvider sentinels) {
             Handshakes handshakes = new Handshakes();
+            // A client that hides its pool is refused here, and not on the timer's thread.
             Objects.requireNonNull(masterOf(sentinels, handshakes));
             return transport -> transport.following(() -> masterOf(sentinels, handshakes));
         }

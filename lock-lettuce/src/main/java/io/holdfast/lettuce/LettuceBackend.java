@@ -13,8 +13,9 @@ import java.util.List;
 /**
  * Keeps locks in Redis through Lettuce. Give the result to {@link io.holdfast.LockClient#create}, which closes it.
  *
- * <p>A backend opens at most five connections to each master, however many threads use it. Each method asks the servers
- * once, and fails on what cannot mend itself, such as a wrong password; a server that is down is only a warning.
+ * <p>A backend opens at most five connections to each master, however many threads use it, and a sixth {@linkplain
+ * io.holdfast.LockClient.Builder#besideRedisson beside Redisson}. Each method asks the servers once, and fails on what
+ * cannot mend itself, such as a wrong password; a server that is down is only a warning.
  *
  * <p>The {@code using} methods open connections of their own, on the threads of the application's client and with a copy
  * of its options that never replays a command. They never close or change that client. Shut it down after the lock

@@ -29,7 +29,7 @@ final class OwnResources {
     }
 
     /** Returns without waiting for the threads to end. */
-    @SuppressWarnings("FutureReturnValueIgnored")
+    @SuppressWarnings("FutureReturnValueIgnored") // They are daemons, so nothing has to follow.
     void shutDown() {
         eventLoop.shutdown(0, 1, TimeUnit.SECONDS);
         resources.shutdown(0, 1, TimeUnit.SECONDS);

@@ -149,7 +149,7 @@ final class ClusterCall {
         if (pause < 0) {
             seat.fail(Detours.exhausted(reason));
         } else {
-            timer.at(timer.nanoTime() + pause, () -> send(flight));
+            timer.after(pause, () -> send(flight));
         }
     }
 }

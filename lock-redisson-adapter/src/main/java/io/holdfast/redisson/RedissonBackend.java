@@ -71,12 +71,7 @@ public final class RedissonBackend {
     }
 
     private static LockBackend backend(List<RedissonNode> nodes, BackendOptions options) {
-        try {
-            return Backends.through(
-                    nodes.stream().map(RedissonNode::gate).toList(), List.<RedisNode>copyOf(nodes), options);
-        } catch (RuntimeException refused) {
-            nodes.forEach(RedissonNode::close);
-            throw refused;
-        }
+        return Backends.through(
+                nodes.stream().map(RedissonNode::gate).toList(), List.<RedisNode>copyOf(nodes), options);
     }
 }

@@ -237,7 +237,7 @@ final class RedissonGate implements Gate {
             if (pause < 0) {
                 request.outcome().completeExceptionally(Detours.exhausted(failure));
             } else {
-                timer.at(timer.nanoTime() + pause, () -> tryLock(0));
+                timer.after(pause, () -> tryLock(0));
             }
         }
 
@@ -249,7 +249,7 @@ final class RedissonGate implements Gate {
             }
             // A millisecond more for each waiter keeps all of them together under a thousand polls a second.
             long pause = Math.min(waitMillis, MIN_POLL_MILLIS + waiters.get());
-            timer.at(timer.nanoTime() + TimeUnit.MILLISECONDS.toNanos(pause), () -> tryLock(0));
+            timer.after(TimeUnit.MILLISECONDS.toNanos(pause), () -> tryLock(0));
         }
 
         private NodeException classify(Throwable failure) {

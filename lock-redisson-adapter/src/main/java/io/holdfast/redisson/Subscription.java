@@ -55,9 +55,9 @@ final class Subscription {
                 warnOnce("did not confirm");
                 long pause = pauseAfterTimeout;
                 pauseAfterTimeout = Math.min(2 * pause, LONGEST_RETRY_NANOS);
-                timer.at(timer.nanoTime() + pause, this::start);
+                timer.after(pause, this::start);
             } else {
-                timer.at(timer.nanoTime() + RETRY_NANOS, this::start);
+                timer.after(RETRY_NANOS, this::start);
             }
         });
     }

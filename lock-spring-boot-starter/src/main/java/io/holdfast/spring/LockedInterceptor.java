@@ -3,10 +3,10 @@ package io.holdfast.spring;
 import io.holdfast.DistributedLock;
 import io.holdfast.LockClient;
 import io.holdfast.LockException;
+import io.holdfast.internal.util.Futures;
 import io.holdfast.internal.util.Text;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -93,17 +93,13 @@ final class LockedInterceptor implements MethodInterceptor {
             @Nullable Throwable loss) {
         if (failure != null) {
             if (loss != null) {
-                causeOf(failure).addSuppressed(causeOf(loss));
+                Futures.unwrap(failure).addSuppressed(Futures.unwrap(loss));
             }
             outcome.completeExceptionally(failure);
         } else if (loss != null) {
-            outcome.completeExceptionally(causeOf(loss));
+            outcome.completeExceptionally(Futures.unwrap(loss));
         } else {
             outcome.complete(value);
         }
-    }
-
-    private static Throwable causeOf(Throwable failure) {
-        return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
     }
 }

@@ -4,8 +4,8 @@ import io.holdfast.internal.util.Threads;
 import java.util.concurrent.Executor;
 
 /**
- * Where users' code runs, their loggers included. They are separate so that, however long that code blocks in one, it holds up neither
- * the others nor the I/O and timer threads.
+ * Where users' code runs, their loggers included. They are separate so that, however long that code blocks in
+ * one, it holds up neither the others nor the I/O and timer threads.
  *
  * @param losses runs {@code onLost} callbacks
  * @param completions completes the futures of asynchronous calls

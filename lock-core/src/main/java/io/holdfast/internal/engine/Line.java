@@ -17,8 +17,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one client is doing with one key for a queue of callers, and the rule for what happens next. The package's description has
- * the design. Methods other than {@link #update}, {@link #compute} and the plain getters run inside an update.
+ * What one client is doing with one key for a queue of callers, and the rule for what happens next. The package's
+ * description has the design. Methods other than {@link #update}, {@link #compute} and the plain getters run inside
+ * an update.
  */
 final class Line {
     private static final long FIRST_PAUSE = 10 * Nanos.MILLISECOND;

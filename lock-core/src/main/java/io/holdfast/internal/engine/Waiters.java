@@ -41,10 +41,6 @@ final class Waiters {
         return all.remove(waiter);
     }
 
-    boolean isEmpty() {
-        return all.isEmpty();
-    }
-
     @Nullable
     Waiter first() {
         return all.isEmpty() ? null : all.iterator().next();

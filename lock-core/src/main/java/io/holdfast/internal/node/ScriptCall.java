@@ -11,4 +11,10 @@ import java.util.List;
  * @param deadlineNanos by {@link System#nanoTime()}; a call that is still queued then is never sent
  */
 public record ScriptCall(
-        Script script, List<byte[]> keys, List<byte[]> args, int replicaAcks, long deadlineNanos, CallMode mode) {}
+        Script script, List<byte[]> keys, List<byte[]> args, int replicaAcks, long deadlineNanos, CallMode mode) {
+
+    /** The same call, for a thread other than its caller's. */
+    public ScriptCall nonBlocking() {
+        return new ScriptCall(script, keys, args, replicaAcks, deadlineNanos, CallMode.NON_BLOCKING);
+    }
+}

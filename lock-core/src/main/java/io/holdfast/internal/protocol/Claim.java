@@ -91,12 +91,12 @@ public final class Claim {
         }
         return passage.enter(Duration.ZERO, question.deadline()).thenCompose(entered -> {
             if (entered) {
-                return askMaster(question.withIntent(question.intent()));
+                return askMaster(question.nonBlocking());
             }
             // A Redlock master must say even "busy" itself, for that is a vote, and it may be too young to cast one.
             return question.ballot() == null
                     ? CompletableFuture.completedFuture(Answer.busy(-1))
-                    : askMaster(question.withIntent(Intent.STAND_BY));
+                    : askMaster(question.standBy());
         });
     }
 
@@ -178,7 +178,7 @@ public final class Claim {
         boolean throughGate = passage != null && (passage.mayBeInside() || question.intent() != Intent.STAND_BY);
         if (askInDoubt || throughGate || courtesy != null || !present) {
             CompletableFuture<Possession> released = release(CallMode.NON_BLOCKING);
-            Question later = question.withIntent(question.intent());
+            Question later = question.nonBlocking();
             return new Relay(released, released.thenCompose(possession -> next.ask(later)));
         }
         stopWaiting();

@@ -9,7 +9,7 @@ import java.util.List;
  * lock's slot. UTF-8 never has that byte, so no lock name can reach a helper. A path lies in its root's slot, with
  * the same byte between its segments.
  */
-public final class LockKeys {
+final class LockKeys {
     private static final byte[] OPEN = {(byte) 0xFF, '{'};
     private static final byte[] BETWEEN = {(byte) 0xFF};
     private static final byte[] COUNTER = Bytes.of("}t");
@@ -28,7 +28,7 @@ public final class LockKeys {
     private final byte[] entries;
     private final byte[] shares;
 
-    public LockKeys(LockKey key) {
+    LockKeys(LockKey key) {
         byte[] prefix = Bytes.of(key.prefix());
         List<String> segments = key.path().segments();
         byte[] name = Bytes.of(segments.get(0));
@@ -45,7 +45,7 @@ public final class LockKeys {
         this.shares = Bytes.join(helper, SHARES, name);
     }
 
-    public LockKey key() {
+    LockKey key() {
         return key;
     }
 

@@ -156,7 +156,7 @@ public final class Master implements AutoCloseable {
                 fail.accept(first);
                 return;
             }
-            Futures.then(node.run(again(call)), succeed, second -> {
+            Futures.then(node.run(call.nonBlocking()), succeed, second -> {
                 report(second, onFailure);
                 fail.accept(second);
             });
@@ -178,16 +178,6 @@ public final class Master implements AutoCloseable {
             return known.kind() == NodeException.Kind.CONNECTION_LOST;
         }
         return false;
-    }
-
-    private static ScriptCall again(ScriptCall call) {
-        return new ScriptCall(
-                call.script(),
-                call.keys(),
-                call.args(),
-                call.replicaAcks(),
-                call.deadlineNanos(),
-                CallMode.NON_BLOCKING);
     }
 
     private <T> CompletableFuture<T> query(

@@ -44,7 +44,13 @@ public record Question(Intent intent, int number, @Nullable Ballot ballot, long 
      */
     public record Ballot(long proposal, long rank) {}
 
-    public Question withIntent(Intent other) {
-        return new Question(other, number, ballot, deadline, CallMode.NON_BLOCKING);
+    /** The same question, for a thread other than its caller's. */
+    Question nonBlocking() {
+        return new Question(intent, number, ballot, deadline, CallMode.NON_BLOCKING);
+    }
+
+    /** As {@link #nonBlocking}, and asks only for a place in the queue. */
+    public Question standBy() {
+        return new Question(Intent.STAND_BY, number, ballot, deadline, CallMode.NON_BLOCKING);
     }
 }

@@ -78,11 +78,11 @@ public final class Trouble extends RuntimeException {
         return reason;
     }
 
-    public LockUnavailableException about(String name) {
+    LockUnavailableException about(String name) {
         return Unavailable.lock(name, reason, String.valueOf(getMessage()), getCause());
     }
 
-    public LockUnavailableException whileConnecting() {
+    LockUnavailableException whileConnecting() {
         return new LockUnavailableException(reason, "Locks cannot work: " + getMessage(), getCause());
     }
 

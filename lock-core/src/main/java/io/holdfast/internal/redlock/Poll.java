@@ -67,8 +67,7 @@ final class Poll<T> {
             vote.run();
             if (votes.pending() > 0 && !decided.test(votes)) {
                 if (lastCall == null && votes.isMajority(votes.answered()) && !needsAll.test(votes)) {
-                    Scheduler scheduler = quorum.scheduler();
-                    lastCall = scheduler.at(scheduler.nanoTime() + quorum.patienceNanos(), this::end);
+                    lastCall = quorum.scheduler().after(quorum.patienceNanos(), this::end);
                 }
                 return;
             }

@@ -134,7 +134,7 @@ final class Round {
 
     /** Goes in line at every seat before the round ends, so that it can never undo a grant of the next round. */
     private void stepBack() {
-        Question standBy = question.withIntent(Question.Intent.STAND_BY);
+        Question standBy = question.standBy();
         for (int each = 0; each < seats.size(); each++) {
             int index = each;
             Futures.then(

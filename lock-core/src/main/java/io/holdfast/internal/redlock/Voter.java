@@ -82,7 +82,7 @@ final class Voter {
 
     private void tendSoon() {
         if (!tending.get() && tending.compareAndSet(false, true)) {
-            scheduler.at(scheduler.nanoTime() + TEND_EVERY_NANOS, this::tend);
+            scheduler.after(TEND_EVERY_NANOS, this::tend);
         }
     }
 

@@ -53,7 +53,7 @@ final class ClusterNode implements RedisNode {
                 seeds, node -> connectors.apply(Locator.fixed(serverAt.apply(node))), timer, this::leaveDeposed);
         listener = new PipelinedNode(connectors.apply(listeningPost), () -> {});
         timer.at(timer.nanoTime(), this::watchForSilence);
-        timer.at(timer.nanoTime() + RESURVEY_NANOS, this::resurvey);
+        timer.after(RESURVEY_NANOS, this::resurvey);
     }
 
     @Override
@@ -164,7 +164,7 @@ final class ClusterNode implements RedisNode {
     }
 
     private void watchForSilence() {
-        timer.at(timer.nanoTime() + SILENCE_NANOS, this::watchForSilence);
+        timer.after(SILENCE_NANOS, this::watchForSilence);
         for (Shard shard : shards.values()) {
             if (shard.stayedSilent()) {
                 doubt();
@@ -174,7 +174,7 @@ final class ClusterNode implements RedisNode {
 
     /** No reply tells of a node that has joined, or of the departure of one that this client only listens to. */
     private void resurvey() {
-        timer.at(timer.nanoTime() + RESURVEY_NANOS, this::resurvey);
+        timer.after(RESURVEY_NANOS, this::resurvey);
         if (surveyor.map() != null) {
             doubt();
         }

@@ -107,7 +107,7 @@ final class Connector {
     /** Closes the wire if the step fails or takes too long. */
     private <T> T patiently(String address, Wire wire, Step<T> step) {
         AtomicBoolean late = new AtomicBoolean();
-        Scheduler.Alarm alarm = timer.at(timer.nanoTime() + patienceNanos, () -> {
+        Scheduler.Alarm alarm = timer.after(patienceNanos, () -> {
             late.set(true);
             wire.close();
         });

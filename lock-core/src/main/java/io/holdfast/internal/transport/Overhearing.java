@@ -43,7 +43,7 @@ final class Overhearing implements Subscription.Audience {
             return;
         }
         if (interests.isEmpty()) {
-            timer.at(timer.nanoTime() + SWEEP_NANOS, this::sweep);
+            timer.after(SWEEP_NANOS, this::sweep);
         }
         if (interests.put(channel, new Interest(mayBeFree, timer.nanoTime())) == null) {
             subscribe(channel);

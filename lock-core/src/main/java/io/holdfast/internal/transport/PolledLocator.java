@@ -47,7 +47,7 @@ final class PolledLocator implements Locator {
             return;
         }
         Server current = master.get();
-        timer.at(timer.nanoTime() + INTERVAL_NANOS, () -> poll(current, moved));
+        timer.after(INTERVAL_NANOS, () -> poll(current, moved));
         if (!current.equals(last)) {
             moved.run();
         }

@@ -2,7 +2,6 @@ package io.holdfast.internal.transport;
 
 import io.holdfast.internal.node.NodeException;
 import io.holdfast.internal.node.RedisNode;
-import io.holdfast.internal.util.Scheduler;
 import io.holdfast.internal.util.Text;
 import io.holdfast.internal.util.Threads;
 import java.io.IOException;
@@ -177,8 +176,7 @@ final class Subscription {
         }
 
         void watch() {
-            Scheduler timer = connector.timer();
-            timer.at(timer.nanoTime() + connector.patienceNanos(), this::check);
+            connector.timer().after(connector.patienceNanos(), this::check);
         }
 
         private void check() {

@@ -160,7 +160,7 @@ final class Surveyor {
             Connector connector = connectorAt.apply(node);
             asking.put(node, connector);
             asked++;
-            Scheduler.Alarm slow = timer.at(timer.nanoTime() + SLOW_NANOS, this::askNext);
+            Scheduler.Alarm slow = timer.after(SLOW_NANOS, this::askNext);
             Runnable question = () -> {
                 try {
                     answered(node, fetch(node, connector));

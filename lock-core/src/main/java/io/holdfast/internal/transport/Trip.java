@@ -7,7 +7,6 @@ import io.holdfast.internal.node.ScriptReply;
 import io.holdfast.internal.node.Slots;
 import io.holdfast.internal.util.Futures;
 import io.holdfast.internal.util.Scheduler;
-import io.holdfast.spi.CallMode;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -51,7 +50,7 @@ final class Trip {
             send(ownerIn(map), false);
             return;
         }
-        leaveCallersThread();
+        call = call.nonBlocking();
         NodeException late = Failures.notSent("no node of the cluster answered in time");
         await(cluster.surveyor().firstMap(), first -> sendToOwner(), late, UnaryOperator.identity());
     }
@@ -73,7 +72,7 @@ final class Trip {
     }
 
     private void failedAt(Address master, boolean asking, NodeException failure) {
-        leaveCallersThread();
+        call = call.nonBlocking();
         String error = String.valueOf(failure.getMessage());
         if (Detours.turnedAway(failure)) {
             turnedAway(master, failure);
@@ -115,7 +114,7 @@ final class Trip {
             retry.run();
         } else {
             cluster.park(this);
-            cluster.timer().at(cluster.timer().nanoTime() + pause, () -> ifStillParked(retry));
+            cluster.timer().after(pause, () -> ifStillParked(retry));
         }
     }
 
@@ -154,16 +153,5 @@ final class Trip {
         if (cluster.unpark(this)) {
             step.run();
         }
-    }
-
-    /** Later steps run on threads that must not block. */
-    private void leaveCallersThread() {
-        call = new ScriptCall(
-                call.script(),
-                call.keys(),
-                call.args(),
-                call.replicaAcks(),
-                call.deadlineNanos(),
-                CallMode.NON_BLOCKING);
     }
 }

@@ -9,6 +9,11 @@ public interface Scheduler extends AutoCloseable {
     /** Runs the task once {@link #nanoTime()} has reached {@code dueNanos}, never on the calling thread. */
     Alarm at(long dueNanos, Runnable task);
 
+    /** As {@link #at}, counted from now. */
+    default Alarm after(long delayNanos, Runnable task) {
+        return at(nanoTime() + delayNanos, task);
+    }
+
     /** Drops the alarms that have not gone off, and any set later. */
     @Override
     void close();

@@ -90,8 +90,7 @@ public final class TimerThread implements Scheduler {
             wakeAt = now;
             return alarms.pollFirst();
         }
-        // An earlier wake-up stays although its alarm is gone: the alarms set after it then need no wake-up of their
-        // own.
+        // An earlier wake-up stays although its alarm is gone, so that later alarms need none of their own.
         long next = first == null ? now + IDLE_NANOS : first.due;
         if (wakeAt - now <= 0 || next - wakeAt < 0) {
             wakeAt = next;

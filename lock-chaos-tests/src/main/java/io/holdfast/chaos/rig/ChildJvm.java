@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /**
  * A JVM on this one's class path that can be paused and killed. Lines go to its standard input and come from its
@@ -26,6 +27,10 @@ public final class ChildJvm implements AutoCloseable {
     private static final List<String> CHEAP =
             List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xshare:auto", "-Xmx128m");
     private static final int ERROR_LINES_KEPT = 40;
+
+    /** A JVM begins by repeating the options in its environment, which can hold the password of a trust store. */
+    private static final Pattern INHERITED_OPTIONS = Pattern.compile("(NOTE: )?Picked up \\w*JAVA\\w*_OPTIONS: ");
+
     private static final Set<Process> RUNNING = ConcurrentHashMap.newKeySet();
 
     static {
@@ -136,6 +141,9 @@ public final class ChildJvm implements AutoCloseable {
     }
 
     private void keepError(String line) {
+        if (INHERITED_OPTIONS.matcher(line).lookingAt()) {
+            return;
+        }
         synchronized (errors) {
             if (errors.size() == ERROR_LINES_KEPT) {
                 errors.removeFirst();

@@ -38,7 +38,7 @@ final class CellRunner {
         Scenario scenario = trial.scenario();
         Optional<String> obstacle = scenario.obstacle(trial.candidate());
         if (obstacle.isPresent()) {
-            return unplayed(trial, Verdict.NOT_APPLICABLE, obstacle.get());
+            return unjudged(trial, Verdict.NOT_APPLICABLE, obstacle.get());
         }
         long start = System.nanoTime();
         String name = scenario.id() + "/" + trial.candidate().id() + ".jsonl";
@@ -51,7 +51,10 @@ final class CellRunner {
             judgement = Judge.files(List.of(histories.resolve(name)));
         } catch (IOException e) {
             LOG.error("The history of {} could not be kept.", trial, e);
-            return unplayed(trial, Verdict.UNKNOWN, "its history could not be kept");
+            return unjudged(trial, Verdict.UNKNOWN, "its history could not be kept");
+        } catch (RuntimeException e) {
+            LOG.error("The history of {} could not be judged.", trial, e);
+            return unjudged(trial, Verdict.UNKNOWN, "its history could not be judged");
         }
         boolean ours = trial.candidate().origin() == Origin.HOLDFAST;
         List<Finding> violations = ours ? judgement.violations(scenario.excused()) : List.of();
@@ -107,7 +110,7 @@ final class CellRunner {
         }
     }
 
-    private static Cell unplayed(Trial trial, Verdict verdict, String why) {
+    private static Cell unjudged(Trial trial, Verdict verdict, String why) {
         Scenario scenario = trial.scenario();
         return new Cell(
                 trial.candidate().id(),

@@ -69,6 +69,15 @@ class ChaosTest {
     }
 
     @Test
+    void aHistoryThatCannotBeJudgedFailsTheRunAndSparesTheOtherCells() throws Exception {
+        ChaosReport report = run(
+                new Fake("garbled", Set.of(), history -> history.accept(null)),
+                new Fake("works", Set.of(Anomaly.FENCEABLE_OVERLAP), ChaosTest::overlap));
+
+        assertThat(report.cells()).extracting(Cell::rigFailed).containsExactly(true, true, false, false);
+    }
+
+    @Test
     void aScriptThatHangsIsCutOff() throws Exception {
         Fake endless = new Fake("endless", Set.of(), history -> new CountDownLatch(1).await());
 

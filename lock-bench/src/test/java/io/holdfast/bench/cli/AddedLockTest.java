@@ -136,6 +136,18 @@ class AddedLockTest {
     }
 
     @Test
+    void aLibraryOnItsManifestsClassPathGoesBeforeTheRigs() throws IOException {
+        Path jar = jars.thin("thin.jar", "library.jar", "Sound");
+        assertRefused("team.Locks$Sound", jar);
+        jars.of("library.jar");
+
+        Invocation run = run(BRIEFLY + " --candidate sound", jar);
+
+        assertThat(run.exit()).as(run.err()).isZero();
+        assertThat(results().benchmarks().cells().get(0).figures()).isNotNull();
+    }
+
+    @Test
     void compareRunsItBesideTheOthers() throws Exception {
         List<Candidate> added = AddedLocks.load(
                         List.of(jars.of("plan.jar", "Sound").toString()))

@@ -9,14 +9,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.function.UnaryOperator;
+import java.util.jar.Attributes;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 
 /** Packs the locks in {@code src/test/added}, which are on no class path, so that a JVM finds them only in the jar. */
 final class LockJars {
+    private static final String SERVICE = "META-INF/services/" + Candidate.class.getName();
+
     private final Path folder;
     private final Path classes;
 
@@ -35,6 +39,19 @@ final class LockJars {
         return of(name, UnaryOperator.identity(), locks);
     }
 
+    /** Has no class of its own: they all come from the jar that its manifest names. */
+    Path thin(String name, String classPath, String lock) throws IOException {
+        Manifest manifest = new Manifest();
+        manifest.getMainAttributes().put(Attributes.Name.MANIFEST_VERSION, "1.0");
+        manifest.getMainAttributes().put(Attributes.Name.CLASS_PATH, classPath);
+        Path jar = folder.resolve(name);
+        try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar), manifest)) {
+            out.putNextEntry(new JarEntry(SERVICE));
+            out.write(("team.Locks$" + lock).getBytes(UTF_8));
+        }
+        return jar;
+    }
+
     Path of(String name, UnaryOperator<byte[]> eachClass, String... locks) throws IOException {
         Path jar = folder.resolve(name);
         try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar));
@@ -44,7 +61,7 @@ final class LockJars {
                 out.write(eachClass.apply(Files.readAllBytes(file)));
             }
             if (locks.length > 0) {
-                out.putNextEntry(new JarEntry("META-INF/services/" + Candidate.class.getName()));
+                out.putNextEntry(new JarEntry(SERVICE));
                 out.write(Arrays.stream(locks)
                         .map(lock -> lock.isEmpty() ? "" : "team.Locks$" + lock)
                         .collect(Collectors.joining("\r\n"))

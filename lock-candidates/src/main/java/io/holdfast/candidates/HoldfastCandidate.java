@@ -66,7 +66,7 @@ record HoldfastCandidate(String id, String library, Function<Topology, LockBacke
 
     @Override
     public Optional<String> redisKey(String name) {
-        return Optional.of("lock:" + name);
+        return Optional.of(Settings.USUAL_PREFIX + name);
     }
 
     @Override

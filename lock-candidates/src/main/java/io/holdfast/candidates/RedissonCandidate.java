@@ -27,8 +27,6 @@ enum RedissonCandidate implements Candidate {
     FENCED("redisson-fenced", "Redisson's RFencedLock: as RLock, with a token from a counter beside the lock."),
     FAIR("redisson-fair", "Redisson's fair lock: as RLock, in order of arrival.");
 
-    private static final String PREFIX = "lock:";
-
     /** The default of 5 lets a client wait for only 250 names, and Redisson's error then advises raising it. */
     private static final int SUBSCRIPTIONS_PER_CONNECTION = 5000;
 
@@ -80,7 +78,7 @@ enum RedissonCandidate implements Candidate {
 
     @Override
     public Optional<String> redisKey(String name) {
-        return Optional.of(PREFIX + name);
+        return Optional.of(Settings.USUAL_PREFIX + name);
     }
 
     @Override

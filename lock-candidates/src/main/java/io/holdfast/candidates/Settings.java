@@ -37,7 +37,7 @@ public record Settings(
         @Nullable Long maxLeaseMillis,
         @Nullable Long commandTimeoutMillis) {
 
-    private static final String USUAL_PREFIX = "lock:";
+    static final String USUAL_PREFIX = "lock:";
 
     /** What a Redis server asks of its clients. {@link #toString()} leaves the password out. */
     public record Login(@Nullable String user, @Nullable String password, int database, boolean tls) {

@@ -46,9 +46,7 @@ final class CommandMonitor implements DataServer.Counting {
             throw new IOException("Redis refused MONITOR: " + answer);
         }
         tally = new FutureTask<>(() -> readToEndMark(lines));
-        Thread reader = new Thread(tally, "bench-monitor");
-        reader.setDaemon(true);
-        reader.start();
+        Load.daemon(tally, "bench-monitor").start();
     }
 
     /** Stops counting. Returns how often clients sent each command, by its lower-case name. */

@@ -17,9 +17,7 @@ final class Stocktaker implements AutoCloseable {
 
     Stocktaker(Operation count, Duration period) {
         counting = new FutureTask<>(() -> countUntilStopped(count, period.toNanos()));
-        Thread thread = new Thread(counting, "bench-stocktaker");
-        thread.setDaemon(true);
-        thread.start();
+        Load.daemon(counting, "bench-stocktaker").start();
     }
 
     private Figures.Counts countUntilStopped(Operation count, long period) throws InterruptedException {

@@ -3,7 +3,6 @@ package io.holdfast.chaos.soak;
 import io.holdfast.LockClient;
 import io.holdfast.chaos.history.HistoryWriter;
 import io.holdfast.chaos.rig.ChildJvm;
-import io.holdfast.spi.LockBackend;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,20 +30,21 @@ final class Worker {
         CLOSE
     }
 
-    private final Function<Assignment, LockBackend> backends;
+    private final Function<Assignment, LockClient> clients;
     private final List<Crew> crews = new ArrayList<>();
     private @Nullable HistoryWriter history;
 
-    private Worker(Function<Assignment, LockBackend> backends) {
-        this.backends = backends;
+    private Worker(Function<Assignment, LockClient> clients) {
+        this.clients = clients;
     }
 
     public static void main(String[] arguments) {
-        serve(assignment -> assignment.backend().connect(assignment.settings().topology()));
+        serve(assignment -> LockClient.create(
+                assignment.backend().connect(assignment.settings().topology())));
     }
 
-    static void serve(Function<Assignment, LockBackend> backends) {
-        Worker worker = new Worker(backends);
+    static void serve(Function<Assignment, LockClient> clients) {
+        Worker worker = new Worker(clients);
         ChildJvm.obey(line -> {
             String[] words = line.split(" ", 2);
             try {
@@ -86,10 +86,9 @@ final class Worker {
         history = writer;
         SplittableRandom dice = new SplittableRandom(assignment.seed());
         for (int index = 0; index < CLIENTS; index++) {
-            LockClient client = LockClient.create(backends.apply(assignment));
             crews.add(new Crew(
                     assignment.actor() + "/" + index,
-                    client,
+                    clients.apply(assignment),
                     assignment.kinds(),
                     writer,
                     assignment.resourcePort(),

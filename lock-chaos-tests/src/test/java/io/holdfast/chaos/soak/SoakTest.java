@@ -2,19 +2,12 @@ package io.holdfast.chaos.soak;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.holdfast.LockInfo;
-import io.holdfast.spi.LockBackend;
-import io.holdfast.spi.LockKey;
-import io.holdfast.spi.LockRequest;
-import io.holdfast.spi.Ticket;
-import io.holdfast.spi.TicketListener;
+import io.holdfast.LockClient;
 import io.holdfast.testkit.Layout;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -77,40 +70,10 @@ class SoakTest {
 
     static final class UnsafeWorker {
         public static void main(String[] arguments) {
-            Worker.serve(assignment -> new OwnKeys(
-                    assignment.backend().connect(assignment.settings().topology()), UUID.randomUUID() + ":"));
-        }
-    }
-
-    private record OwnKeys(LockBackend real, String prefix) implements LockBackend {
-        @Override
-        public Ticket begin(LockRequest request, TicketListener listener) {
-            return real.begin(request.withKey(new LockKey(prefix, request.key().path())), listener);
-        }
-
-        @Override
-        public void check(LockRequest request) {
-            real.check(request);
-        }
-
-        @Override
-        public CompletableFuture<Optional<LockInfo>> inspect(LockKey key) {
-            return real.inspect(key);
-        }
-
-        @Override
-        public CompletableFuture<Boolean> forceRelease(LockKey key, long token) {
-            return real.forceRelease(key, token);
-        }
-
-        @Override
-        public Duration commandTimeout() {
-            return real.commandTimeout();
-        }
-
-        @Override
-        public void close() {
-            real.close();
+            Worker.serve(assignment -> LockClient.builder(
+                            assignment.backend().connect(assignment.settings().topology()))
+                    .keyPrefix(UUID.randomUUID() + ":")
+                    .build());
         }
     }
 }

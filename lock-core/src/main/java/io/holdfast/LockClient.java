@@ -169,8 +169,11 @@ public interface LockClient extends AutoCloseable {
 
         /**
          * For a migration, while plain Redisson clients use the same keys: each side wakes the other's waiters, and this
-         * one leaves turns for the other. It costs speed, since no lock is handed over or passed on. Off by default, and
-         * the two exclude each other either way. Redlock refuses it.
+         * one leaves turns for the other. It costs speed, since no lock is handed over or passed on. Off by default.
+         * Redlock refuses it.
+         *
+         * <p>Holdfast and an {@code RLock} exclude each other with or without it. Redisson's read-write lock does not
+         * respect a Holdfast holder, so the two must never run on one key.
          */
         public Builder besideRedisson(boolean beside) {
             this.besideRedisson = beside;

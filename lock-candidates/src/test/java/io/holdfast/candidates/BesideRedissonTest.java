@@ -1,5 +1,10 @@
 package io.holdfast.candidates;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import org.redisson.client.codec.StringCodec;
+import org.redisson.api.RTopic;
+import java.util.concurrent.CopyOnWriteArrayList;
+import io.holdfast.internal.node.Slots;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.awaitility.Awaitility.await;
@@ -57,6 +62,8 @@ class BesideRedissonTest {
     private static final int MORE_WAITS_THAN_POLLING_ALLOWS = 60;
 
     private static final LockOptions OUTLASTING = LockOptions.defaults().withLease(Lease.fixed(Duration.ofMinutes(10)));
+
+    private static final String ABSENTEE = "hf1:absent:1";
 
     enum Backend {
         JEDIS(JedisBackend::connect),
@@ -126,6 +133,46 @@ class BesideRedissonTest {
         }
 
         @Test
+        void adapterWakesRedissonPastADeadWaiter() throws Exception {
+            LockHandle held = clientOn(Backend.ADAPTER).lock(name, OUTLASTING).acquire(SOON);
+            enqueueAbsentee("x wake");
+
+            assertWakesRedisson(held);
+        }
+
+        @Test
+        void turnForRedissonIsAnnouncedToTheFirstWaiter() throws Exception {
+            LockClient client = clientOn(Backend.JEDIS);
+            redisson.getTopic(channel(), LongCodec.INSTANCE).addListener(Long.class, (channel, message) -> {});
+            List<String> heard = overhearAbsentee();
+            LockHandle held = client.lock(name).acquire(SOON);
+            enqueueAbsentee("x hand-over");
+            // Only a hold that spans a tick leaves a turn.
+            soon().until(() -> client.inspect(name).orElseThrow().age().toMillis() > 50);
+
+            held.close();
+
+            soon().untilAsserted(() -> assertThat(heard).containsExactly("wake " + ABSENTEE + " 1"));
+        }
+
+        @Test
+        void fairReaderThatEntersWakesTheNext() throws Exception {
+            List<String> heard = overhearAbsentee();
+            LockClient client = clientOn(Backend.JEDIS);
+            redis.master().call("HSET", name, "somebody", "1");
+            CompletableFuture<LockHandle> first = client.readWriteLock(name, OUTLASTING.withFair(true))
+                    .read()
+                    .acquireAsync(SOON);
+            soon().until(() -> client.inspect(name).orElseThrow().waiters() == 1);
+            enqueueAbsentee("s wake");
+
+            redis.master().call("DEL", name);
+
+            closeLater(first.get());
+            soon().untilAsserted(() -> assertThat(heard).contains("wake " + ABSENTEE + " 1"));
+        }
+
+        @Test
         void tryDoesNotStandBackFromAFreeLock() {
             LockClient client = clientOn(Backend.JEDIS);
             redisson.getTopic(channel(), LongCodec.INSTANCE).addListener(Long.class, (channel, message) -> {});
@@ -135,6 +182,31 @@ class BesideRedissonTest {
             }
 
             assertThat(client.inspect(name)).isEmpty();
+        }
+
+        /** Puts a waiter last in the queue that never asks again. */
+        private void enqueueAbsentee(String terms) {
+            String script = """
+                    local helper, now = '\\255{' .. ARGV[1], redis.call('TIME')[1]
+                    redis.call('HSET', helper .. '}w:' .. KEYS[1], ARGV[2], ARGV[3] .. ' ' .. (now + 60) .. '000000 1 0 -')
+                    redis.call('ZADD', helper .. '}q:' .. KEYS[1], (now + 1) .. '000000', ARGV[2])
+                    """;
+            redis.master().call("EVAL", script, 1, name, Slots.tag(Slots.of(name.getBytes(UTF_8))), ABSENTEE, terms);
+        }
+
+        private List<String> overhearAbsentee() {
+            List<String> heard = new CopyOnWriteArrayList<>();
+            RTopic inbox = redisson.getTopic("inbox:absent", StringCodec.INSTANCE);
+            inbox.addListener(String.class, (channel, message) -> heard.add(message));
+            closeLater(inbox::removeAllListeners);
+            return heard;
+        }
+    }
+
+    @Nested
+    class UnderSentinel extends Scenarios {
+        UnderSentinel() {
+            super(Layout.MASTER_REPLICA);
         }
     }
 
@@ -342,7 +414,7 @@ class BesideRedissonTest {
             return server.callList("PUBSUB", kind).contains(channel());
         }
 
-        private static ConditionFactory soon() {
+        static ConditionFactory soon() {
             return await().atMost(SOON).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(2));
         }
     }

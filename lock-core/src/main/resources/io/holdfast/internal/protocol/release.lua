@@ -9,7 +9,15 @@ local function wakeRedisson()
 end
 
 local function keepTurnForRedisson()
-  redis.call('HSET', entries, GUEST, 'x wake ' .. digits(micros() + 1000 * courtesy) .. ' 0 0 ' .. GUEST)
+  local now = micros()
+  -- The first waiter may not listen to Redisson's channel. By asking it learns when the turn ends.
+  dequeue(GUEST)
+  local first = waiterAt(0, now)
+  if first then
+    first.service = 'wake'
+    serve(first)
+  end
+  redis.call('HSET', entries, GUEST, 'x wake ' .. digits(now + 1000 * courtesy) .. ' 0 0 ' .. GUEST)
   redis.call('ZADD', queue, '0', GUEST)
   for _, key in ipairs({entries, queue}) do
     if redis.call('PTTL', key) < tonumber(courtesy) then redis.call('PEXPIRE', key, courtesy) end
@@ -21,7 +29,8 @@ if others > 1 then unshare(owner, held) end
 if courtesy and held and redis.call('EXISTS', lock) == 0 and wakeRedisson() and courtesy ~= '0' then keepTurnForRedisson() end
 if others % 2 == 1 then
   if not held then dequeue(owner) end
-  if offer(micros()) then freed = false end
+  -- A waiter that was only woken may be dead.
+  if offer(micros()) and freed and channel and redis.call('EXISTS', lock) == 1 then freed = false end
 end
 if channel and not courtesy and freed then wakeRedisson() end
 return held and 'held' or 'gone'

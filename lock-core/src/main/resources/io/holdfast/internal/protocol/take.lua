@@ -39,5 +39,7 @@ local function take(now, floor, rank)
   end
   local token = drawToken(floor, spare)
   hold(owner, mode, token, now, holder, lease)
+  -- Readers are woken together, and a fair one that asked before its turn would otherwise sleep on.
+  if place == 'fair' and service == 'wake' and mode ~= 'x' then offer(now) end
   return 'granted ' .. token
 end

@@ -12,7 +12,7 @@ jobs:
   verify:
     name: JDK ${{ matrix.java }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 40
+    timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:
@@ -22,9 +22,12 @@ jobs:
       - uses: actions/setup-java@v4
         with:
           distribution: temurin
-          java-version: ${{ matrix.java }}
+          # The version matrix needs both. The last one builds.
+          java-version: |
+            ${{ matrix.java == '17' && '25' || '17' }}
+            ${{ matrix.java }}
           cache: maven
-      # The runner has Docker, which the testkit would otherwise pick.
+      # The runner brings conda and Chromium. It also has Docker, which the testkit would otherwise pick.
       - run: sudo apt-get -q update && sudo apt-get -q install --yes --no-install-recommends redis-server
       - run: bash .ci/run
       - if: failure()

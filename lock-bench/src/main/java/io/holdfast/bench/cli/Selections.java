@@ -134,7 +134,7 @@ final class Selections {
         for (Workload workload : PLAIN) {
             goal(on(FIVE_MASTER, workload), REDISSON, JEDIS, LETTUCE);
         }
-        goal(on(FIVE_MASTER, ALONE).with(new Variation(0, 0, 0, 0, 0, 2)), JEDIS);
+        goal(on(FIVE_MASTER, ALONE).with(new Variation(0, 0, 0, 0, 0, 2)), JEDIS, LETTUCE);
     }
 
     private void curve(Setting setting, Axis axis, int... points) {

@@ -1,5 +1,6 @@
 package io.holdfast.bench.measure;
 
+import io.holdfast.candidates.LockKind;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -24,9 +25,15 @@ public record Effort(Duration warmUpLimit, Duration measurement, int forks, List
     /** The stock workloads make few operations, and one count a second. */
     private static final Duration FIVE_COUNTS = Duration.ofSeconds(5);
 
-    /** For each cell in a warm JVM. It ends sooner if the iterations are steady. */
+    /** For a usual cell in a warm JVM. It ends sooner if the iterations are steady. */
     public Duration cellWarmUpLimit() {
         return warmUpLimit.dividedBy(CELL_WARM_UP_DIVISOR);
+    }
+
+    /** The read-write lock and the hierarchy run code that the JVM has not rehearsed, and so get longer. */
+    Duration warmUpLimitOf(Cell cell) {
+        LockKind kind = cell.workload().kind();
+        return kind == LockKind.READ_WRITE || kind == LockKind.HIERARCHY ? warmUpLimit.dividedBy(2) : cellWarmUpLimit();
     }
 
     /** With a longer measurement, if the cell needs one. */

@@ -49,7 +49,7 @@ record Order(
                 CandidateSource.of(cell.candidate()),
                 cell.setting(),
                 false,
-                effort.cellWarmUpLimit().toMillis(),
+                effort.warmUpLimitOf(cell).toMillis(),
                 effort.measurement().toMillis(),
                 effort.rates(),
                 null);

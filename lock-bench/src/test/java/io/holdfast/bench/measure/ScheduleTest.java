@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.bench.results.Setting;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ScheduleTest {
@@ -43,6 +44,16 @@ class ScheduleTest {
         }
         Job job = ((Schedule.Timing) step).job();
         return job.cell().candidate().id() + " " + job.cell().workload();
+    }
+
+    @Test
+    void kindsThatNoJvmRehearsesMayWarmUpForLonger() {
+        assertThat(Stream.of("alone", "one-lock", "read-mostly", "hierarchy")
+                        .map(workload -> job("jedis", workload, 1))
+                        .map(job -> Order.toMeasure(job.cell(), job.effort())
+                                .warmUpLimit()
+                                .toSeconds()))
+                .containsExactly(5L, 5L, 20L, 20L);
     }
 
     private static Job job(String candidate, String workload, int forks) {

@@ -1,10 +1,6 @@
 package io.holdfast.candidates;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import org.redisson.client.codec.StringCodec;
-import org.redisson.api.RTopic;
-import java.util.concurrent.CopyOnWriteArrayList;
-import io.holdfast.internal.node.Slots;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.awaitility.Awaitility.await;
@@ -15,6 +11,7 @@ import io.holdfast.LockHandle;
 import io.holdfast.LockOptions;
 import io.holdfast.LockPath;
 import io.holdfast.Topology;
+import io.holdfast.internal.node.Slots;
 import io.holdfast.jedis.JedisBackend;
 import io.holdfast.lettuce.LettuceBackend;
 import io.holdfast.redisson.RedissonBackend;
@@ -30,6 +27,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -49,9 +47,12 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.redisson.Redisson;
+import org.redisson.api.RFencedLock;
 import org.redisson.api.RLock;
+import org.redisson.api.RTopic;
 import org.redisson.api.RedissonClient;
 import org.redisson.client.codec.LongCodec;
+import org.redisson.client.codec.StringCodec;
 import org.redisson.config.Config;
 
 /** A rolling deploy: plain {@code RLock}s and clients with the migration option, on one key. */
@@ -133,6 +134,23 @@ class BesideRedissonTest {
         }
 
         @Test
+        void fencedLockAndHoldfastExcludeAndWakeEachOther() throws Exception {
+            LockClient client = clientOn(Backend.JEDIS);
+            RFencedLock fenced = redisson.getFencedLock(name);
+            fenced.lockAndGetToken();
+            assertThat(client.lock(name).tryAcquire()).isEmpty();
+            fenced.unlock();
+            LockHandle held = client.lock(name, OUTLASTING).acquire(SOON);
+            Future<Long> waiting = fenced.lockAndGetTokenAsync();
+            soon().until(this::isListenedTo);
+            assertThat(fenced.tryLockAndGetToken()).isNull();
+
+            held.close();
+
+            assertThat(waiting.get(SOON.toSeconds(), TimeUnit.SECONDS)).isPositive();
+        }
+
+        @Test
         void adapterWakesRedissonPastADeadWaiter() throws Exception {
             LockHandle held = clientOn(Backend.ADAPTER).lock(name, OUTLASTING).acquire(SOON);
             enqueueAbsentee("x wake");
@@ -160,9 +178,8 @@ class BesideRedissonTest {
             List<String> heard = overhearAbsentee();
             LockClient client = clientOn(Backend.JEDIS);
             redis.master().call("HSET", name, "somebody", "1");
-            CompletableFuture<LockHandle> first = client.readWriteLock(name, OUTLASTING.withFair(true))
-                    .read()
-                    .acquireAsync(SOON);
+            CompletableFuture<LockHandle> first =
+                    client.readWriteLock(name, OUTLASTING.withFair(true)).read().acquireAsync(SOON);
             soon().until(() -> client.inspect(name).orElseThrow().waiters() == 1);
             enqueueAbsentee("s wake");
 
@@ -405,7 +422,7 @@ class BesideRedissonTest {
             inside.decrementAndGet();
         }
 
-        private boolean isListenedTo() {
+        boolean isListenedTo() {
             return redis.servers().stream()
                     .anyMatch(server -> listens(server, "CHANNELS") || listens(server, "SHARDCHANNELS"));
         }

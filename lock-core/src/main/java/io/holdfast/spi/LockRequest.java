@@ -26,10 +26,6 @@ public final class LockRequest {
         return new LockRequest(key, lease, LockMode.EXCLUSIVE, Precedence.USUAL, false, false);
     }
 
-    public LockRequest withKey(LockKey other) {
-        return new LockRequest(other, lease, mode, precedence, part, besideRedisson);
-    }
-
     public LockRequest withLease(Lease other) {
         return new LockRequest(key, other, mode, precedence, part, besideRedisson);
     }

@@ -5,7 +5,8 @@ if kind then mode, place, service = string.match(kind, '(%a+) (%a+) (%S+)') end
 
 -- Serves those who came first. Answers for how many milliseconds they keep this owner out, or false.
 local function yieldFor(now)
-  local first = offer(now, owner)
+  -- If every fair reader that is woken too early woke those ahead again, a crowd of them would never stop asking.
+  local first = place == 'fair' and service == 'wake' and waiterAt(0, now) or offer(now, owner)
   if first and first.owner == GUEST and intent == 'try' then
     dequeue(GUEST)
     first = offer(now, owner)
@@ -40,6 +41,9 @@ local function take(now, floor, rank)
   local token = drawToken(floor, spare)
   hold(owner, mode, token, now, holder, lease)
   -- Readers are woken together, and a fair one that asked before its turn would otherwise sleep on.
-  if place == 'fair' and service == 'wake' and mode ~= 'x' then offer(now) end
+  if service == 'wake' and mode ~= 'x' and ballot == '' then
+    local first = waiterAt(0, now)
+    if first and not blockedFor(first.mode, now) then serve(first, now, hold) end
+  end
   return 'granted ' .. token
 end

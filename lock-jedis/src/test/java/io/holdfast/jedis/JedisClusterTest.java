@@ -6,7 +6,7 @@ import io.holdfast.Topology;
 import io.holdfast.internal.node.RedisNode;
 import io.holdfast.spi.LockBackend;
 import io.holdfast.spi.RedisEndpoint;
-import io.holdfast.testkit.transport.ClusterContract;
+import io.holdfast.testkit.internal.transport.ClusterContract;
 import java.util.List;
 import java.util.function.Consumer;
 import redis.clients.jedis.HostAndPort;

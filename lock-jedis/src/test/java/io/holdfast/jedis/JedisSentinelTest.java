@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.BackendOptions;
 import io.holdfast.Topology;
 import io.holdfast.internal.node.RedisNode;
-import io.holdfast.testkit.transport.SentinelContract;
+import io.holdfast.testkit.internal.transport.SentinelContract;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;

@@ -3,7 +3,7 @@ package io.holdfast.jedis;
 import io.holdfast.BackendOptions;
 import io.holdfast.Topology;
 import io.holdfast.spi.LockBackend;
-import io.holdfast.testkit.transport.SuppliedClientContract;
+import io.holdfast.testkit.internal.transport.SuppliedClientContract;
 import java.util.List;
 import java.util.stream.Collectors;
 import redis.clients.jedis.Connection;

@@ -2,7 +2,7 @@ package io.holdfast.jedis;
 
 import io.holdfast.Topology;
 import io.holdfast.spi.LockBackend;
-import io.holdfast.testkit.transport.TlsContract;
+import io.holdfast.testkit.internal.transport.TlsContract;
 
 class JedisTlsTest extends TlsContract {
     @Override

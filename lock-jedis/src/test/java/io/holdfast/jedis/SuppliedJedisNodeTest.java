@@ -3,7 +3,7 @@ package io.holdfast.jedis;
 import io.holdfast.Topology;
 import io.holdfast.internal.node.RedisNode;
 import io.holdfast.spi.RedisEndpoint;
-import io.holdfast.testkit.transport.NodeContract;
+import io.holdfast.testkit.internal.transport.NodeContract;
 import java.util.List;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.RedisClient;

@@ -10,7 +10,7 @@ import io.holdfast.internal.node.RedisNode;
 import io.holdfast.spi.LockBackend;
 import io.holdfast.spi.RedisEndpoint;
 import io.holdfast.testkit.RedisServer;
-import io.holdfast.testkit.transport.ClusterContract;
+import io.holdfast.testkit.internal.transport.ClusterContract;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.cluster.RedisClusterClient;
 import java.time.Duration;

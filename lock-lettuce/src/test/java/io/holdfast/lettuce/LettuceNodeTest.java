@@ -2,7 +2,7 @@ package io.holdfast.lettuce;
 
 import io.holdfast.Topology;
 import io.holdfast.internal.node.RedisNode;
-import io.holdfast.testkit.transport.NodeContract;
+import io.holdfast.testkit.internal.transport.NodeContract;
 
 class LettuceNodeTest extends NodeContract {
     @Override

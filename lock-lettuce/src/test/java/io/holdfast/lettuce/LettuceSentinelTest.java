@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.BackendOptions;
 import io.holdfast.Topology;
 import io.holdfast.internal.node.RedisNode;
-import io.holdfast.testkit.transport.SentinelContract;
+import io.holdfast.testkit.internal.transport.SentinelContract;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import java.util.List;

@@ -4,7 +4,7 @@ import io.holdfast.BackendOptions;
 import io.holdfast.Topology;
 import io.holdfast.spi.LockBackend;
 import io.holdfast.spi.RedisEndpoint;
-import io.holdfast.testkit.transport.SuppliedClientContract;
+import io.holdfast.testkit.internal.transport.SuppliedClientContract;
 import io.lettuce.core.ReadFrom;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;

@@ -3,7 +3,7 @@ package io.holdfast.lettuce;
 import io.holdfast.Topology;
 import io.holdfast.internal.node.RedisNode;
 import io.holdfast.spi.RedisEndpoint;
-import io.holdfast.testkit.transport.NodeContract;
+import io.holdfast.testkit.internal.transport.NodeContract;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import java.util.List;

@@ -12,7 +12,7 @@ import io.holdfast.internal.node.RedisNode;
 import io.holdfast.spi.LockBackend;
 import io.holdfast.spi.RedisEndpoint;
 import io.holdfast.testkit.RedisServer;
-import io.holdfast.testkit.transport.ClusterContract;
+import io.holdfast.testkit.internal.transport.ClusterContract;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -3,7 +3,7 @@ package io.holdfast.redisson;
 import io.holdfast.BackendOptions;
 import io.holdfast.Topology;
 import io.holdfast.internal.node.RedisNode;
-import io.holdfast.testkit.transport.SentinelContract;
+import io.holdfast.testkit.internal.transport.SentinelContract;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;

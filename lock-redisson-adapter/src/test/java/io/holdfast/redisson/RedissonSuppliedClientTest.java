@@ -3,7 +3,7 @@ package io.holdfast.redisson;
 import io.holdfast.BackendOptions;
 import io.holdfast.Topology;
 import io.holdfast.spi.LockBackend;
-import io.holdfast.testkit.transport.SuppliedClientContract;
+import io.holdfast.testkit.internal.transport.SuppliedClientContract;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 import org.redisson.Redisson;

@@ -1,4 +1,4 @@
-package io.holdfast.testkit.transport;
+package io.holdfast.testkit.internal.transport;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,12 +1,12 @@
-package io.holdfast.testkit.transport;
+package io.holdfast.testkit.internal.transport;
 
 import static io.holdfast.spi.CallMode.MAY_BLOCK;
 import static io.holdfast.spi.CallMode.NON_BLOCKING;
-import static io.holdfast.testkit.transport.Caller.LONG;
-import static io.holdfast.testkit.transport.Caller.SUBSCRIBED;
-import static io.holdfast.testkit.transport.Caller.await;
-import static io.holdfast.testkit.transport.Caller.failure;
-import static io.holdfast.testkit.transport.Caller.reply;
+import static io.holdfast.testkit.internal.transport.Caller.LONG;
+import static io.holdfast.testkit.internal.transport.Caller.SUBSCRIBED;
+import static io.holdfast.testkit.internal.transport.Caller.await;
+import static io.holdfast.testkit.internal.transport.Caller.failure;
+import static io.holdfast.testkit.internal.transport.Caller.reply;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.Topology;

@@ -152,14 +152,6 @@ public final class Deployment implements AutoCloseable {
     }
 
     /**
-     * Under Sentinel, the proxy that this replica replicates through, put in place on the first call. It stays until {@link
-     * #resumeReplication} or {@link #awaitPromotion}.
-     */
-    public FaultProxy replicationLink(RedisServer replica) {
-        return replicaSet().link(replica);
-    }
-
-    /**
      * From now on this replica applies and acknowledges nothing. It still looks connected to its master, and can still
      * be promoted.
      */

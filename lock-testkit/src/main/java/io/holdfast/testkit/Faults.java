@@ -98,7 +98,7 @@ public abstract sealed class Faults permits FaultProxy, Route {
     }
 
     /** How many requests clients have sent towards data servers. */
-    public final long requestCount() {
+    final long requestCount() {
         return dataRelays().stream().mapToLong(Relay::requestCount).sum();
     }
 

@@ -201,12 +201,10 @@ public final class RedisServer implements AutoCloseable {
         return fields;
     }
 
-    /** Commands run since the last start. Those inside scripts count, and so does each earlier look at this number. */
-    public long commandsProcessed() {
-        return Long.parseLong(Objects.requireNonNull(info("stats").get("total_commands_processed")));
-    }
-
-    /** {@link #commandsProcessed} by lower-case command name, such as {@code evalsha} or {@code client|list}. */
+    /**
+     * Commands run since the last start, those inside scripts included, by lower-case name, such as {@code evalsha} or
+     * {@code client|list}.
+     */
     public Map<String, Long> commandCalls() {
         Map<String, Long> calls = new TreeMap<>();
         info("commandstats")

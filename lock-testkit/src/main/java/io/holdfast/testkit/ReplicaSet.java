@@ -69,7 +69,7 @@ final class ReplicaSet implements Replication {
      * The proxy goes in on demand, so that other runs replicate at full speed. Sentinel takes it for a wrong master,
      * and would undo it after the failover timeout; that is therefore long while a link is proxied.
      */
-    synchronized FaultProxy link(RedisServer replica) {
+    private synchronized FaultProxy link(RedisServer replica) {
         requireReplica(replica);
         FaultProxy link = links.get(replica);
         if (link != null && follows(replica, link.port())) {

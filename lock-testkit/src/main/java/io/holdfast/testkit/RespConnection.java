@@ -23,10 +23,6 @@ final class RespConnection implements AutoCloseable {
     private final InputStream in;
     private final OutputStream out;
 
-    RespConnection(int port) throws IOException {
-        this(port, null);
-    }
-
     RespConnection(int port, @Nullable ServerTls tls) throws IOException {
         socket = Sockets.connect(port);
         socket.setSoTimeout((int) Poll.PATIENCE.toMillis());

@@ -33,11 +33,8 @@ class RedisServerTest {
     @Test
     void countsCommands() {
         try (RedisServer server = RedisServer.start()) {
-            long before = server.commandsProcessed();
             server.call("EVAL", "return redis.call('INCR', KEYS[1])", 1, "n");
 
-            // The script, its INCR, and the first INFO.
-            assertThat(server.commandsProcessed() - before).isEqualTo(3);
             assertThat(server.commandCalls()).containsEntry("eval", 1L).containsEntry("incr", 1L);
         }
     }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the checkers made of one history.
  *
- * @param criterion the one that the worst finding breaks; null if there is no finding
+ * @param criterion the one that the worst finding breaks; null if there is no finding, or the verdict is unknown
  * @param evidence one line
  * @param findings one per kind of anomaly, worst first
  * @param writes those that the protected resource took

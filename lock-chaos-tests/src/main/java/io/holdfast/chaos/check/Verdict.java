@@ -4,20 +4,18 @@ import com.fasterxml.jackson.annotation.JsonValue;
 
 /** What a history shows, worst first. */
 public enum Verdict {
-    BROKEN("broken", "broken", "two holders, a lost update, a stranger's release or a lock that stays taken"),
-    FENCED("fenced", "overlapped but fenced off", "two clients were inside at once; tokens kept the resource intact"),
-    UNAVAILABLE("unavailable", "unavailable", "no harm was done, but a lock that nobody held was not granted in time"),
-    UNKNOWN("unknown", "unknown", "nothing succeeded, or the run did not reach its end"),
-    SAFE("safe", "safe", "the checkers found nothing"),
-    NOT_APPLICABLE("not-applicable", "not applicable", "the topology or the fault has no counterpart for this lock");
+    BROKEN("broken", "two holders, a lost update, a stranger's release or a lock that stays taken"),
+    FENCED("fenced", "two clients were inside at once; tokens kept the resource intact"),
+    UNAVAILABLE("unavailable", "no harm was done, but a lock that nobody held was not granted in time"),
+    UNKNOWN("unknown", "nothing succeeded, or the run did not reach its end"),
+    SAFE("safe", "the checkers found nothing"),
+    NOT_APPLICABLE("not-applicable", "the topology or the fault has no counterpart for this lock");
 
     private final String id;
-    private final String label;
     private final String meaning;
 
-    Verdict(String id, String label, String meaning) {
+    Verdict(String id, String meaning) {
         this.id = id;
-        this.label = label;
         this.meaning = meaning;
     }
 
@@ -25,10 +23,6 @@ public enum Verdict {
     @JsonValue
     public String id() {
         return id;
-    }
-
-    public String label() {
-        return label;
     }
 
     /** One line for a legend. */

@@ -39,7 +39,7 @@ record RedisServers(Deployment deployment, String key) implements Servers {
         if (lag == Lag.ONE) {
             deployment.preferForPromotion(replicas.get(0));
             deployment.holdReplication(replicas.get(0));
-        } else if (lag == Lag.ALL) {
+        } else {
             replicas.forEach(deployment::holdReplication);
         }
     }

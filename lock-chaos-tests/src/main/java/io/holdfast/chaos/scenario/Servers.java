@@ -7,7 +7,6 @@ interface Servers extends AutoCloseable {
 
     /** How many of the master's replicas a write does not reach. */
     enum Lag {
-        NONE,
         ONE,
         ALL
     }

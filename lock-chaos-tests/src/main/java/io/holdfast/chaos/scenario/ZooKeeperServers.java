@@ -41,7 +41,6 @@ final class ZooKeeperServers implements Servers {
     @Override
     public void holdReplication(Lag lag) {
         int lagging = switch (lag) {
-            case NONE -> 0;
             case ONE -> 1;
             case ALL -> 2;
         };

@@ -17,7 +17,7 @@ public enum Locking {
         return label;
     }
 
-    public boolean isHoldfast() {
+    boolean isHoldfast() {
         return this == PER_PRODUCT || this == HIERARCHY;
     }
 

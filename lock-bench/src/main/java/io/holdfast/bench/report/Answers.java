@@ -70,7 +70,7 @@ final class Answers {
         add(
                 winners.isEmpty() ? "Only timed" : "Faster, but",
                 faster.stream()
-                        .map(entrant -> timed(entrant) + ": " + record(entrant))
+                        .map(entrant -> timed(entrant) + ": " + underTheFaults(entrant))
                         .collect(Collectors.joining(". ")));
         add(
                 "Not in this run",
@@ -97,7 +97,7 @@ final class Answers {
 
     private void reasons() {
         Entrant best = winners.get(0);
-        add("Faults", record(best));
+        add("Faults", underTheFaults(best));
         add(
                 "Speed (" + BenchTables.name(contest.setting()) + ")",
                 best.figures() == null
@@ -105,7 +105,7 @@ final class Answers {
                         : Names.list(winners.stream().map(Answers::timed).toList()));
         List<Entrant> next = contest.amongTheRest().winners();
         if (!next.isEmpty()) {
-            add("Next best", Names.list(next.stream().map(Answers::timed).toList()) + ": " + record(next.get(0)));
+            add("Next best", Names.list(next.stream().map(Answers::timed).toList()) + ": " + underTheFaults(next.get(0)));
         }
         add("As safe, but not timed", names(contest.untimedPeers()));
         for (Contest other : contests) {
@@ -150,7 +150,7 @@ final class Answers {
             Figures figures = entrant.figures();
             table.add(List.of(
                     Names.of(entrant.candidate()),
-                    (entrant.objection() == null ? "" : "out: ") + record(entrant),
+                    (entrant.objection() == null ? "" : "out: ") + underTheFaults(entrant),
                     figures == null ? Numbers.NONE : Numbers.whole(figures.operationsPerSecond()),
                     figures == null ? Numbers.NONE : Numbers.whole(figures.error()),
                     figures == null
@@ -169,7 +169,7 @@ final class Answers {
         }
     }
 
-    private static String record(Entrant entrant) {
+    private static String underTheFaults(Entrant entrant) {
         List<String> counts = new ArrayList<>();
         for (Outcome outcome : List.of(Outcome.SAFE, Outcome.FENCED, Outcome.UNAVAILABLE, Outcome.NOT_APPLICABLE)) {
             List<ChaosRow> rows = outcome.among(entrant.faults());

@@ -52,7 +52,7 @@ public final class ChaosTables {
     public static Table evidence(List<ChaosRow> rows) {
         Table table = new Table(6, List.of("scenario", "topology", "candidate", "verdict", "criterion", "evidence"));
         for (ChaosRow row : rows) {
-            if (!UNEVENTFUL.contains(row.verdict()) || row.promiseBroken() || row.rigFailed()) {
+            if (!UNEVENTFUL.contains(row.verdict()) || isAlarming(row)) {
                 table.add(List.of(
                         row.scenario(),
                         row.topology(),
@@ -65,11 +65,15 @@ public final class ChaosTables {
         return table;
     }
 
+    static boolean isAlarming(ChaosRow row) {
+        return row.promiseBroken() || row.rigFailed();
+    }
+
     private static List<String> fault(ChaosRow row) {
         return List.of(row.scenario() + (row.withinAssumptions() ? "" : " (+)"), row.topology());
     }
 
     public static String verdict(ChaosRow row) {
-        return row.verdict() + (row.promiseBroken() || row.rigFailed() ? " (!)" : "");
+        return row.verdict() + (isAlarming(row) ? " (!)" : "");
     }
 }

@@ -38,6 +38,10 @@ record Curve(Setting base, Axis axis, List<Integer> points) {
         return curves.stream().filter(curve -> curve.points.size() > 1).toList();
     }
 
+    List<Setting> settings() {
+        return points.stream().map(this::at).toList();
+    }
+
     Setting at(int point) {
         return axis.move(base, point);
     }
@@ -51,7 +55,7 @@ record Curve(Setting base, Axis axis, List<Integer> points) {
     }
 
     List<String> candidates(List<BenchRow> rows) {
-        List<Setting> settings = points.stream().map(this::at).toList();
+        List<Setting> settings = settings();
         return rows.stream()
                 .filter(row -> settings.contains(row.setting()))
                 .map(BenchRow::candidate)
@@ -72,7 +76,7 @@ record Curve(Setting base, Axis axis, List<Integer> points) {
     }
 
     private void addLines(Table table, List<BenchRow> rows, String name, Function<Figures, @Nullable Double> figure) {
-        List<Setting> settings = points.stream().map(this::at).toList();
+        List<Setting> settings = settings();
         for (String candidate : candidates(rows)) {
             List<String> line = new ArrayList<>(List.of(name, candidate));
             for (Setting setting : settings) {

@@ -36,7 +36,7 @@ record Matrix(Results.Chaos chaos, List<Column> columns, List<Group> groups) {
     record Cell(
             int number, @Nullable ChaosRow row, @Nullable Outcome outcome) {
         boolean alarming() {
-            return row != null && (row.promiseBroken() || row.rigFailed());
+            return row != null && ChaosTables.isAlarming(row);
         }
     }
 
@@ -98,6 +98,6 @@ record Matrix(Results.Chaos chaos, List<Column> columns, List<Group> groups) {
     }
 
     boolean alarming() {
-        return chaos.cells().stream().anyMatch(row -> row.promiseBroken() || row.rigFailed());
+        return chaos.cells().stream().anyMatch(ChaosTables::isAlarming);
     }
 }

@@ -32,7 +32,7 @@ public final class Numbers {
     }
 
     /** The exact value of so many thousandths, without trailing zeros. */
-    public static String thousandths(long count) {
+    static String thousandths(long count) {
         return BigDecimal.valueOf(count, 3).stripTrailingZeros().toPlainString();
     }
 }

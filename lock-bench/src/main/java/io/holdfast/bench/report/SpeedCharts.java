@@ -51,7 +51,7 @@ final class SpeedCharts {
         this.rows = rows;
         List<Setting> all = rows.stream().map(BenchRow::setting).distinct().toList();
         List<Setting> onCurves = Curve.allIn(rows).stream()
-                .flatMap(curve -> curve.points().stream().map(curve::at))
+                .flatMap(curve -> curve.settings().stream())
                 .toList();
         settings = all.stream().filter(setting -> !onCurves.contains(setting)).toList();
         List<Setting> plain = PLAIN.stream().filter(all::contains).toList();

@@ -240,7 +240,9 @@ final class Goals {
         }
         Double figure = null;
         String byFork = Numbers.NONE;
-        if (ours.figures() != null && other.figures() != null) {
+        if (ours.figures() != null
+                && other.figures() != null
+                && (other.overload() == null || ours.overload() != null)) {
             figure = measure.apply(ours.figures(), other.figures());
             byFork = Objects.equals(measure, SPEED) ? byFork(ours.figures(), other.figures()) : Numbers.NONE;
         }

@@ -252,7 +252,7 @@ final class SpeedCharts {
     private static Series line(String candidate, int index, List<@Nullable Value> values) {
         int rgb = Names.isOurs(candidate)
                 ? OUR_LINES.get(Names.OURS.indexOf(candidate) % OUR_LINES.size())
-                : RIVAL_LINES.get(Math.max(0, index - 1) % RIVAL_LINES.size());
+                : RIVAL_LINES.get(Math.floorMod(index - 1, RIVAL_LINES.size()));
         return new Series(label(candidate), rgb, values);
     }
 

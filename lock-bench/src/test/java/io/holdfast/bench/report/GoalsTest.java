@@ -103,6 +103,14 @@ class GoalsTest {
     }
 
     @Test
+    void anOverloadedCellIsNothingToCompareWith() {
+        BenchRow slow = row("v4", ALONE, 1, 10);
+
+        assertThat(goals(row("jedis", ALONE, 1, 900), BenchRow.overloaded("v4", ALONE, slow.figures(), "Only 5.")))
+                .containsExactly("| single | alone | jedis | ops/s over v4 | at least 0.85 | - | - | not measured |");
+    }
+
+    @Test
     void theLeadMustShrinkWithLongerWork() {
         Setting usual = Setting.plain("single", "hot-threads");
         Setting longer = usual.with(new Variation(0, 0, 1000, 0, 0, 0));

@@ -1,6 +1,6 @@
 package io.holdfast.bench.measure;
 
-import io.holdfast.candidates.LockKind;
+import io.holdfast.testkit.Layout;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -30,10 +30,14 @@ public record Effort(Duration warmUpLimit, Duration measurement, int forks, List
         return warmUpLimit.dividedBy(CELL_WARM_UP_DIVISOR);
     }
 
-    /** The read-write lock and the hierarchy run code that the JVM has not rehearsed, and so get longer. */
+    /** Longer for the first cell of another kind of lock or topology, whose code the JVM may not have rehearsed. */
     Duration warmUpLimitOf(Cell cell) {
-        LockKind kind = cell.workload().kind();
-        return kind == LockKind.READ_WRITE || kind == LockKind.HIERARCHY ? warmUpLimit.dividedBy(2) : cellWarmUpLimit();
+        boolean first = switch (cell.workload()) {
+            case READ_MOSTLY, HIERARCHY -> true;
+            case MANY_NAMES -> cell.layout() != Layout.SINGLE;
+            default -> false;
+        };
+        return first ? warmUpLimit.dividedBy(2) : cellWarmUpLimit();
     }
 
     /** With a longer measurement, if the cell needs one. */

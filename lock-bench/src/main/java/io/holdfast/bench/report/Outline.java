@@ -204,7 +204,8 @@ final class Outline {
                 until the JIT compiler goes quiet, for %s s at most. The JVMs then take turns, cell by cell, against new
                 Redis servers on the same machine. JMH drives a cell without a break: first until three iterations in a
                 row agree within 10%% and the compiler is mostly idle, for %s s at most, and then for %s s in %s timed
-                iterations. Cells that count the product or hold other names may be timed for longer. Throughput is
+                iterations. The first cell of another kind of lock or topology may warm up four times as long.
+                Cells that count the product or hold other names may be timed for longer. Throughput is
                 the operations that ended in an iteration over its length.
 
                 On a cluster every lock waits for the replica, as Redisson does by default. Contended cells fail if

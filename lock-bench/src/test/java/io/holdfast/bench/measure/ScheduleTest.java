@@ -47,13 +47,16 @@ class ScheduleTest {
     }
 
     @Test
-    void kindsThatNoJvmRehearsesMayWarmUpForLonger() {
-        assertThat(Stream.of("alone", "one-lock", "read-mostly", "hierarchy")
-                        .map(workload -> job("jedis", workload, 1))
-                        .map(job -> Order.toMeasure(job.cell(), job.effort())
-                                .warmUpLimit()
-                                .toSeconds()))
-                .containsExactly(5L, 5L, 20L, 20L);
+    void cellsThatBringNewCodeMayWarmUpForLonger() {
+        assertThat(Stream.of(
+                                Setting.plain("single", "many-names"),
+                                Setting.plain("cluster", "alone"),
+                                Setting.plain("cluster", "many-names"),
+                                Setting.plain("single", "read-mostly"),
+                                Setting.plain("single", "hierarchy"))
+                        .map(setting -> Order.toMeasure(Cell.of("jedis", setting), Effort.FULL))
+                        .map(order -> order.warmUpLimit().toSeconds()))
+                .containsExactly(5L, 5L, 20L, 20L, 20L);
     }
 
     private static Job job(String candidate, String workload, int forks) {

@@ -29,8 +29,8 @@ class ClusterTest {
                 assertThat(cluster.replicasOf(master).get(0).callList("KEYS", "*"))
                         .isEqualTo(List.of(key));
             }
-            assertThatThrownBy(() ->
-                            cluster.preferForPromotion(cluster.replicas().get(0)))
+            assertThatThrownBy(
+                            () -> cluster.preferForPromotion(cluster.replicas().get(0)))
                     .hasMessage("The cluster layout has no Sentinels.");
         }
     }

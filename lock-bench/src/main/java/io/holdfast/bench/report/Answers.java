@@ -105,7 +105,9 @@ final class Answers {
                         : Names.list(winners.stream().map(Answers::timed).toList()));
         List<Entrant> next = contest.amongTheRest().winners();
         if (!next.isEmpty()) {
-            add("Next best", Names.list(next.stream().map(Answers::timed).toList()) + ": " + underTheFaults(next.get(0)));
+            add(
+                    "Next best",
+                    Names.list(next.stream().map(Answers::timed).toList()) + ": " + underTheFaults(next.get(0)));
         }
         add("As safe, but not timed", names(contest.untimedPeers()));
         for (Contest other : contests) {

@@ -7,7 +7,6 @@ import java.net.Socket;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -18,12 +17,17 @@ import org.jspecify.annotations.Nullable;
  * delays overlap instead of adding up. Only {@link #wake} and {@link #close} are for other threads than the reader.
  */
 final class Lane {
+    interface Gate {
+        /** Runs the step unless the lane is stalled, and says whether it did. */
+        boolean lets(Runnable step);
+    }
+
     private record Step(
             Runnable action, long dueNanos, @Nullable Snare heldBy) {}
 
     private final Socket destination;
     private final LongSupplier delayNanos;
-    private final BooleanSupplier stalled;
+    private final Gate gate;
     private final UnaryOperator<byte[]> rewriter;
     private final ByteArrayOutputStream batch = new ByteArrayOutputStream();
 
@@ -34,10 +38,10 @@ final class Lane {
     private volatile boolean closed;
     private boolean losing;
 
-    Lane(Socket destination, LongSupplier delayNanos, BooleanSupplier stalled, UnaryOperator<byte[]> rewriter) {
+    Lane(Socket destination, LongSupplier delayNanos, Gate gate, UnaryOperator<byte[]> rewriter) {
         this.destination = destination;
         this.delayNanos = delayNanos;
-        this.stalled = stalled;
+        this.gate = gate;
         this.rewriter = rewriter;
     }
 
@@ -89,8 +93,7 @@ final class Lane {
     private void schedule(Runnable action, @Nullable Snare heldBy) {
         long delay = delayNanos.getAsLong();
         boolean idle = steps.isEmpty();
-        if (idle && delay == 0 && heldBy == null && !stalled.getAsBoolean()) {
-            action.run();
+        if (idle && delay == 0 && heldBy == null && gate.lets(action)) {
             return;
         }
         Step step = new Step(action, System.nanoTime() + delay, heldBy);
@@ -107,18 +110,17 @@ final class Lane {
     private void deliver() {
         while (!closed) {
             Step next = steps.peek();
-            if (next == null
-                    || stalled.getAsBoolean()
-                    || (next.heldBy() != null && !next.heldBy().isReleased())) {
+            if (next == null || (next.heldBy() != null && !next.heldBy().isReleased())) {
                 LockSupport.park(this);
                 continue;
             }
             long early = next.dueNanos() - System.nanoTime();
             if (early > 0) {
                 LockSupport.parkNanos(this, early);
-            } else {
-                next.action().run();
+            } else if (gate.lets(next.action())) {
                 steps.remove();
+            } else {
+                LockSupport.park(this);
             }
         }
     }

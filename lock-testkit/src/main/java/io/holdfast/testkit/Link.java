@@ -23,10 +23,9 @@ final class Link {
         this.relay = relay;
         this.client = client;
         this.server = server;
-        toServer =
-                new Lane(server, relay::delayNanos, () -> relay.stalls(conversation.hasSubscribed()), bytes -> bytes);
-        toClient =
-                new Lane(client, relay::delayNanos, () -> relay.stalls(conversation.hasSubscribed()), relay::rewrite);
+        Lane.Gate gate = step -> relay.unlessStalled(conversation.hasSubscribed(), step);
+        toServer = new Lane(server, relay::delayNanos, gate, bytes -> bytes);
+        toClient = new Lane(client, relay::delayNanos, gate, relay::rewrite);
     }
 
     void start() {

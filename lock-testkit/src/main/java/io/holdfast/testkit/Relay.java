@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +30,10 @@ final class Relay {
 
     private record Listener(ServerSocket socket, Thread acceptor) {}
 
+    /** A write that takes this long is blocked by a peer that does not read. */
+    private static final long BLOCKED_WRITE_SECONDS = 2;
+
+    private final ReadWriteLock writing = new ReentrantReadWriteLock();
     private final Port port = Port.reserve();
     private final int serverPort;
     private final UnaryOperator<byte[]> replyRewriter;
@@ -68,14 +75,35 @@ final class Relay {
         return delayNanos;
     }
 
+    /** Returns when the writes that were already let through are out, so that none comes after the caller's next step. */
     void stall(Stall whom) {
         stall = whom;
         links.forEach(Link::wake);
+        if (whom == Stall.NONE) {
+            return;
+        }
+        try {
+            if (writing.writeLock().tryLock(BLOCKED_WRITE_SECONDS, TimeUnit.SECONDS)) {
+                writing.writeLock().unlock();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
-    boolean stalls(boolean subscriber) {
-        Stall now = stall;
-        return now == Stall.ALL || (now == Stall.SUBSCRIBERS && subscriber);
+    /** Says whether it ran the write. */
+    boolean unlessStalled(boolean subscriber, Runnable write) {
+        writing.readLock().lock();
+        try {
+            Stall now = stall;
+            if (now == Stall.ALL || (now == Stall.SUBSCRIBERS && subscriber)) {
+                return false;
+            }
+            write.run();
+            return true;
+        } finally {
+            writing.readLock().unlock();
+        }
     }
 
     void arm(Snare snare) {

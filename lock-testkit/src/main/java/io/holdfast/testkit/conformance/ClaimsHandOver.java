@@ -26,7 +26,7 @@ public interface ClaimsHandOver {
         CompletableFuture<LockHandle> waiting = stage.waiterOn(wire, NAME);
         awaitWaiters(alice, 1);
 
-        wire.route().freeze();
+        wire.freezeAndSettle();
         held.close();
 
         assertThat(stage.redis().holdingClient(NAME)).isNotEqualTo(holder);

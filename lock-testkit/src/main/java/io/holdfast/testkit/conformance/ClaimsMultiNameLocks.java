@@ -76,7 +76,7 @@ public interface ClaimsMultiNameLocks {
         awaitKeptMeanwhile(bob, "x");
         assertThat(doomed).isNotDone();
 
-        wire.route().freeze();
+        wire.freezeAndSettle();
 
         assertThat(stage.redis().ttl("x")).isLessThanOrEqualTo(Duration.ofSeconds(3));
         assertFree(bob.lock("x"));

@@ -231,7 +231,7 @@ public interface ClaimsPaths extends ClaimsReadWriteLocks {
                 .contains(1));
         assertThat(doomed).isNotDone();
 
-        wire.route().freeze();
+        wire.freezeAndSettle();
         held.close();
 
         assertThat(stage.redis().ttl(NAME)).isLessThanOrEqualTo(Duration.ofSeconds(3));

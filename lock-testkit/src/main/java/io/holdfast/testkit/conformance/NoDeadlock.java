@@ -105,7 +105,7 @@ interface NoDeadlock {
         CompletableFuture<LockHandle> first = stage.waiterOn(frozen, NAME);
         CompletableFuture<LockHandle> second = stage.waiterOn(stage.wire(), NAME);
 
-        frozen.route().freeze();
+        frozen.freezeAndSettle();
         held.close();
 
         assertThat(second).succeedsWithin(PROMPTLY);

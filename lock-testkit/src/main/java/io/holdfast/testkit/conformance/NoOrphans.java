@@ -210,7 +210,7 @@ interface NoOrphans {
         LockHandle held = stage.client().lock(NAME).acquire(SOON);
         Wire wire = stage.wire();
         CompletableFuture<LockHandle> waiting = stage.waiterOn(wire, NAME);
-        wire.route().freeze();
+        wire.freezeAndSettle();
 
         held.close();
         assertThat(waiting.cancel(true)).isTrue();

@@ -34,6 +34,7 @@ final class Wire {
 
     private static final int MOST_REQUESTS_TO_ACQUIRE = 5;
 
+    private final Deployment deployment;
     private final Route route;
     private final String prefix;
 
@@ -44,6 +45,7 @@ final class Wire {
     private final Queue<String> errors = new ConcurrentLinkedQueue<>();
 
     Wire(Deployment deployment, String prefix) {
+        this.deployment = deployment;
         this.prefix = prefix;
         route = deployment.route();
         route.onError(errors::add);
@@ -57,6 +59,15 @@ final class Wire {
 
     Route route() {
         return route;
+    }
+
+    /**
+     * Freezes the route, and lets the masters run what had already passed it. Redis reads its connections in no fixed
+     * order, so such a request could otherwise take effect after the test's next one.
+     */
+    void freezeAndSettle() {
+        route.freeze();
+        deployment.masters().forEach(master -> master.call("PING"));
     }
 
     /** With a command timeout that no stall reaches. */

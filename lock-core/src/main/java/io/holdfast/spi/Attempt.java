@@ -17,7 +17,8 @@ public sealed interface Attempt {
     /**
      * Someone else holds the lock in a conflicting mode, or is ahead in its queue.
      *
-     * @param retryAfter when to ask again if the listener hears nothing
+     * @param retryAfter when to ask again if the listener hears nothing. The engine asks sooner if a caller's time
+     *     runs out a second or more after this answer.
      */
     record Busy(Duration retryAfter) implements Attempt {}
 }

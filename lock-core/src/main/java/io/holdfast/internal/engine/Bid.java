@@ -20,12 +20,16 @@ import org.jspecify.annotations.Nullable;
  * under the line's monitor, so exactly one of them decides its fate.
  */
 final class Bid implements TicketListener {
+    /** An older refusal times nobody out, for Redis may have gone since. */
+    private static final long REFUSAL_HOLDS = 1000 * Nanos.MILLISECOND;
+
     private final Line line;
     private final LockRequest request;
     private final Ticket ticket;
     private final Reminder nextAsk;
     private int askNumber;
     private long askedAt;
+    private long refusedAt;
     private long arrivalsAtAsk;
     private boolean askDue = true;
     private boolean unanswered;
@@ -57,9 +61,13 @@ final class Bid implements TicketListener {
 
     /**
      * The overdue waiters that a busy answer speaks for. Without a place in the queue, the lock may have been free
-     * ever since the ask, so those who came after it need one of their own.
+     * ever since the ask, so those who came after it need one of their own. So do all, if the answer is old.
      */
     List<Waiter> takeRefused() {
+        if (line.waiters().hasOverdue() && Nanos.reached(line.context().now(), refusedAt + REFUSAL_HOLDS)) {
+            askDue = true;
+            return List.of();
+        }
         return line.waiters().takeOverdueAmongFirst(queued ? Long.MAX_VALUE : arrivalsAtAsk);
     }
 
@@ -129,6 +137,7 @@ final class Bid implements TicketListener {
         } else if (earlyHandOver != null) {
             takeHandOver(earlyHandOver);
         } else if (attempt instanceof Attempt.Busy refusal) {
+            refusedAt = line.context().now();
             // A waiter with more patience may have come since an ask that took no place in the queue.
             askAfter(queued ? refusal.retryAfter() : Duration.ZERO);
         }

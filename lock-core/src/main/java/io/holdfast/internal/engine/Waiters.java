@@ -32,6 +32,10 @@ final class Waiters {
         }
     }
 
+    boolean hasOverdue() {
+        return !overdue.isEmpty();
+    }
+
     boolean contains(Waiter waiter) {
         return all.contains(waiter);
     }

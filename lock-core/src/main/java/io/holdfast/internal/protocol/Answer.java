@@ -51,7 +51,10 @@ public record Answer(Kind kind, long value, long micros, String runId) {
 
     /** When a busy owner asks again: in time to keep its place, and as soon as the holder's lease is over. */
     public Duration retryAfter(Terms terms) {
-        long keepAlive = terms.window().toMillis() / 3;
-        return Duration.ofMillis(value < 0 ? keepAlive : Math.min(keepAlive, value + 1));
+        return retryWithin(terms.keepAlive());
+    }
+
+    Duration retryWithin(Duration period) {
+        return Duration.ofMillis(value < 0 ? period.toMillis() : Math.min(period.toMillis(), value + 1));
     }
 }

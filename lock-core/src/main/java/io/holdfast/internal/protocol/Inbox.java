@@ -15,6 +15,7 @@ public final class Inbox implements RedisNode.Subscriber {
     private final Identity identity;
     private final Map<String, Recipient> byOwner = new ConcurrentHashMap<>();
     private final Set<String> prefixes = ConcurrentHashMap.newKeySet();
+    private volatile boolean confirmed;
 
     Inbox(RedisNode node, Identity identity) {
         this.node = node;
@@ -36,8 +37,18 @@ public final class Inbox implements RedisNode.Subscriber {
         }
     }
 
+    /** Whether the master has ever let it subscribe. */
+    boolean isConfirmed() {
+        return confirmed;
+    }
+
+    int waitingOwners() {
+        return byOwner.size();
+    }
+
     @Override
     public void subscribed() {
+        confirmed = true;
         byOwner.values().forEach(Recipient::mayHaveMissed);
     }
 

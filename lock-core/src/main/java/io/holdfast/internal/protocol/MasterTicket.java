@@ -17,6 +17,7 @@ final class MasterTicket implements Ticket, Inbox.Recipient {
     private final Master master;
     private final Terms terms;
     private final TicketListener listener;
+    private final Doze doze;
     private final Claim claim;
     private volatile long amendedToken;
 
@@ -24,6 +25,7 @@ final class MasterTicket implements Ticket, Inbox.Recipient {
         this.master = master;
         this.terms = terms;
         this.listener = listener;
+        this.doze = new Doze(master.inbox(), terms);
         this.claim = master.claim(terms, this);
     }
 
@@ -53,12 +55,13 @@ final class MasterTicket implements Ticket, Inbox.Recipient {
         if (!(next instanceof MasterTicket successor)) {
             return Ticket.super.releaseThenAttempt(next, ask);
         }
-        Claim.Relay relay = claim.relay(successor.claim, question(ask));
+        Claim.Relay relay = claim.relay(successor.claim, successor.question(ask));
         return new Relay(translate(relay.released(), Function.identity()), successor.toAttempt(relay.answered()));
     }
 
     @Override
     public void handedOver(int askNumber, long token) {
+        doze.end();
         if (master.options().replicaAcks() > 0) {
             // No replica has confirmed it. Asking again writes it anew, with a WAIT behind it.
             listener.wake(Duration.ZERO);
@@ -69,12 +72,13 @@ final class MasterTicket implements Ticket, Inbox.Recipient {
 
     @Override
     public void woken(int askNumber) {
+        doze.end();
         listener.wake(Duration.ZERO);
     }
 
     @Override
     public void mayHaveMissed() {
-        listener.wake(Duration.ZERO);
+        listener.wake(doze.stagger());
     }
 
     Claim claim() {
@@ -89,7 +93,7 @@ final class MasterTicket implements Ticket, Inbox.Recipient {
                                 answer.value(),
                                 terms.spareTokens(),
                                 terms.lease().duration())
-                        : new Attempt.Busy(answer.retryAfter(terms)));
+                        : new Attempt.Busy(answer.retryWithin(doze.period())));
     }
 
     /** A stored token beyond this ticket's own is a later grant, made to a stale ask after the lock had been lost. */
@@ -99,7 +103,7 @@ final class MasterTicket implements Ticket, Inbox.Recipient {
     }
 
     private Question question(Ask ask) {
-        return new Question(Question.Intent.of(ask), ask.number(), null, master.deadline(), ask.mode());
+        return new Question(doze.intentOf(ask), ask.number(), null, master.deadline(), ask.mode());
     }
 
     private <A, B> CompletableFuture<B> translate(CompletableFuture<A> answer, Function<A, B> read) {

@@ -41,4 +41,9 @@ public record Terms(LockKeys keys, LockRequest request) {
     Duration window() {
         return lease().duration().compareTo(LONGEST_WINDOW) < 0 ? lease().duration() : LONGEST_WINDOW;
     }
+
+    /** How often a waiter asks again, to keep its place. */
+    Duration keepAlive() {
+        return Duration.ofMillis(window().toMillis() / 3);
+    }
 }

@@ -4,7 +4,7 @@ if not kind then
   if left ~= -2 and not redis.call('HGET', lock, owner) and redis.call('EXISTS', tombstone) == 0 then
     if intent ~= 'try' then
       local now = micros()
-      enqueue('x hand-over', now, now)
+      enqueue('x hand-over', now, now, intent == 'doze')
     end
     return 'busy ' .. digits(left)
   end

@@ -29,6 +29,8 @@ if others > 1 then unshare(owner, held) end
 if courtesy and held and redis.call('EXISTS', lock) == 0 and wakeRedisson() and courtesy ~= '0' then keepTurnForRedisson() end
 if others % 2 == 1 then
   if not held then dequeue(owner) end
+  -- Behind an exclusive holder nobody's turn has come, and those who doze are left in peace.
+  if not freed and others == 1 and redis.call('EXISTS', lock) == 1 then return 'gone' end
   -- A waiter that was only woken may be dead.
   if offer(micros()) and freed and channel and redis.call('EXISTS', lock) == 1 then freed = false end
 end

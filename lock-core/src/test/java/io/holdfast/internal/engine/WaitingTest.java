@@ -9,6 +9,7 @@ import io.holdfast.LockTimeoutException;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.LockUnavailableException.Reason;
 import io.holdfast.internal.engine.PuppetBackend.Puppet;
+import io.holdfast.spi.Attempt;
 import io.holdfast.spi.Possession;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -42,6 +43,23 @@ class WaitingTest {
 
         assertFailed(asked, LockTimeoutException.class);
         assertThat(rig.leftovers()).isEmpty();
+    }
+
+    @Test
+    void anOldRefusalTimesNobodyOut() {
+        CompletableFuture<LockHandle> patient = rig.ask(20_000);
+        rig.ticket().attempt.complete(new Attempt.Busy(Duration.ofSeconds(30)));
+        rig.clock.advance(5000);
+
+        CompletableFuture<LockHandle> hasty = rig.ask(0);
+        assertThat(hasty).isNotDone();
+        rig.ticket().attempt.complete(new Attempt.Busy(Duration.ofSeconds(30)));
+        assertFailed(hasty, LockTimeoutException.class);
+
+        rig.clock.advance(15_000);
+        assertThat(rig.ticket().asks).hasSize(3);
+        rig.ticket().attempt.completeExceptionally(Rig.failure(Reason.UNREACHABLE));
+        assertFailed(patient, LockUnavailableException.class);
     }
 
     @Test

@@ -1,0 +1,256 @@
+package io.holdfast.chaos.scale;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.holdfast.Lease;
+import io.holdfast.LockMode;
+import io.holdfast.Topology;
+import io.holdfast.jedis.JedisBackend;
+import io.holdfast.spi.Ask;
+import io.holdfast.spi.Attempt;
+import io.holdfast.spi.CallMode;
+import io.holdfast.spi.LockBackend;
+import io.holdfast.spi.LockKey;
+import io.holdfast.spi.LockRequest;
+import io.holdfast.spi.Precedence;
+import io.holdfast.spi.Ticket;
+import io.holdfast.spi.TicketListener;
+import io.holdfast.testkit.RedisServer;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** The rules for a waiter in a crowd. No engine runs here, so nothing is asked but what a test asks. */
+class DozingTest {
+    private static final Duration LONG = Duration.ofMinutes(10);
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration KEEP_ALIVE = Duration.ofMillis(666);
+
+    @AutoClose
+    private final RedisServer server = RedisServer.start();
+
+    @AutoClose
+    private final LockBackend crowded = connect(server.uri());
+
+    @AutoClose
+    private final LockBackend other = connect(server.uri());
+
+    private final Caller holder = new Caller(other, plain("job"));
+
+    @Test
+    void aThousandWaitersKeepTheirPlaces() {
+        gather(999);
+
+        assertThat(askedTwice(plain("job")).period()).isEqualTo(KEEP_ALIVE);
+    }
+
+    @Test
+    void aLargerCrowdAsksNoMoreOftenThanAThousand() {
+        gather(2_999);
+        holder.take();
+        Caller waiter = new Caller(crowded, plain("job"));
+
+        assertThat(waiter.period()).as("after the first ask").isEqualTo(KEEP_ALIVE);
+        assertThat(waiter.period()).isEqualTo(KEEP_ALIVE.multipliedBy(3));
+    }
+
+    @Test
+    void fairAndSharedWaitersKeepTheirPlacesInAnyCrowd() {
+        gather(2_000);
+
+        for (LockRequest request : List.of(
+                plain("job").withPrecedence(Precedence.FAIR),
+                plain("job").withMode(LockMode.SHARED),
+                plain("job").besideRedisson())) {
+            assertThat(askedTwice(request).period()).isEqualTo(KEEP_ALIVE);
+        }
+    }
+
+    @Test
+    void nobodyDozesWhoCouldNotBeWoken() {
+        server.call("ACL", "SETUSER", "deaf", "on", ">secret", "~*", "+@all", "-subscribe");
+        try (LockBackend deaf = connect(server.uri("deaf", "secret"))) {
+            holder.take();
+            List<Caller> crowd = waitFor("job", deaf, 2_000);
+
+            assertThat(crowd.get(0).period()).isEqualTo(KEEP_ALIVE);
+        }
+    }
+
+    @Test
+    void aDozerAsksWhenTheHoldersLeaseEnds() {
+        gather(20_000);
+        holder.take();
+        Caller dozer = askedTwice(plain("job"));
+        server.call("PEXPIRE", "lock:job", 12_000);
+
+        assertThat(dozer.period()).isLessThanOrEqualTo(Duration.ofMillis(12_001));
+    }
+
+    @Test
+    void aDozerIsWokenButNotWaitedFor() {
+        Caller dozer = dozer();
+
+        holder.release();
+
+        assertThat(new Caller(other, plain("job").withPrecedence(Precedence.FAIR)).ask())
+                .isInstanceOf(Attempt.Granted.class);
+        assertThat(dozer.woken).succeedsWithin(PATIENCE);
+    }
+
+    @Test
+    void aDozerIsWokenThoughAnEarlierWaiterGetsTheLock() {
+        gather(2_000);
+        holder.take();
+        Caller earlier = new Caller(other, plain("job"));
+        earlier.ask();
+        Caller dozer = askedTwice(plain("job"));
+        earlier.ask();
+
+        holder.release();
+
+        assertThat(dozer.woken).succeedsWithin(PATIENCE);
+        assertThat(earlier.ask()).isInstanceOf(Attempt.Granted.class);
+    }
+
+    @Test
+    void onceWokenItKeepsItsPlace() {
+        Caller dozer = dozer();
+        holder.release();
+        new Caller(other, plain("job")).take();
+        assertThat(dozer.woken).succeedsWithin(PATIENCE);
+
+        assertThat(dozer.period()).isEqualTo(KEEP_ALIVE);
+        assertThat(dozer.period()).isEqualTo(KEEP_ALIVE);
+        assertThat(ranks()).singleElement().isNotEqualTo("-1");
+    }
+
+    @Test
+    void aPassingWaiterNeitherWakesItNorCutsItsStayShort() {
+        dozer();
+        Caller passing = new Caller(other, plain("job"));
+
+        passing.ask();
+        passing.release();
+
+        assertThat(ranks()).containsExactly("-1");
+        assertThat(List.of("q", "w"))
+                .allSatisfy(kind ->
+                        assertThat(server.callLong("PTTL", helper(kind))).isBetween(3_001L, 33_000L));
+    }
+
+    @Test
+    void whenTheCrowdHasGoneItJoinsTheQueueAtTheBack() {
+        List<Caller> crowd = gather(2_000);
+        Caller dozer = askedTwice(plain("job"));
+        assertThat(ranks()).containsExactly("-1");
+        crowd.forEach(Caller::release);
+
+        assertThat(dozer.period()).isEqualTo(KEEP_ALIVE);
+        assertThat(ranks()).singleElement().isNotEqualTo("-1");
+    }
+
+    @Test
+    void aDozerThatGivesUpLeavesNothing() {
+        dozer().release();
+
+        assertThat(server.callList("KEYS", "*:job")).isEqualTo(List.of("lock:job"));
+    }
+
+    private Caller dozer() {
+        gather(2_000);
+        Caller dozer = askedTwice(plain("job"));
+        assertThat(ranks()).containsExactly("-1");
+        return dozer;
+    }
+
+    private Caller askedTwice(LockRequest request) {
+        holder.take();
+        Caller waiter = new Caller(crowded, request);
+        waiter.ask();
+        waiter.ask();
+        return waiter;
+    }
+
+    /** So many wait for another name, and their client has subscribed. */
+    private List<Caller> gather(int count) {
+        new Caller(other, plain("crowded")).take();
+        // Tickets hear of the subscription one by one, so it is awaited while there is only one.
+        Caller first = new Caller(crowded, plain("crowded"));
+        first.ask();
+        await().atMost(PATIENCE).until(first.woken::isDone);
+        first.release();
+        return waitFor("crowded", crowded, count);
+    }
+
+    private static List<Caller> waitFor(String name, LockBackend backend, int count) {
+        List<Caller> crowd = IntStream.range(0, count)
+                .mapToObj(index -> new Caller(backend, plain(name)))
+                .toList();
+        CompletableFuture.allOf(crowd.stream().map(Caller::askAsync).toArray(CompletableFuture[]::new))
+                .join();
+        return crowd;
+    }
+
+    private List<Object> ranks() {
+        List<?> scored = server.callList("ZRANGE", helper("q"), 0, -1, "WITHSCORES");
+        return IntStream.range(0, scored.size() / 2)
+                .<Object>mapToObj(index -> scored.get(2 * index + 1))
+                .toList();
+    }
+
+    private Object helper(String kind) {
+        return ((List<?>) server.callBytes("KEYS", "*}" + kind + ":job")).get(0);
+    }
+
+    private static LockBackend connect(String uri) {
+        return JedisBackend.connect(Topology.single(uri).withCommandTimeout(PATIENCE));
+    }
+
+    private static LockRequest plain(String name) {
+        return LockRequest.exclusive(new LockKey("lock:", name), Lease.renewing(LONG));
+    }
+
+    private static final class Caller implements TicketListener {
+        final CompletableFuture<Duration> woken = new CompletableFuture<>();
+        private final Ticket ticket;
+        private int asks;
+
+        Caller(LockBackend backend, LockRequest request) {
+            ticket = backend.begin(request, this);
+        }
+
+        CompletableFuture<Attempt> askAsync() {
+            return ticket.attempt(new Ask(++asks, LONG, CallMode.NON_BLOCKING));
+        }
+
+        Attempt ask() {
+            return askAsync().join();
+        }
+
+        void take() {
+            assertThat(ask()).isInstanceOf(Attempt.Granted.class);
+        }
+
+        /** Asks, and tells when it should ask next. */
+        Duration period() {
+            return ((Attempt.Busy) ask()).retryAfter();
+        }
+
+        void release() {
+            ticket.release(CallMode.NON_BLOCKING).join();
+        }
+
+        @Override
+        public void handedOver(int askNumber, Attempt.Granted grant) {}
+
+        @Override
+        public void wake(Duration delay) {
+            woken.complete(delay);
+        }
+    }
+}

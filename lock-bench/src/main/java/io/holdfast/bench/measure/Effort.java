@@ -1,5 +1,6 @@
 package io.holdfast.bench.measure;
 
+import io.holdfast.bench.results.Variation;
 import io.holdfast.testkit.Layout;
 import java.time.Duration;
 import java.util.Collections;
@@ -17,10 +18,14 @@ public record Effort(Duration warmUpLimit, Duration measurement, int forks, List
     public static final Effort QUICK = new Effort(Duration.ofSeconds(24), Duration.ofSeconds(2), 1, List.of());
     public static final Effort FULL = new Effort(Duration.ofSeconds(40), Duration.ofSeconds(3), 1, List.of());
 
+    private static final int FEW_WAITERS = 1000;
     private static final int CELL_WARM_UP_DIVISOR = 8;
 
     /** Holdfast and Redisson renew a held name once in this time. A shorter measurement could miss all of that work. */
     private static final Duration RENEWAL_PERIOD = Duration.ofSeconds(10);
+
+    /** Both ask for an awaited name at least once in this time, and a crowd that gathered together asks together. */
+    private static final Duration LEASE = Duration.ofSeconds(30);
 
     /** The stock workloads make few operations, and one count a second. */
     private static final Duration FIVE_COUNTS = Duration.ofSeconds(5);
@@ -43,7 +48,9 @@ public record Effort(Duration warmUpLimit, Duration measurement, int forks, List
     /** With a longer measurement, if the cell needs one. */
     public Effort suitedTo(Cell cell) {
         Duration needed = cell.workload().hasCounts() ? FIVE_COUNTS : Duration.ZERO;
-        Duration least = cell.variation().held() > 0 ? RENEWAL_PERIOD : needed;
+        Variation variation = cell.variation();
+        Duration renewals = variation.held() + variation.awaited() > 0 ? RENEWAL_PERIOD : needed;
+        Duration least = variation.awaited() > FEW_WAITERS ? LEASE : renewals;
         return new Effort(warmUpLimit, Collections.max(List.of(measurement, least)), forks, rates);
     }
 

@@ -55,6 +55,7 @@ class DozingTest {
         Caller waiter = new Caller(crowded, plain("job"));
 
         assertThat(waiter.period()).as("after the first ask").isEqualTo(KEEP_ALIVE);
+        makePlacesLast();
         assertThat(waiter.period()).isEqualTo(KEEP_ALIVE.multipliedBy(3));
     }
 
@@ -85,7 +86,7 @@ class DozingTest {
     void aDozerAsksWhenTheHoldersLeaseEnds() {
         gather(20_000);
         holder.take();
-        Caller dozer = askedTwice(plain("job"));
+        Caller dozer = dozing();
         server.call("PEXPIRE", "lock:job", 12_000);
 
         assertThat(dozer.period()).isLessThanOrEqualTo(Duration.ofMillis(12_001));
@@ -108,8 +109,7 @@ class DozingTest {
         holder.take();
         Caller earlier = new Caller(other, plain("job"));
         earlier.ask();
-        Caller dozer = askedTwice(plain("job"));
-        earlier.ask();
+        Caller dozer = dozing();
 
         holder.release();
 
@@ -118,15 +118,76 @@ class DozingTest {
     }
 
     @Test
-    void onceWokenItKeepsItsPlace() {
+    void afterEachMissedTurnItKeepsItsPlaceForTwiceAsLong() {
         Caller dozer = dozer();
-        holder.release();
-        new Caller(other, plain("job")).take();
-        assertThat(dozer.woken).succeedsWithin(PATIENCE);
+        Caller current = holder;
+
+        for (int vigil : List.of(3, 6, 12)) {
+            current.release();
+            current = new Caller(other, plain("job"));
+            current.take();
+            for (int ask = 0; ask <= vigil; ask++) {
+                assertThat(dozer.period()).isEqualTo(KEEP_ALIVE);
+            }
+            makePlacesLast();
+            assertThat(dozer.period()).isGreaterThan(KEEP_ALIVE);
+        }
+    }
+
+    @Test
+    void aDozerWhoseWakeUpsAreLostStillGetsATurn() {
+        server.call("ACL", "SETUSER", "mute", "on", ">secret", "~*", "+@all", "resetchannels");
+        gather(2_000);
+        try (LockBackend mute = connect(server.uri("mute", "secret"))) {
+            Caller current = new Caller(mute, plain("job"));
+            current.take();
+            Caller dozer = new Caller(crowded, plain("job"));
+            dozer.ask();
+            boolean served = false;
+            for (int turn = 0; turn < 20 && !served; turn++) {
+                dozer.ask();
+                Caller later = new Caller(mute, plain("job"));
+                later.ask();
+                current.release();
+                served = dozer.ask() instanceof Attempt.Granted;
+                current = later;
+            }
+
+            assertThat(served).as("served within 20 turns of later arrivals").isTrue();
+        }
+    }
+
+    @Test
+    void aDozerThatFindsAnotherAheadOnAFreeLockKeepsThePlaceItTakes() {
+        Caller dozer = dozer();
+        new Caller(other, plain("job")).ask();
+        makePlacesLast();
+        server.call("DEL", "lock:job");
 
         assertThat(dozer.period()).isEqualTo(KEEP_ALIVE);
         assertThat(dozer.period()).isEqualTo(KEEP_ALIVE);
         assertThat(ranks()).singleElement().isNotEqualTo("-1");
+    }
+
+    @Test
+    void dozersPollAgainOnceTheirChannelIsTakenAway() {
+        Caller dozer = dozer();
+
+        server.call("ACL", "SETUSER", "default", "resetchannels");
+
+        assertThat(dozer.woken).succeedsWithin(PATIENCE);
+        assertThat(dozer.period()).isEqualTo(KEEP_ALIVE);
+    }
+
+    @Test
+    void aDozerAsksShortlyBeforeItsDeadlineAndTakesAPlaceThen() {
+        gather(20_000);
+        Caller dozer = dozing();
+
+        dozer.patience = Duration.ofSeconds(5);
+        assertThat(dozer.period()).isBetween(Duration.ofMillis(4_100), dozer.patience);
+        dozer.patience = Duration.ofMillis(900);
+        assertThat(dozer.period()).isEqualTo(KEEP_ALIVE);
     }
 
     @Test
@@ -146,8 +207,7 @@ class DozingTest {
     @Test
     void whenTheCrowdHasGoneItJoinsTheQueueAtTheBack() {
         List<Caller> crowd = gather(2_000);
-        Caller dozer = askedTwice(plain("job"));
-        assertThat(ranks()).containsExactly("-1");
+        Caller dozer = dozing();
         crowd.forEach(Caller::release);
 
         assertThat(dozer.period()).isEqualTo(KEEP_ALIVE);
@@ -163,9 +223,28 @@ class DozingTest {
 
     private Caller dozer() {
         gather(2_000);
-        Caller dozer = askedTwice(plain("job"));
-        assertThat(ranks()).containsExactly("-1");
+        return dozing();
+    }
+
+    private Caller dozing() {
+        holder.take();
+        Caller dozer = new Caller(crowded, plain("job"));
+        dozer.ask();
+        makePlacesLast();
+        dozer.ask();
+        assertThat(ranks()).contains("-1");
         return dozer;
+    }
+
+    /** Keeps a stall of the machine from ending them. */
+    private void makePlacesLast() {
+        server.call("EVAL", """
+                local entries = redis.call('HGETALL', KEYS[1])
+                for index = 1, #entries, 2 do
+                  local lasting = string.gsub(entries[index + 1], '^(%S+ %S+) [1-9]%d+', '%1 ' .. ARGV[1])
+                  redis.call('HSET', KEYS[1], entries[index], lasting)
+                end
+                for _, key in ipairs(KEYS) do redis.call('PERSIST', key) end""", 2, helper("w"), helper("q"), (System.currentTimeMillis() + LONG.toMillis()) * 1000);
     }
 
     private Caller askedTwice(LockRequest request) {
@@ -217,6 +296,7 @@ class DozingTest {
 
     private static final class Caller implements TicketListener {
         final CompletableFuture<Duration> woken = new CompletableFuture<>();
+        Duration patience = LONG;
         private final Ticket ticket;
         private int asks;
 
@@ -225,7 +305,7 @@ class DozingTest {
         }
 
         CompletableFuture<Attempt> askAsync() {
-            return ticket.attempt(new Ask(++asks, LONG, CallMode.NON_BLOCKING));
+            return ticket.attempt(new Ask(++asks, patience, CallMode.NON_BLOCKING));
         }
 
         Attempt ask() {

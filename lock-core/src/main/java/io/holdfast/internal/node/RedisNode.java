@@ -42,6 +42,9 @@ public interface RedisNode extends AutoCloseable {
         /** The server has confirmed the subscription, for the first time or again. Earlier messages may be lost. */
         void subscribed();
 
+        /** The server has refused the subscription, perhaps after allowing it earlier. */
+        default void forbidden() {}
+
         void message(String text);
     }
 }

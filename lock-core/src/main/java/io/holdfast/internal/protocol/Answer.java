@@ -12,10 +12,12 @@ import java.time.Duration;
 public record Answer(Kind kind, long value, long micros, String runId) {
     private static final long TOKEN_LIMIT = 1L << 53;
 
-    /** The three answers. */
+    /** The answers. */
     public enum Kind {
         GRANTED,
         BUSY,
+        /** Busy, and the owner has given up its place as it offered to. */
+        DOZING,
         /** A Redlock master that restarted too recently to vote. */
         YOUNG
     }
@@ -29,6 +31,7 @@ public record Answer(Kind kind, long value, long micros, String runId) {
         Kind kind = switch (words[0]) {
             case "granted" -> Kind.GRANTED;
             case "busy" -> Kind.BUSY;
+            case "dozing" -> Kind.DOZING;
             case "young" -> Kind.YOUNG;
             default -> throw new IllegalArgumentException(text);
         };
@@ -46,7 +49,7 @@ public record Answer(Kind kind, long value, long micros, String runId) {
     }
 
     public boolean isBusy() {
-        return kind == Kind.BUSY;
+        return kind == Kind.BUSY || kind == Kind.DOZING;
     }
 
     /** When a busy owner asks again: in time to keep its place, and as soon as the holder's lease is over. */

@@ -7,59 +7,74 @@ import java.util.concurrent.ThreadLocalRandom;
 /**
  * Decides whether one ticket dozes. A place in a queue is kept by asking, which fills a Redis when a client has tens of
  * thousands. In such a crowd a waiter gives up its place, asks seldom, and is woken when the holder leaves.
+ *
+ * <p>A ticket has one ask at a time, so only {@link #stagger} runs beside the other methods.
  */
 final class Doze {
-    /** So many waiters keep their places. A larger crowd asks no more often, in all, than they do. */
+    /** So many waiters keep their places. A larger crowd stretches its period in proportion. */
     private static final int CROWD = 1_000;
 
     /** The scripts keep a dozing waiter a little longer. */
-    private static final Duration LONGEST = Duration.ofSeconds(30);
+    private static final long LONGEST_MILLIS = 30_000;
+
+    /** An ask within this time of a deadline spares the engine one at the deadline, which a crowd may share. */
+    private static final long LAST_STRETCH_MILLIS = 900;
 
     private static final long STAGGER_NANOS_PER_WAITER = 100_000;
 
     private final Inbox inbox;
     private final Terms terms;
     private volatile boolean dozing;
-    private volatile boolean woken;
+    private boolean offered;
+    private long patienceMillis;
+
+    /** The first ask takes a place, so that a lock which changes hands quickly is still handed over. */
+    private long asksBeforeDozing = 1;
+
+    private long nextVigil = 3;
 
     Doze(Inbox inbox, Terms terms) {
         this.inbox = inbox;
         this.terms = terms;
     }
 
-    /** The first ask takes a place, so that a lock which changes hands quickly is still handed over. */
     Question.Intent intentOf(Ask ask) {
-        Question.Intent usual = Question.Intent.of(ask);
-        dozing = usual == Question.Intent.QUEUE
-                && ask.number() > 1
-                && !woken
+        patienceMillis = ask.patience().toMillis();
+        offered = asksBeforeDozing-- <= 0
+                && patienceMillis > LAST_STRETCH_MILLIS
                 && terms.isPlain()
                 && inbox.isConfirmed()
                 && inbox.waitingOwners() > CROWD;
-        return dozing ? Question.Intent.DOZE : usual;
+        return offered ? Question.Intent.DOZE : Question.Intent.of(ask);
     }
 
-    /** From now on it keeps its place. Otherwise those who keep theirs could come first for ever. */
-    void end() {
-        woken = true;
-    }
-
-    /** The longest time from the last ask to the next. */
-    Duration period() {
-        if (!dozing) {
-            return terms.keepAlive();
+    /** Takes note of a refusal, and tells when to ask again. */
+    Duration retryAfter(Answer refusal) {
+        dozing = refusal.kind() == Answer.Kind.DOZING;
+        if (dozing) {
+            return refusal.retryWithin(period());
         }
-        Duration stretched = terms.keepAlive()
-                .multipliedBy(Math.max(CROWD, inbox.waitingOwners()))
-                .dividedBy(CROWD);
-        return stretched.compareTo(LONGEST) < 0 ? stretched : LONGEST;
+        if (offered) {
+            // It has missed a turn. It keeps its place for longer each time, or those who keep theirs could always come
+            // first.
+            asksBeforeDozing = nextVigil;
+            nextVigil *= 2;
+        }
+        return refusal.retryAfter(terms);
     }
 
     /** How long to put off an ask that the whole crowd has to make, lest it hold up renewals. */
     Duration stagger() {
-        return dozing
-                ? Duration.ofNanos(
-                        ThreadLocalRandom.current().nextLong(1 + STAGGER_NANOS_PER_WAITER * inbox.waitingOwners()))
-                : Duration.ZERO;
+        return dozing ? Duration.ofNanos(below(1 + STAGGER_NANOS_PER_WAITER * inbox.waitingOwners())) : Duration.ZERO;
+    }
+
+    private Duration period() {
+        long stretched = terms.keepAlive().toMillis() * Math.max(CROWD, inbox.waitingOwners()) / CROWD;
+        long lastAsk = patienceMillis - below(LAST_STRETCH_MILLIS);
+        return Duration.ofMillis(Math.min(Math.min(stretched, LONGEST_MILLIS), lastAsk));
+    }
+
+    private static long below(long bound) {
+        return ThreadLocalRandom.current().nextLong(bound);
     }
 }

@@ -37,7 +37,7 @@ public final class Inbox implements RedisNode.Subscriber {
         }
     }
 
-    /** Whether the master has ever let it subscribe. */
+    /** Whether the master has let it subscribe, and not forbidden that since. */
     boolean isConfirmed() {
         return confirmed;
     }
@@ -50,6 +50,14 @@ public final class Inbox implements RedisNode.Subscriber {
     public void subscribed() {
         confirmed = true;
         byOwner.values().forEach(Recipient::mayHaveMissed);
+    }
+
+    @Override
+    public void forbidden() {
+        if (confirmed) {
+            confirmed = false;
+            byOwner.values().forEach(Recipient::mayHaveMissed);
+        }
     }
 
     @Override

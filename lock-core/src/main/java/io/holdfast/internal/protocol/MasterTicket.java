@@ -61,7 +61,6 @@ final class MasterTicket implements Ticket, Inbox.Recipient {
 
     @Override
     public void handedOver(int askNumber, long token) {
-        doze.end();
         if (master.options().replicaAcks() > 0) {
             // No replica has confirmed it. Asking again writes it anew, with a WAIT behind it.
             listener.wake(Duration.ZERO);
@@ -72,7 +71,6 @@ final class MasterTicket implements Ticket, Inbox.Recipient {
 
     @Override
     public void woken(int askNumber) {
-        doze.end();
         listener.wake(Duration.ZERO);
     }
 
@@ -93,7 +91,7 @@ final class MasterTicket implements Ticket, Inbox.Recipient {
                                 answer.value(),
                                 terms.spareTokens(),
                                 terms.lease().duration())
-                        : new Attempt.Busy(answer.retryWithin(doze.period())));
+                        : new Attempt.Busy(doze.retryAfter(answer)));
     }
 
     /** A stored token beyond this ticket's own is a later grant, made to a stale ask after the lock had been lost. */

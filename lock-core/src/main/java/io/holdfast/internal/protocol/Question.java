@@ -18,7 +18,7 @@ public record Question(Intent intent, int number, @Nullable Ballot ballot, long 
         TRY("try"),
         /** The lock, or a place in its queue. */
         QUEUE("queue"),
-        /** As {@link #QUEUE}, but if the lock is held, only a word when that changes. See {@link Doze}. */
+        /** As {@link #QUEUE}, with an offer to {@link Doze}. */
         DOZE("doze"),
         /** A place in the queue, even if the lock is free. */
         STAND_BY("stand-by");

@@ -35,6 +35,11 @@ final class Subscription {
             }
 
             @Override
+            public void forbidden() {
+                subscriber.forbidden();
+            }
+
+            @Override
             public void message(String same, String text) {
                 subscriber.message(text);
             }
@@ -110,6 +115,7 @@ final class Subscription {
             return Outcome.FAILED;
         }
         warnOnce(channel, error);
+        audience.forbidden();
         return Outcome.FORBIDDEN;
     }
 
@@ -129,6 +135,8 @@ final class Subscription {
         void subscribed(Wire wire, String channel);
 
         void message(String channel, String text);
+
+        default void forbidden() {}
 
         default void refused(String error) {}
 

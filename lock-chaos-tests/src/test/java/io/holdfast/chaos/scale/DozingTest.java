@@ -17,9 +17,11 @@ import io.holdfast.spi.Precedence;
 import io.holdfast.spi.Ticket;
 import io.holdfast.spi.TicketListener;
 import io.holdfast.testkit.RedisServer;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -221,6 +223,88 @@ class DozingTest {
         assertThat(server.callList("KEYS", "*:job")).isEqualTo(List.of("lock:job"));
     }
 
+    @Test
+    void locksThatWereHandedOverAreNoCrowd() {
+        gather(0);
+        for (int index = 0; index < 1_001; index++) {
+            Caller first = new Caller(other, plain("held:" + index));
+            first.take();
+            Caller next = new Caller(crowded, plain("held:" + index));
+            next.ask();
+            first.release();
+            Attempt.Granted grant = next.handed.orTimeout(60, TimeUnit.SECONDS).join();
+            // As the engine does after a hand-over.
+            next.ticket.extend(LONG, grant.token()).join();
+        }
+
+        askedTwice(plain("job"));
+
+        assertThat(ranks()).as("the client's only waiter").singleElement().isNotEqualTo("-1");
+    }
+
+    @Test
+    void aLateCopyOfAnEarlierAskCostsNoWakeUp() {
+        gather(2_000);
+        holder.take();
+        Caller dozer = new Caller(crowded, plain("job"));
+        server.call("CONFIG", "SET", "slowlog-log-slower-than", 0);
+        dozer.ask();
+        Object[] firstAsk = lastScript();
+        makePlacesLast();
+        dozer.ask();
+        assertThat(ranks()).containsExactly("-1");
+
+        server.call(firstAsk);
+        await().atMost(PATIENCE).until(() -> server.callLong("EVAL", """
+                local time, deadline = redis.call('TIME'), string.match(redis.call('HVALS', KEYS[1])[1], '%d+')
+                return time[1] * 1000000 + time[2] > tonumber(deadline) and 1 or 0""", 1, helper("w")) == 1);
+        holder.release();
+
+        assertThat(dozer.woken).succeedsWithin(Duration.ofSeconds(10));
+    }
+
+    @Test
+    void aCrowdTooSlowToKeepItsPlacesStillComesToDoze() {
+        gather(2_000);
+        holder.take();
+        Caller waiter = new Caller(crowded, plain("job"));
+        boolean dozes = false;
+
+        for (int ask = 0; ask < 100 && !dozes; ask++) {
+            dozes = waiter.period().compareTo(KEEP_ALIVE) > 0;
+            // More than 3 s pass before its next ask.
+            server.call("DEL", helper("q"), helper("w"));
+        }
+
+        assertThat(dozes).as("dozes within 100 asks behind one holder").isTrue();
+    }
+
+    @Test
+    void aTurnMissedWhileTheCrowdIsAwayStartsAVigilToo() {
+        List<Caller> crowd = gather(1_000);
+        Caller dozer = dozing();
+        holder.release();
+        new Caller(other, plain("job")).take();
+        crowd.get(0).release();
+        dozer.ask();
+        makePlacesLast();
+
+        waitFor("crowded", crowded, 1);
+        dozer.ask();
+
+        assertThat(ranks()).singleElement().isNotEqualTo("-1");
+    }
+
+    /** The words of the latest script in the slow log. */
+    private Object[] lastScript() {
+        return ((List<?>) server.callBytes("SLOWLOG", "GET", 100))
+                .stream()
+                        .map(entry -> ((List<?>) ((List<?>) entry).get(3)).toArray())
+                        .filter(words -> new String((byte[]) words[0], StandardCharsets.UTF_8).startsWith("EVAL"))
+                        .findFirst()
+                        .orElseThrow();
+    }
+
     private Caller dozer() {
         gather(2_000);
         return dozing();
@@ -296,6 +380,7 @@ class DozingTest {
 
     private static final class Caller implements TicketListener {
         final CompletableFuture<Duration> woken = new CompletableFuture<>();
+        final CompletableFuture<Attempt.Granted> handed = new CompletableFuture<>();
         Duration patience = LONG;
         private final Ticket ticket;
         private int asks;
@@ -326,7 +411,9 @@ class DozingTest {
         }
 
         @Override
-        public void handedOver(int askNumber, Attempt.Granted grant) {}
+        public void handedOver(int askNumber, Attempt.Granted grant) {
+            handed.complete(grant);
+        }
 
         @Override
         public void wake(Duration delay) {

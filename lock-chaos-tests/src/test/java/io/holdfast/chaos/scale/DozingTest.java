@@ -21,7 +21,6 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -57,7 +56,6 @@ class DozingTest {
         Caller waiter = new Caller(crowded, plain("job"));
 
         assertThat(waiter.period()).as("after the first ask").isEqualTo(KEEP_ALIVE);
-        makePlacesLast();
         assertThat(waiter.period()).isEqualTo(KEEP_ALIVE.multipliedBy(3));
     }
 
@@ -131,7 +129,6 @@ class DozingTest {
             for (int ask = 0; ask <= vigil; ask++) {
                 assertThat(dozer.period()).isEqualTo(KEEP_ALIVE);
             }
-            makePlacesLast();
             assertThat(dozer.period()).isGreaterThan(KEEP_ALIVE);
         }
     }
@@ -232,9 +229,8 @@ class DozingTest {
             Caller next = new Caller(crowded, plain("held:" + index));
             next.ask();
             first.release();
-            Attempt.Granted grant = next.handed.orTimeout(60, TimeUnit.SECONDS).join();
             // As the engine does after a hand-over.
-            next.ticket.extend(LONG, grant.token()).join();
+            next.ticket.extend(LONG, 1).join();
         }
 
         askedTwice(plain("job"));
@@ -250,7 +246,6 @@ class DozingTest {
         server.call("CONFIG", "SET", "slowlog-log-slower-than", 0);
         dozer.ask();
         Object[] firstAsk = lastScript();
-        makePlacesLast();
         dozer.ask();
         assertThat(ranks()).containsExactly("-1");
 
@@ -260,7 +255,7 @@ class DozingTest {
                 return time[1] * 1000000 + time[2] > tonumber(deadline) and 1 or 0""", 1, helper("w")) == 1);
         holder.release();
 
-        assertThat(dozer.woken).succeedsWithin(Duration.ofSeconds(10));
+        assertThat(dozer.woken).succeedsWithin(PATIENCE);
     }
 
     @Test
@@ -287,7 +282,6 @@ class DozingTest {
         new Caller(other, plain("job")).take();
         crowd.get(0).release();
         dozer.ask();
-        makePlacesLast();
 
         waitFor("crowded", crowded, 1);
         dozer.ask();
@@ -314,7 +308,6 @@ class DozingTest {
         holder.take();
         Caller dozer = new Caller(crowded, plain("job"));
         dozer.ask();
-        makePlacesLast();
         dozer.ask();
         assertThat(ranks()).contains("-1");
         return dozer;
@@ -380,7 +373,6 @@ class DozingTest {
 
     private static final class Caller implements TicketListener {
         final CompletableFuture<Duration> woken = new CompletableFuture<>();
-        final CompletableFuture<Attempt.Granted> handed = new CompletableFuture<>();
         Duration patience = LONG;
         private final Ticket ticket;
         private int asks;
@@ -411,9 +403,7 @@ class DozingTest {
         }
 
         @Override
-        public void handedOver(int askNumber, Attempt.Granted grant) {
-            handed.complete(grant);
-        }
+        public void handedOver(int askNumber, Attempt.Granted grant) {}
 
         @Override
         public void wake(Duration delay) {

@@ -278,7 +278,7 @@ public final class Claim {
         return answer;
     }
 
-    private void stopWaiting() {
+    void stopWaiting() {
         master.inbox().forget(owner);
         if (courtesy != null) {
             courtesy.stopWaiting();

@@ -45,17 +45,22 @@ final class Doze {
                 && terms.isPlain()
                 && inbox.isConfirmed()
                 && inbox.waitingOwners() > CROWD;
-        return offered ? Question.Intent.DOZE : Question.Intent.of(ask);
+        if (!offered) {
+            return Question.Intent.of(ask);
+        }
+        return dozing ? Question.Intent.DOZE_ON : Question.Intent.DOZE;
     }
 
     /** Takes note of a refusal, and tells when to ask again. */
     Duration retryAfter(Answer refusal) {
+        boolean wasDozing = dozing;
         dozing = refusal.kind() == Answer.Kind.DOZING;
         if (dozing) {
             return refusal.retryWithin(period());
         }
-        if (offered) {
-            // It has missed a turn. It keeps its place for longer each time, or those who keep theirs could always come
+        if (offered || wasDozing) {
+            // It may have missed a turn. It keeps its place for longer each time, or those who keep theirs could always
+            // come
             // first.
             asksBeforeDozing = nextVigil;
             nextVigil *= 2;

@@ -36,6 +36,8 @@ final class MasterTicket implements Ticket, Inbox.Recipient {
 
     @Override
     public CompletableFuture<Possession> extend(Duration lease, long token) {
+        // A lock that was handed over has had no reply to end its wait.
+        claim.stopWaiting();
         return translate(claim.extend(lease, token, master.deadline()), stored -> possession(stored, token));
     }
 

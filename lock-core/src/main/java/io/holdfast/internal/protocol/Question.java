@@ -20,6 +20,8 @@ public record Question(Intent intent, int number, @Nullable Ballot ballot, long 
         QUEUE("queue"),
         /** As {@link #QUEUE}, with an offer to {@link Doze}. */
         DOZE("doze"),
+        /** As {@link #DOZE}, unless it has been woken since its last ask. */
+        DOZE_ON("doze-on"),
         /** A place in the queue, even if the lock is free. */
         STAND_BY("stand-by");
 

@@ -35,6 +35,7 @@ local function waiterAt(index, now)
       return {owner = owner, mode = mode, service = service, left = left, number = number, spare = spare, holder = holder}
     end
     dequeue(owner)
-    if deadline == '0' then serve({owner = owner, service = 'wake', number = number}) end
+    -- A late copy of an earlier ask can have given a dozer a deadline, so all who are dropped are told.
+    if deadline then serve({owner = owner, service = 'wake', number = number}) end
   end
 end

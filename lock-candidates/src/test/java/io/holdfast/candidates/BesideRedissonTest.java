@@ -160,6 +160,22 @@ class BesideRedissonTest {
         }
 
         @Test
+        void readerThatEntersLetsInAllBehindItWhoLackTheOption() throws Exception {
+            LockClient client = clientOn(Backend.JEDIS);
+            redis.master().call("HSET", name, "somebody", "1");
+            CompletableFuture<LockHandle> first =
+                    client.readWriteLock(name, OUTLASTING.withFair(true)).read().acquireAsync(SOON);
+            soon().until(() -> client.inspect(name).orElseThrow().waiters() == 1);
+            enqueue("hf1:absent:2", "s fair");
+            enqueue("hf1:absent:3", "s fair");
+
+            redis.master().call("DEL", name);
+
+            closeLater(first.get());
+            assertThat(client.inspect(name).orElseThrow().holders()).isEqualTo(3);
+        }
+
+        @Test
         void tryDoesNotStandBackFromAFreeLock() {
             LockClient client = clientOn(Backend.JEDIS);
             redisson.getTopic(channel(), LongCodec.INSTANCE).addListener(Long.class, (channel, message) -> {});
@@ -171,14 +187,18 @@ class BesideRedissonTest {
             assertThat(client.inspect(name)).isEmpty();
         }
 
-        /** Puts a waiter last in the queue that never asks again. */
         private void enqueueAbsentee(String terms) {
+            enqueue(ABSENTEE, terms);
+        }
+
+        /** Puts a waiter last in the queue that never asks again. */
+        private void enqueue(String owner, String terms) {
             String script = """
                     local helper, now = '\\255{' .. ARGV[1], redis.call('TIME')[1]
                     redis.call('HSET', helper .. '}w:' .. KEYS[1], ARGV[2], ARGV[3] .. ' ' .. (now + 60) .. '000000 1 0 -')
                     redis.call('ZADD', helper .. '}q:' .. KEYS[1], (now + 1) .. '000000', ARGV[2])
                     """;
-            redis.master().call("EVAL", script, 1, name, Slots.tag(Slots.of(name.getBytes(UTF_8))), ABSENTEE, terms);
+            redis.master().call("EVAL", script, 1, name, Slots.tag(Slots.of(name.getBytes(UTF_8))), owner, terms);
         }
 
         private List<String> overhearAbsentee() {

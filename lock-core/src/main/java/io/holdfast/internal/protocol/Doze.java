@@ -59,9 +59,7 @@ final class Doze {
             return refusal.retryWithin(period());
         }
         if (offered || wasDozing) {
-            // It may have missed a turn. It keeps its place for longer each time, or those who keep theirs could always
-            // come
-            // first.
+            // It may have missed a turn. Unless it keeps its place for longer each time, others can always come first.
             asksBeforeDozing = nextVigil;
             nextVigil *= 2;
         }

@@ -43,7 +43,12 @@ local function take(now, floor, rank)
   -- Readers are woken together, and a fair one that asked before its turn would otherwise sleep on.
   if service == 'wake' and mode ~= 'x' and ballot == '' then
     local first = waiterAt(0, now)
-    if first and not blockedFor(first.mode, now) then serve(first, now, hold) end
+    if first and first.service ~= 'wake' then
+      -- One that is handed the lock does not ask, and so would tell nobody.
+      offer(now)
+    elseif first and not blockedFor(first.mode, now) then
+      serve(first)
+    end
   end
   return 'granted ' .. token
 end

@@ -13,10 +13,7 @@ local function keepTurnForRedisson()
   -- The first waiter may not listen to Redisson's channel. By asking it learns when the turn ends.
   dequeue(GUEST)
   local first = waiterAt(0, now)
-  if first then
-    first.service = 'wake'
-    serve(first)
-  end
+  if first then wake(first.owner, first.number) end
   redis.call('HSET', entries, GUEST, 'x wake ' .. digits(now + 1000 * courtesy) .. ' 0 0 ' .. GUEST)
   redis.call('ZADD', queue, '0', GUEST)
   for _, key in ipairs({entries, queue}) do

@@ -47,7 +47,7 @@ local function take(now, floor, rank)
       -- One that is handed the lock does not ask, and so would tell nobody.
       offer(now)
     elseif first and not blockedFor(first.mode, now) then
-      serve(first)
+      wake(first.owner, first.number)
     end
   end
   return 'granted ' .. token

@@ -6,20 +6,23 @@ local function dequeue(owner)
   redis.call('HDEL', entries, owner)
 end
 
-local function serve(waiter, now, hold)
-  local owner, message = waiter.owner, nil
-  if owner == GUEST then return end
-  if waiter.service == 'wake' then
-    message = 'wake ' .. owner .. ' ' .. waiter.number
-  else
-    local token = drawToken(now, waiter.spare)
-    hold(owner, waiter.mode, token, now, waiter.holder, digits(waiter.left))
-    dequeue(owner)
-    message = 'granted ' .. owner .. ' ' .. waiter.number .. ' ' .. token
-  end
+local function tell(owner, message)
   local inbox = string.match(queue, '^[^\255]*') .. 'inbox:' .. (string.match(owner, ':(.*):') or '')
   -- Where pub/sub is forbidden, the waiter finds out when it next asks.
   redis.pcall('PUBLISH', inbox, message)
+end
+
+local function wake(owner, number)
+  if owner ~= GUEST then tell(owner, 'wake ' .. owner .. ' ' .. number) end
+end
+
+local function serve(waiter, now, hold)
+  local owner = waiter.owner
+  if waiter.service == 'wake' then return wake(owner, waiter.number) end
+  local token = drawToken(now, waiter.spare)
+  hold(owner, waiter.mode, token, now, waiter.holder, digits(waiter.left))
+  dequeue(owner)
+  tell(owner, 'granted ' .. owner .. ' ' .. waiter.number .. ' ' .. token)
 end
 
 -- Drops the dead on the way. Only the deadline says who lives: PUBLISH counts no subscriber on another node.
@@ -36,6 +39,6 @@ local function waiterAt(index, now)
     end
     dequeue(owner)
     -- A late copy of an earlier ask can have given a dozer a deadline, so all who are dropped are told.
-    if deadline then serve({owner = owner, service = 'wake', number = number}) end
+    if deadline then wake(owner, number) end
   end
 end

@@ -176,6 +176,19 @@ class BesideRedissonTest {
         }
 
         @Test
+        void nobodyIsHandedTheLockPastAWokenWaiterThatItConflictsWith() throws Exception {
+            LockClient client = clientOn(Backend.JEDIS);
+            LockHandle held = client.lock(name, OUTLASTING).acquire(SOON);
+            enqueue("hf1:absent:2", "is wake");
+            enqueue("hf1:absent:3", "ix wake");
+            enqueue("hf1:absent:4", "s fair");
+
+            held.close();
+
+            assertThat(redis.master().callLong("HLEN", name)).as("holders").isZero();
+        }
+
+        @Test
         void tryDoesNotStandBackFromAFreeLock() {
             LockClient client = clientOn(Backend.JEDIS);
             redisson.getTopic(channel(), LongCodec.INSTANCE).addListener(Long.class, (channel, message) -> {});

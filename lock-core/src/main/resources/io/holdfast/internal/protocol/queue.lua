@@ -15,16 +15,20 @@ end
 -- Serves the waiters in order, up to `asker` or the first that the holders keep out.
 -- Answers with the waiter that is first now, or that got the lock alone.
 local function offer(now, asker)
-  local index, woken = 0, nil
+  -- The woken admit each other, so the one mode among them that is not 'is' speaks for all.
+  local index, woken, reserved = 0, nil, 'is'
   for served = 0, MOST_AT_ONCE do
     local waiter = waiterAt(index, now)
     if not waiter or waiter.owner == asker or served == MOST_AT_ONCE then return woken or waiter end
-    if (woken and conflicts(woken.mode, waiter.mode)) or blockedFor(waiter.mode, now) then
+    if (woken and conflicts(reserved, waiter.mode)) or blockedFor(waiter.mode, now) then
       if served > 0 and not woken and waiter.service == 'hand-over' then admitCompany(now, asker) end
       return woken or waiter
     end
     serve(waiter, now, hold)
     if waiter.mode == 'x' then return waiter end
-    if waiter.service == 'wake' then index, woken = index + 1, woken or waiter end
+    if waiter.service == 'wake' then
+      index, woken = index + 1, woken or waiter
+      if reserved == 'is' then reserved = waiter.mode end
+    end
   end
 end

@@ -75,7 +75,8 @@ public interface LogsToStandardError {
         Login login = Login.create(
                 stage,
                 Stream.concat(Stream.of("~*", "+@all"), Stream.of(rights)).toArray(String[]::new));
-        LockClient holder = stage.client(login.topology(), client -> client.keyPrefix(prefix));
+        // With all rights: a slow Redlock master may hear the waiter first, and then the holder subscribes too.
+        LockClient holder = stage.client(stage.topology(), client -> client.keyPrefix(prefix));
         LockClient waiter = stage.client(login.topology(), client -> client.keyPrefix(prefix));
         List<LockHandle> held = stage.acquireMany(holder, PORTABLE, 3);
         List<CompletableFuture<LockHandle>> waiting = held.stream()

@@ -1,15 +1,14 @@
 package io.holdfast.testkit.conformance;
 
+import static io.holdfast.testkit.conformance.KindChecks.awaitWaiters;
 import static io.holdfast.testkit.conformance.Terms.LONG;
 import static io.holdfast.testkit.conformance.Terms.NAME;
 import static io.holdfast.testkit.conformance.Terms.SOON;
-import static io.holdfast.testkit.conformance.Waits.eventually;
 import static io.holdfast.testkit.conformance.Waits.resultOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
-import io.holdfast.LockInfo;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,6 +31,7 @@ public interface ClaimsHandOver {
         assertThat(stage.redis().holdingClient(NAME)).isNotEqualTo(holder);
         assertThat(stage.redis().ttl(NAME))
                 .as("how long a waiter that may be dead keeps the lock")
+                .isPositive()
                 .isLessThanOrEqualTo(Duration.ofSeconds(3));
         wire.route().heal();
         assertThat(resultOf(waiting).token()).isGreaterThan(held.token());
@@ -55,9 +55,5 @@ public interface ClaimsHandOver {
         assertThat(List.of(held.token(), resultOf(tokens.get(0)), resultOf(tokens.get(1)), resultOf(tokens.get(2))))
                 .isSorted()
                 .doesNotHaveDuplicates();
-    }
-
-    private static void awaitWaiters(LockClient client, int count) {
-        eventually(() -> assertThat(client.inspect(NAME)).map(LockInfo::waiters).contains(count));
     }
 }

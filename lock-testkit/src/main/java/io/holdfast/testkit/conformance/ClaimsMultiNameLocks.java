@@ -25,7 +25,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -174,7 +173,7 @@ public interface ClaimsMultiNameLocks {
     private static long advanceCounters(Stage stage) {
         List<Long> counters = new ArrayList<>();
         for (RedisServer master : stage.deployment().masters()) {
-            for (Object key : (List<?>) Objects.requireNonNull(master.callBytes("KEYS", stage.prefix() + "*"))) {
+            for (Object key : stage.redis().keysOn(master)) {
                 if (String.valueOf(master.call("GET", key)).matches("\\d+")) {
                     counters.add(master.callLong("INCRBY", key, TimeUnit.MINUTES.toMicros(1)));
                 }

@@ -49,7 +49,7 @@ interface ClientLifecycle {
         assertThat(alice.lock(NAME).name()).isEqualTo(NAME);
         assertThat(alice.lock(NAME).tryAcquire()).isEmpty();
         assertThat(stage.redis().ttl(NAME)).isGreaterThan(LONG.dividedBy(2));
-        assertThat(stage.redis().ttl("other")).isLessThanOrEqualTo(SOON);
+        assertThat(stage.redis().ttl("other")).isPositive().isLessThanOrEqualTo(SOON);
     }
 
     @Promise

@@ -16,8 +16,6 @@ import io.holdfast.LockInfo;
 import io.holdfast.testkit.Faults;
 import io.holdfast.testkit.RedisServer;
 import java.nio.charset.StandardCharsets;
-import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -47,7 +45,7 @@ final class KindChecks {
     static void awaitNothingLeft(Stage stage) {
         eventually(() -> {
             for (RedisServer master : stage.deployment().masters()) {
-                for (Object key : (List<?>) Objects.requireNonNull(master.callBytes("KEYS", stage.prefix() + "*"))) {
+                for (Object key : stage.redis().keysOn(master)) {
                     assertThat(master.call("TYPE", key))
                             .as("the type of %s", new String((byte[]) key, StandardCharsets.UTF_8))
                             .isIn("string", "none");

@@ -38,7 +38,7 @@ interface Leases {
         throughout(STURDY.plus(MOMENT), held::ensureHeld);
 
         assertThat(stage.redis().holdingClient(NAME)).isEqualTo(holder);
-        assertThat(stage.redis().ttl(NAME)).isLessThanOrEqualTo(STURDY);
+        assertThat(stage.redis().ttl(NAME)).isPositive().isLessThanOrEqualTo(STURDY);
         held.close();
         stage.redis().awaitFree(NAME);
         wire.awaitSilenceAbout(NAME, STURDY.dividedBy(2));

@@ -31,7 +31,7 @@ import java.util.stream.IntStream;
 
 /**
  * However an acquisition or release is cut short, the caller holds the lock and knows it, or the lock is removed. The
- * leases are {@link Terms#LONG}, so it is never their end that frees a lock here.
+ * leases outlast every wait here, so only a hand-over that was never confirmed can end by itself.
  */
 interface NoOrphans {
     @Promise

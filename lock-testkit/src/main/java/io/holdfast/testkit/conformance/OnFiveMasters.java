@@ -193,7 +193,7 @@ interface OnFiveMasters {
                 .isThrownBy(() -> held.extend(tooLong))
                 .withMessageContaining("maxLease");
 
-        assertThat(stage.redis().ttl(NAME)).isLessThanOrEqualTo(SOON);
+        assertThat(stage.redis().ttl(NAME)).isPositive().isLessThanOrEqualTo(SOON);
     }
 
     @Promise

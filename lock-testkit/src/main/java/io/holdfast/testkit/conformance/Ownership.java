@@ -74,13 +74,14 @@ interface Ownership {
         Wire wire = stage.wire();
         DistributedLock lock = stage.connectedClient(wire.impatient()).lock(NAME, renewing(LONG));
         Tripwire grant = wire.trap(Faults::holdReply, NAME);
-        stage.inThread(() -> {
+        Worker<Boolean> delaying = stage.inThread(() -> {
             grant.awaitSprung();
             letPass(SHORT_TIMEOUT.plus(MOMENT));
             grant.open();
             return true;
         });
         LockHandle outer = lock.acquire(SOON);
+        delaying.result();
         LockHandle inner = lock.acquire(SOON);
         Tripwire release = wire.trap(Faults::holdReply, NAME);
 
@@ -88,6 +89,7 @@ interface Ownership {
         assertThat(stage.redis().isLocked(NAME)).isTrue();
         outer.close();
 
+        release.awaitSprung();
         release.open();
         stage.redis().awaitFree(NAME);
     }

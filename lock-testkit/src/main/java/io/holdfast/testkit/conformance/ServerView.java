@@ -154,7 +154,7 @@ final class ServerView {
     }
 
     /** As bytes, since helper keys are not valid UTF-8. */
-    private List<?> keysOn(RedisServer master) {
+    List<?> keysOn(RedisServer master) {
         return (List<?>) Objects.requireNonNull(master.callBytes("KEYS", prefix + "*"));
     }
 

@@ -30,6 +30,9 @@ enum RedissonCandidate implements Candidate {
     /** The default of 5 lets a client wait for only 250 names, and Redisson's error then advises raising it. */
     private static final int SUBSCRIPTIONS_PER_CONNECTION = 5000;
 
+    /** Under the default of 7.5 s most of 10,000 waits that begin together fail, with the same advice. */
+    private static final int SUBSCRIPTION_TIMEOUT_MILLIS = 600_000;
+
     private final String id;
     private final String guarantee;
 
@@ -121,6 +124,7 @@ enum RedissonCandidate implements Candidate {
             case CLUSTER -> config.useClusterServers().addNodeAddress(addresses);
         };
         servers.setSubscriptionsPerConnection(SUBSCRIPTIONS_PER_CONNECTION);
+        servers.setSubscriptionTimeout(SUBSCRIPTION_TIMEOUT_MILLIS);
         Long timeout = settings.commandTimeoutMillis();
         if (timeout != null) {
             servers.setTimeout(Math.toIntExact(timeout));

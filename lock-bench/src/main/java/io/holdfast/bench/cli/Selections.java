@@ -30,8 +30,8 @@ import java.util.List;
  * makes the most calls and so warms the most code.
  */
 final class Selections {
-    /** For the cells that a goal rests on. The others have one. */
-    private static final int GOAL_FORKS = 2;
+    /** For the plain workloads on one server, and the cells that a goal rests on. The others have one. */
+    private static final int FORKS = 2;
 
     /** Leaves the fault matrix its time within 45 minutes. */
     private static final Duration FULL_LIMIT = Duration.ofMinutes(37);
@@ -75,7 +75,7 @@ final class Selections {
         plan.curve(on(SINGLE, MANY_NAMES), Axis.THREADS, 1, 16, 256);
         plan.curve(on(SINGLE, HOT_THREADS), Axis.THREADS, 1, 4, 16, 64, 256);
         plan.curve(on(SINGLE, HOT_CLIENTS), Axis.CLIENTS, 1, 3, 10, 32);
-        plan.goal(new Setting(SINGLE.id(), HOT_THREADS.id(), 1000, null), JEDIS, LETTUCE, REDISSON, SPRING);
+        plan.forked(new Setting(SINGLE.id(), HOT_THREADS.id(), 1000, null), JEDIS, LETTUCE, REDISSON, SPRING);
         plan.otherKinds();
         plan.otherTopologies();
         // Last, because a cell that gives way costs its candidate a new JVM.
@@ -92,11 +92,9 @@ final class Selections {
                 case HOT_THREADS -> RATES_ON_ONE_NAME;
                 default -> List.of();
             };
-            add(effort.withForks(workload == ALONE ? GOAL_FORKS : 1), setting, FLOOR);
-            goal(setting, LETTUCE);
-            add(effort.withForks(GOAL_FORKS).withRates(rates), setting, JEDIS, REDISSON);
-            goal(setting, SPRING);
-            once(setting, ADAPTER, "zookeeper");
+            forked(setting, FLOOR, LETTUCE);
+            add(effort.withForks(FORKS).withRates(rates), setting, JEDIS, REDISSON);
+            forked(setting, SPRING, ADAPTER, "zookeeper");
         }
     }
 
@@ -104,9 +102,9 @@ final class Selections {
     private void otherForms() {
         for (Workload workload : PLAIN) {
             Setting setting = on(SINGLE, workload);
-            once(setting, "redisson-fenced", "redisson-fair", "spring-spin");
+            forked(setting, "redisson-fenced", "redisson-fair", "spring-spin");
             if (workload == HOT_CLIENTS || workload == HOT_THREADS) {
-                once(setting, "jedis-fair");
+                forked(setting, "jedis-fair");
             }
         }
     }
@@ -120,21 +118,21 @@ final class Selections {
     }
 
     private void otherKinds() {
-        goal(on(SINGLE, REENTRY), JEDIS, LETTUCE);
+        forked(on(SINGLE, REENTRY), JEDIS, LETTUCE);
         once(on(SINGLE, REENTRY), REDISSON);
-        goal(on(SINGLE, READ_MOSTLY), LETTUCE, JEDIS, REDISSON, ADAPTER);
-        goal(on(SINGLE, HIERARCHY), LETTUCE, JEDIS, REDISSON, ADAPTER);
-        goal(on(SINGLE, ONE_LOCK), JEDIS, LETTUCE);
+        forked(on(SINGLE, READ_MOSTLY), LETTUCE, JEDIS, REDISSON, ADAPTER);
+        forked(on(SINGLE, HIERARCHY), LETTUCE, JEDIS, REDISSON, ADAPTER);
+        forked(on(SINGLE, ONE_LOCK), JEDIS, LETTUCE);
     }
 
     private void otherTopologies() {
-        goal(on(MASTER_REPLICA, MANY_NAMES), LETTUCE, JEDIS, REDISSON);
+        forked(on(MASTER_REPLICA, MANY_NAMES), LETTUCE, JEDIS, REDISSON);
         once(on(MASTER_REPLICA, MANY_NAMES), ADAPTER);
         once(on(CLUSTER, MANY_NAMES), LETTUCE, JEDIS, REDISSON, ADAPTER);
         for (Workload workload : PLAIN) {
-            goal(on(FIVE_MASTER, workload), REDISSON, JEDIS, LETTUCE);
+            forked(on(FIVE_MASTER, workload), REDISSON, JEDIS, LETTUCE);
         }
-        goal(on(FIVE_MASTER, ALONE).with(new Variation(0, 0, 0, 0, 0, 2)), JEDIS, LETTUCE);
+        forked(on(FIVE_MASTER, ALONE).with(new Variation(0, 0, 0, 0, 0, 2)), JEDIS, LETTUCE);
     }
 
     private void curve(Setting setting, Axis axis, int... points) {
@@ -143,8 +141,8 @@ final class Selections {
         }
     }
 
-    private void goal(Setting setting, String... candidates) {
-        add(effort.withForks(GOAL_FORKS), setting, candidates);
+    private void forked(Setting setting, String... candidates) {
+        add(effort.withForks(FORKS), setting, candidates);
     }
 
     private void once(Setting setting, String... candidates) {

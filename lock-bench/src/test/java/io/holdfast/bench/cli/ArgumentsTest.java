@@ -48,6 +48,11 @@ class ArgumentsTest {
                 .filteredOn(line -> !line.contains("lettuce"))
                 .hasSize(22);
         assertThat(jobs)
+                .filteredOn(job -> List.of("zookeeper", "v4", "redisson-fair", "redisson-fenced")
+                        .contains(job.cell().candidate().id()))
+                .hasSize(4 * 4)
+                .allMatch(job -> job.effort().forks() > 1);
+        assertThat(jobs)
                 .filteredOn(job -> job.cell().variation().held() > 0)
                 .as("a whole period of renewal")
                 .isNotEmpty()

@@ -9,11 +9,12 @@ import org.jspecify.annotations.Nullable;
 /** How a lock is held. Immutable: each {@code with} method returns a copy. */
 public final class LockOptions {
     private static final LockOptions DEFAULTS =
-            new LockOptions(Lease.renewing(Duration.ofSeconds(30)), true, false, null, null);
+            new LockOptions(Lease.renewing(Duration.ofSeconds(30)), true, false, null, null, null);
 
     private final Lease lease;
     private final boolean reentrant;
     private final boolean fair;
+    private final @Nullable Duration minHold;
     private final @Nullable Duration maxHold;
     private final @Nullable Duration longHoldThreshold;
 
@@ -21,11 +22,13 @@ public final class LockOptions {
             Lease lease,
             boolean reentrant,
             boolean fair,
+            @Nullable Duration minHold,
             @Nullable Duration maxHold,
             @Nullable Duration longHoldThreshold) {
         this.lease = lease;
         this.reentrant = reentrant;
         this.fair = fair;
+        this.minHold = minHold;
         this.maxHold = maxHold;
         this.longHoldThreshold = longHoldThreshold;
     }
@@ -37,12 +40,13 @@ public final class LockOptions {
 
     /** How long Redis keeps the lock for a holder that has gone silent. */
     public LockOptions withLease(Lease lease) {
-        return new LockOptions(Objects.requireNonNull(lease, "lease"), reentrant, fair, maxHold, longHoldThreshold);
+        return new LockOptions(
+                Objects.requireNonNull(lease, "lease"), reentrant, fair, minHold, maxHold, longHoldThreshold);
     }
 
     /** With {@code false}, a blocking acquisition belongs to its handle, which any thread may close. */
     public LockOptions withReentrant(boolean reentrant) {
-        return new LockOptions(lease, reentrant, fair, maxHold, longHoldThreshold);
+        return new LockOptions(lease, reentrant, fair, minHold, maxHold, longHoldThreshold);
     }
 
     /**
@@ -50,12 +54,25 @@ public final class LockOptions {
      * then waits in Redis, and the lock is never passed inside the JVM. Redlock and the Redisson adapter refuse it.
      */
     public LockOptions withFair(boolean fair) {
-        return new LockOptions(lease, reentrant, fair, maxHold, longHoldThreshold);
+        return new LockOptions(lease, reentrant, fair, minHold, maxHold, longHoldThreshold);
+    }
+
+    /**
+     * Keeps the lock taken for at least this long after a successful acquisition, so that a scheduled job runs once although several
+     * instances start it a moment apart. That holds even if the handle or the client is closed, or the process dies. Closing the
+     * handle earlier does not wait for that time and is no loss, and nobody enters meanwhile, not even the same thread. A shorter
+     * lease lasts this long the first time. Zero, the default, means none.
+     *
+     * @throws IllegalArgumentException unless it is from zero to 30 days
+     */
+    public LockOptions withMinHold(Duration minHold) {
+        Duration checked = Checks.minHold(minHold).isZero() ? null : minHold;
+        return new LockOptions(lease, reentrant, fair, checked, maxHold, longHoldThreshold);
     }
 
     /** Ends an acquisition after this long with {@link LossCause#MAX_HOLD_REACHED}. At least 10 ms. */
     public LockOptions withMaxHold(Duration maxHold) {
-        return new LockOptions(lease, reentrant, fair, Checks.maxHold(maxHold), longHoldThreshold);
+        return new LockOptions(lease, reentrant, fair, minHold, Checks.maxHold(maxHold), longHoldThreshold);
     }
 
     /**
@@ -68,7 +85,7 @@ public final class LockOptions {
         if (Objects.requireNonNull(threshold, "threshold").compareTo(Duration.ZERO) <= 0) {
             throw new IllegalArgumentException("The long-hold threshold must be positive, but is " + threshold + ".");
         }
-        return new LockOptions(lease, reentrant, fair, maxHold, threshold);
+        return new LockOptions(lease, reentrant, fair, minHold, maxHold, threshold);
     }
 
     public Lease lease() {
@@ -81,6 +98,10 @@ public final class LockOptions {
 
     public boolean isFair() {
         return fair;
+    }
+
+    public Optional<Duration> minHold() {
+        return Optional.ofNullable(minHold);
     }
 
     public Optional<Duration> maxHold() {
@@ -97,18 +118,19 @@ public final class LockOptions {
                 && lease.equals(that.lease)
                 && reentrant == that.reentrant
                 && fair == that.fair
+                && Objects.equals(minHold, that.minHold)
                 && Objects.equals(maxHold, that.maxHold)
                 && Objects.equals(longHoldThreshold, that.longHoldThreshold);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(lease, reentrant, fair, maxHold, longHoldThreshold);
+        return Objects.hash(lease, reentrant, fair, minHold, maxHold, longHoldThreshold);
     }
 
     @Override
     public String toString() {
-        return "LockOptions[lease=" + lease + ", reentrant=" + reentrant + ", fair=" + fair + ", maxHold=" + maxHold
-                + ", longHoldThreshold=" + longHoldThreshold + "]";
+        return "LockOptions[lease=" + lease + ", reentrant=" + reentrant + ", fair=" + fair + ", minHold=" + minHold
+                + ", maxHold=" + maxHold + ", longHoldThreshold=" + longHoldThreshold + "]";
     }
 }

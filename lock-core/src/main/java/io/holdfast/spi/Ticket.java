@@ -6,7 +6,7 @@ import java.util.concurrent.CompletableFuture;
 
 /**
  * One owner id, from its first ask to its release. No request of a ticket, however late or often it reaches the store,
- * may touch another owner's lock or shorten a lease.
+ * may touch another owner's lock, or end a lease while its holder counts on it.
  *
  * <p>The engine has at most one attempt outstanding, and releases only once that has settled, or after a
  * {@linkplain LockBackend#restart restart}. It releases every ticket,
@@ -34,6 +34,15 @@ public interface Ticket {
      */
     default CompletableFuture<Possession> amend(LockMode mode, long token, Duration lease) {
         throw new UnsupportedOperationException("This backend gives only plain locks.");
+    }
+
+    /**
+     * Makes the lock end {@code rest} from now, if this ticket still has it. This alone may shorten a lease. It is asked when the holder
+     * has left before its {@linkplain io.holdfast.LockOptions#withMinHold minimum hold} is over, and only the release follows it, at
+     * that time. Unless it is overridden, the lock of a client that ends meanwhile stays for the whole lease.
+     */
+    default CompletableFuture<Possession> expireAfter(Duration rest, long token) {
+        return extend(rest, token);
     }
 
     /**

@@ -117,6 +117,7 @@ final class AcquireCall implements OpenCalls.Call {
         if (answer.isEmpty()) {
             decide(Without.BUSY);
         } else if (requester.ended || !decide(new Granted(new GrantHandle(context, answer.get(), requester)))) {
+            requester.minHoldEnd = null;
             answer.get().leave(CallMode.NON_BLOCKING);
         }
     }

@@ -73,7 +73,7 @@ final class CompositeGrant implements Grant {
         boolean usable = isUsableUnconfirmed();
         CompletableFuture<Void> stored = WriteCoalescing.during(() -> CompletableFuture.allOf(Stream.concat(
                         entered.stream().filter(part -> part.token() < token).map(part -> part.raiseTo(token)),
-                        fresh.stream().map(part -> part.growTo(options.lease(), token)))
+                        fresh.stream().map(part -> part.growTo(MinHold.firstLease(options), token)))
                 .toArray(CompletableFuture<?>[]::new)));
         return (usable ? CompletableFuture.completedFuture(null) : stored).handle((done, failure) -> {
             if (failure != null) {
@@ -104,7 +104,7 @@ final class CompositeGrant implements Grant {
      * already, and the path's own key shows that token. If the confirmation fails, a renewal has the time to make up for it.
      */
     private boolean isUsableUnconfirmed() {
-        Lease lease = options.lease();
+        Lease lease = MinHold.firstLease(options);
         return claims.isNested()
                 && context.backend().sharesTokensAlongPaths()
                 && lease.isRenewing()

@@ -33,6 +33,7 @@ final class GrantHandle implements LockHandle {
         this.grant = grant;
         this.requester = requester;
         requester.received(this);
+        requester.options.minHold().ifPresent(least -> requester.minHoldEnd = context.now() + least.toNanos());
     }
 
     @Override

@@ -102,6 +102,10 @@ final class HeldLease {
         return removed;
     }
 
+    long token() {
+        return token;
+    }
+
     long mayLastUntil() {
         return mayLastUntil;
     }
@@ -195,6 +199,14 @@ final class HeldLease {
         return amend(Duration.ZERO);
     }
 
+    /** As {@link #weakenTo}, if that is a change, when no caller waits for it. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    void weakenUnasked(LockMode weaker) {
+        if (weaker != mode) {
+            weakenTo(weaker);
+        }
+    }
+
     /** Makes every later grant of this key draw a larger token than this one. */
     CompletableFuture<Void> raiseTo(long least) {
         token = Math.max(token, least);
@@ -212,9 +224,10 @@ final class HeldLease {
         return amend(full.duration());
     }
 
-    /** Takes on a lease of the same length, which may be fixed. */
+    /** Takes on the caller's own lease, which is no longer than the one that it has. */
     void continueUnder(Lease asked) {
         lease = asked;
+        renewBy(asked.isRenewing() ? nextRenewal(context.now(), asked.duration()) : nextCheck(context.now()));
     }
 
     private CompletableFuture<Void> amend(Duration length) {

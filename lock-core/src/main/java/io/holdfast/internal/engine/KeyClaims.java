@@ -53,7 +53,8 @@ record KeyClaims(String name, List<Part> parts) {
     /** One for each part. Several are renewed whatever the lease, since the first may have to wait long for the last. */
     List<LockRequest> requests(LockOptions options, UnaryOperator<LockRequest> adapt) {
         boolean several = parts.size() > 1;
-        Lease lease = several ? Lease.renewing(options.lease().duration()) : options.lease();
+        Lease first = MinHold.firstLease(options);
+        Lease lease = several ? Lease.renewing(first.duration()) : first;
         List<LockRequest> requests = new ArrayList<>(parts.size());
         for (Part part : parts) {
             LockRequest request = LockRequest.exclusive(part.key(), lease)

@@ -144,9 +144,9 @@ final class KeyState {
             }
         }
         // Waiting for the releases keeps the client from being refused by its own leftovers, and bounds their number.
-        if (attempt == null && hold == null && releases.isEmpty()) {
+        if (attempt == null && hold == null && areAllKept(now)) {
             Waiter first = queue.first();
-            retired = first == null;
+            retired = first == null && releases.isEmpty();
             if (first != null && !backoff.isPaused()) {
                 attempt = new AcquireAttempt(context, effects, backoff, queue, first.request, now);
             }
@@ -165,6 +165,11 @@ final class KeyState {
             due = Nanos.earlier(due, releases.get(index).dueAt());
         }
         return due;
+    }
+
+    /** A minimum hold is not waited for here. Redis refuses this client as it does any other, unless an operator has ended it. */
+    private boolean areAllKept(long now) {
+        return releases.isEmpty() || releases.stream().allMatch(release -> release.isKept(now));
     }
 
     private void takeGrant(long now) {
@@ -186,7 +191,7 @@ final class KeyState {
     }
 
     private void passOrRelease(LocalHold vacant, long now) {
-        Waiter next = queue.first();
+        Waiter next = vacant.minHold() == null ? queue.first() : null;
         if (next != null && !vacant.isLost() && handoff != null && handoff.canPassTo(next.request, now)) {
             vacant.released(Possession.HELD);
             admit(handoff, next, now);
@@ -222,6 +227,11 @@ final class KeyState {
         HeldLease lease = ended.lease();
         PendingRelease release = newRelease(lease.ticket(), lease.mayLastUntil(), Priority.URGENT, now);
         release.onFirstAnswer(ended::released, now + Nanos.NEVER);
+        MinHold minHold = ended.minHold();
+        if (minHold != null) {
+            release.keepFor(minHold, lease.token());
+            lease.weakenUnasked(minHold.mode());
+        }
         releases.add(release);
         hold = null;
         lease.end();

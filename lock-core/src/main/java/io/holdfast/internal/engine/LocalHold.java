@@ -42,6 +42,9 @@ final class LocalHold {
 
     private long vacantSince;
 
+    /** What the entries that were closed or lost still ask for. */
+    private @Nullable MinHold minHold;
+
     private @Nullable CompletableFuture<Void> lossReported;
     private volatile long token;
     private volatile long capAt;
@@ -117,18 +120,30 @@ final class LocalHold {
 
     /** The first entry. If its lease is fixed, that is the one that was granted, and it wants no more. */
     Entry enterFirst(LockRequest request, Requester requester) {
+        if (!part && requester.options.minHold().isPresent()) {
+            lease.continueUnder(requester.options.lease());
+        }
         entries.add(new Entry(request, requester, request.lease().isRenewing() ? since : lease.validUntil()));
         return entries.get(0);
     }
 
     /** A re-entry. The lock lasts as long as any open entry asks, so this may lengthen it. */
+    @SuppressWarnings("FutureReturnValueIgnored") // A re-entry does not wait for Redis.
     Entry enterAgain(LockRequest request, Requester requester) {
         long now = context.now();
         Entry entry = new Entry(
                 request, requester, Nanos.validUntil(now, request.lease().duration()));
         entries.add(entry);
         lease.cover(entry.leaseWanted(now), now);
+        if (requester.options.minHold().isPresent()) {
+            lease.extend(request.lease().duration());
+        }
         return entry;
+    }
+
+    @Nullable
+    MinHold minHold() {
+        return minHold;
     }
 
     void checkValidity() {
@@ -140,7 +155,8 @@ final class LocalHold {
     }
 
     long dueAt() {
-        return isCurrent() ? Nanos.earlier(endsAt(), Nanos.earlier(longAt, lease.renewAt())) : endsAt();
+        long due = isCurrent() ? Nanos.earlier(endsAt(), Nanos.earlier(longAt, lease.renewAt())) : endsAt();
+        return minHold == null ? due : Nanos.earlier(due, minHold.until());
     }
 
     /** The watchdog. It renews the lease, unless nobody is left who could close the hold. */
@@ -150,6 +166,10 @@ final class LocalHold {
         }
         if (lease.isRemoved()) {
             lose(LossCause.REMOVED);
+        }
+        if (minHold != null && minHold.isOver(now)) {
+            minHold = null;
+            lease.weakenUnasked(isCurrent() ? neededMode() : lease.mode());
         }
         if (!isCurrent() || !Nanos.reached(now, Nanos.earlier(longAt, lease.renewAt()))) {
             return;
@@ -220,6 +240,7 @@ final class LocalHold {
                     entries.stream().map(entry -> entry.requester).toList();
             LostHolds.Loss lost = new LostHolds.Loss(token, cause, open);
             loss = lost;
+            entries.forEach(entry -> minHold = MinHold.join(minHold, entry.requester, entry.mode));
             if (owner != null && !open.isEmpty() && barsReentry) {
                 context.lostHolds().remember(owner, lease.key(), lost);
             }
@@ -261,12 +282,17 @@ final class LocalHold {
         longAt = now + Nanos.of(options.longHoldThreshold().orElse(Nanos.FOREVER));
     }
 
-    /** Keeps no more than the open entries need: that is a downgrade, or a parent that is closed before its child. */
-    private void weakenAfter(Entry closed) {
-        LockMode needed = LockMode.INTENT_SHARED;
+    private LockMode neededMode() {
+        LockMode needed = minHold == null ? LockMode.INTENT_SHARED : minHold.mode();
         for (int index = 0; index < entries.size() && needed != lease.mode(); index++) {
             needed = Modes.covering(needed, entries.get(index).mode);
         }
+        return needed;
+    }
+
+    /** Keeps no more than is still needed: that is a downgrade, or a parent that is closed before its child. */
+    private void weakenAfter(Entry closed) {
+        LockMode needed = neededMode();
         if (needed == lease.mode()) {
             closed.exit.complete(Exit.CLEAN);
             return;
@@ -300,7 +326,7 @@ final class LocalHold {
         private Entry(LockRequest request, Requester requester, long wantedUntil) {
             this.mode = request.mode();
             this.requester = requester;
-            this.wanted = request.lease();
+            this.wanted = request.isPart() ? request.lease() : requester.options.lease();
             this.wantedUntil = wantedUntil;
         }
 
@@ -353,6 +379,7 @@ final class LocalHold {
             if (index < 0) {
                 return exit;
             }
+            minHold = MinHold.join(minHold, requester, mode);
             entries.remove(index);
             LostHolds.Loss lost = loss;
             if (lost != null && owner != null && entries.isEmpty()) {

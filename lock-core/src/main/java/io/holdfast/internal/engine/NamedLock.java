@@ -177,7 +177,7 @@ final class NamedLock implements DistributedLock {
     }
 
     private Requester newRequester(Thread thread, boolean owns) {
-        return new Requester(thread, owns, options.lease().isRenewing());
+        return new Requester(thread, owns, options);
     }
 
     private void refuseIfOverdue(long deadline) {
@@ -243,6 +243,7 @@ final class NamedLock implements DistributedLock {
             if (outcome instanceof Granted granted) {
                 future.complete(granted.handle());
                 if (future.isCompletedExceptionally() || future.join() != granted.handle()) {
+                    granted.handle().requester.minHoldEnd = null;
                     granted.handle().closeAsync();
                 }
             } else if (outcome instanceof Failed failed) {

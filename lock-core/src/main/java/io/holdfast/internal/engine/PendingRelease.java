@@ -6,11 +6,15 @@ import io.holdfast.spi.Attempt;
 import io.holdfast.spi.LockKey;
 import io.holdfast.spi.Possession;
 import io.holdfast.spi.Ticket;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A ticket on its way out. Its release is sent again and again until Redis has taken it. */
+/**
+ * A ticket on its way out. Its release is sent again and again until Redis has taken it. During a minimum hold, Redis is first told when
+ * that ends, and the release waits until then. The ticket meanwhile still has the lock, so its backend writes that back.
+ */
 final class PendingRelease {
     /** A server that was frozen may run a stale ask when it thaws, after the lease of that ask would have ended. */
     private static final long LEAST_PERSISTENCE = 60_000 * Nanos.MILLISECOND;
@@ -23,6 +27,7 @@ final class PendingRelease {
         READY,
         SENT,
         FAILED,
+        KEPT,
         DONE
     }
 
@@ -39,6 +44,9 @@ final class PendingRelease {
 
     /** When a delay ends, or whoever waits for the first answer goes on without it. */
     private long dueAt;
+
+    private @Nullable MinHold minHold;
+    private long token;
 
     /** An earlier try may have removed the lock unseen. */
     private boolean repeated;
@@ -87,6 +95,16 @@ final class PendingRelease {
         }
     }
 
+    void keepFor(MinHold kept, long lastToken) {
+        minHold = kept;
+        token = lastToken;
+    }
+
+    /** Whether the lock is still meant to stay. */
+    boolean isKept(long now) {
+        return minHold != null && !minHold.isOver(now);
+    }
+
     /** Sends it again without waiting for an answer, which an Error may have swallowed. */
     void restart() {
         turn.end();
@@ -100,19 +118,22 @@ final class PendingRelease {
     void advance(long now, boolean awaited) {
         if (Nanos.reached(now, dueAt)) {
             dueAt = now + Nanos.NEVER;
+            state = state == State.KEPT ? State.READY : state;
             endDelay();
             report(Possession.HELD);
         }
         if (state == State.FAILED && !backoff.isPaused()) {
             state = State.READY;
         }
+        if (state == State.KEPT && context.isClosed()) {
+            state = State.DONE;
+        }
         if (state != State.READY) {
             return;
         }
         if (turn.take(awaited ? Priority.URGENT : priority)) {
             state = State.SENT;
-            boolean again = repeated;
-            effects.request(ticket::release, answer -> answered(again ? Possession.HELD : answer), this::failed);
+            send(now);
         } else if (onFirstAnswer != null) {
             dueAt = Nanos.earlier(dueAt, now + context.commandTimeoutNanos());
         }
@@ -137,6 +158,26 @@ final class PendingRelease {
             effects.listen(relay.released(), this::answered, this::failed);
             return relay.attempted();
         });
+    }
+
+    private void send(long now) {
+        if (minHold != null && isKept(now)) {
+            long until = minHold.until();
+            Duration rest = Duration.ofMillis((until - now) / Nanos.MILLISECOND + 1);
+            effects.await(() -> ticket.expireAfter(rest, token), answer -> expirySet(answer, until), this::failed);
+        } else {
+            boolean again = repeated;
+            effects.request(ticket::release, answer -> answered(again ? Possession.HELD : answer), this::failed);
+        }
+    }
+
+    private void expirySet(Possession possession, long until) {
+        boolean held = possession == Possession.HELD;
+        minHold = held ? minHold : null;
+        state = held ? State.KEPT : State.READY;
+        dueAt = until;
+        turn.end();
+        report(possession);
     }
 
     private void endDelay() {

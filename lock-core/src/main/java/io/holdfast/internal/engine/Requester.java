@@ -1,6 +1,7 @@
 package io.holdfast.internal.engine;
 
 import io.holdfast.LockHandle;
+import io.holdfast.LockOptions;
 import io.holdfast.LossCause;
 import java.lang.ref.WeakReference;
 import org.jspecify.annotations.Nullable;
@@ -18,15 +19,21 @@ final class Requester {
      */
     volatile boolean ended;
 
+    final LockOptions options;
+
+    /** Null unless the caller has its handle and asked for a minimum hold, so a call that fails leaves none. */
+    volatile @Nullable Long minHoldEnd;
+
     /** Under a fixed lease, the lock runs its time whatever becomes of its caller. */
     private final boolean renewing;
 
     private volatile @Nullable WeakReference<LockHandle> handle;
 
-    Requester(Thread thread, boolean owns, boolean renewing) {
+    Requester(Thread thread, boolean owns, LockOptions options) {
         this.thread = thread;
         this.owner = owns ? thread : null;
-        this.renewing = renewing;
+        this.options = options;
+        this.renewing = options.lease().isRenewing();
     }
 
     /** A thread's lock lasts as long as the thread, with or without a handle, so only the other kind is watched. */

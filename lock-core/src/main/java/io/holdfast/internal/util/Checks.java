@@ -79,6 +79,13 @@ public final class Checks {
         return within("lease", lease, LONGEST_LEASE, "from 10 ms to 30 days").truncatedTo(ChronoUnit.MILLIS);
     }
 
+    public static Duration minHold(Duration minHold) {
+        if (notNegative("minimum hold", minHold).compareTo(LONGEST_LEASE) > 0) {
+            throw new IllegalArgumentException("The minimum hold must be at most 30 days, but is " + minHold + ".");
+        }
+        return minHold;
+    }
+
     public static Duration maxHold(Duration maxHold) {
         return within("maximum hold", maxHold, ChronoUnit.FOREVER.getDuration(), "at least 10 ms");
     }

@@ -86,6 +86,26 @@ public interface LockClient extends AutoCloseable {
      */
     DistributedLock lockAll(Collection<String> names, LockOptions options);
 
+    /** The semaphore of that name, with this client's default options. Does no I/O. */
+    default DistributedLock semaphore(String name, int permits) {
+        return semaphore(name, permits, LockOptions.defaults());
+    }
+
+    /**
+     * A lock that at most {@code permits} handles hold at once. Each acquisition takes a permit with a lease and a token of
+     * its own, even if its thread has one already. The permit belongs to its handle, which any thread may close, so {@link
+     * LockOptions#withReentrant} has no effect. Permits and the plain lock of the same name exclude each other. Does no I/O.
+     *
+     * <p>While others hold or await the name with another number of permits, an acquisition fails at once with {@link
+     * LockUnavailableException.Reason#PERMITS_DIFFER}.
+     *
+     * @throws IllegalArgumentException unless there are 1 to 10,000 permits, or if the backend cannot keep to the count, as
+     *     under Redlock
+     */
+    default DistributedLock semaphore(String name, int permits, LockOptions options) {
+        throw new UnsupportedOperationException("This client gives no semaphores.");
+    }
+
     /**
      * Who holds the lock according to Redis, or empty if it is free. The answer can be stale when it arrives.
      *

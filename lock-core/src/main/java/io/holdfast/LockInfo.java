@@ -18,6 +18,7 @@ public final class LockInfo {
     private final int waiters;
     private final LockMode mode;
     private final int holders;
+    private final int permits;
 
     /** For backends. */
     public LockInfo(
@@ -29,6 +30,19 @@ public final class LockInfo {
             int waiters,
             LockMode mode,
             int holders) {
+        this(name, token, holder, age, remaining, waiters, mode, holders, 0);
+    }
+
+    private LockInfo(
+            String name,
+            long token,
+            String holder,
+            Duration age,
+            Duration remaining,
+            int waiters,
+            LockMode mode,
+            int holders,
+            int permits) {
         this.name = name;
         this.token = token;
         this.holder = holder;
@@ -37,6 +51,12 @@ public final class LockInfo {
         this.waiters = waiters;
         this.mode = mode;
         this.holders = holders;
+        this.permits = permits;
+    }
+
+    /** For backends: a copy with the number of permits. */
+    public LockInfo withPermits(int count) {
+        return new LockInfo(name, token, holder, age, remaining, waiters, mode, holders, count);
     }
 
     /** The name, without the key prefix. */
@@ -84,6 +104,11 @@ public final class LockInfo {
         return holders;
     }
 
+    /** How many permits the semaphore has, or 0 unless the mode is {@link LockMode#PERMIT}. */
+    public int permits() {
+        return permits;
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof LockInfo that
@@ -94,17 +119,19 @@ public final class LockInfo {
                 && remaining.equals(that.remaining)
                 && waiters == that.waiters
                 && mode == that.mode
-                && holders == that.holders;
+                && holders == that.holders
+                && permits == that.permits;
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(name, token, holder, age, remaining, waiters, mode, holders);
+        return Objects.hash(name, token, holder, age, remaining, waiters, mode, holders, permits);
     }
 
     @Override
     public String toString() {
         return "LockInfo[" + Text.quote(name) + ", token=" + token + ", holder=" + Text.quote(holder) + ", age=" + age
-                + ", remaining=" + remaining + ", waiters=" + waiters + ", mode=" + mode + ", holders=" + holders + "]";
+                + ", remaining=" + remaining + ", waiters=" + waiters + ", mode=" + mode + ", holders=" + holders
+                + (permits == 0 ? "" : ", permits=" + permits) + "]";
     }
 }

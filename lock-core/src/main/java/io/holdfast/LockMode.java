@@ -11,5 +11,7 @@ public enum LockMode {
     /** A path below is held exclusively. It admits only those who want a path below too. */
     INTENT_EXCLUSIVE,
     /** A path below is held shared. It admits all but an exclusive holder. */
-    INTENT_SHARED
+    INTENT_SHARED,
+    /** One of a semaphore's permits. It admits others up to the number of permits, and readers of the paths below. */
+    PERMIT
 }

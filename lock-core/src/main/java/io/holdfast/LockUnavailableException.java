@@ -25,7 +25,9 @@ public final class LockUnavailableException extends LockException {
         /** Redis may have lost locks, and grants none until their holders have had time to write them back. */
         RECOVERING,
         /** This client has too many calls under way, so Redis was not asked. */
-        OVERLOADED;
+        OVERLOADED,
+        /** The semaphore is held or awaited with another number of permits than this caller's. */
+        PERMITS_DIFFER;
 
         /** Whether it can end by itself. A waiting call tries again through these, and fails at once on the others. */
         public boolean isTransient() {

@@ -54,11 +54,20 @@ public interface LockBackend extends AutoCloseable {
     default void check(LockRequest request) {
         if (!request.isPassable() || request.isPart()) {
             throw new IllegalArgumentException(
-                    "This backend gives only plain locks: no fair, read-write, hierarchical or multi-name ones.");
+                    "This backend gives only plain locks: no fair, read-write, hierarchical or multi-name ones, and no semaphores.");
         }
         if (request.isBesideRedisson()) {
             throw new IllegalArgumentException("This backend cannot work beside Redisson.");
         }
+    }
+
+    /**
+     * Whether this backend admits at most {@link LockRequest#permits()} holders in {@link io.holdfast.LockMode#PERMIT}, and fails a
+     * request with {@link LockUnavailableException.Reason#PERMITS_DIFFER} while the key is held or awaited with another number.
+     * Otherwise the client refuses semaphores, whatever {@link #check} says.
+     */
+    default boolean countsPermits() {
+        return false;
     }
 
     /**

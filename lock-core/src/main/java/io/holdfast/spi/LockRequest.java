@@ -8,42 +8,54 @@ public final class LockRequest {
     private final LockKey key;
     private final Lease lease;
     private final LockMode mode;
+    private final int permits;
     private final Precedence precedence;
     private final boolean part;
     private final boolean besideRedisson;
 
     private LockRequest(
-            LockKey key, Lease lease, LockMode mode, Precedence precedence, boolean part, boolean besideRedisson) {
+            LockKey key,
+            Lease lease,
+            LockMode mode,
+            int permits,
+            Precedence precedence,
+            boolean part,
+            boolean besideRedisson) {
         this.key = key;
         this.lease = lease;
         this.mode = mode;
+        this.permits = permits;
         this.precedence = precedence;
         this.part = part;
         this.besideRedisson = besideRedisson;
     }
 
     public static LockRequest exclusive(LockKey key, Lease lease) {
-        return new LockRequest(key, lease, LockMode.EXCLUSIVE, Precedence.USUAL, false, false);
+        return new LockRequest(key, lease, LockMode.EXCLUSIVE, 1, Precedence.USUAL, false, false);
     }
 
     public LockRequest withLease(Lease other) {
-        return new LockRequest(key, other, mode, precedence, part, besideRedisson);
+        return new LockRequest(key, other, mode, permits, precedence, part, besideRedisson);
     }
 
     public LockRequest withMode(LockMode other) {
-        return new LockRequest(key, lease, other, precedence, part, besideRedisson);
+        return new LockRequest(key, lease, other, permits, precedence, part, besideRedisson);
+    }
+
+    public LockRequest withPermits(int other) {
+        return new LockRequest(key, lease, mode, other, precedence, part, besideRedisson);
     }
 
     public LockRequest withPrecedence(Precedence other) {
-        return new LockRequest(key, lease, mode, other, part, besideRedisson);
+        return new LockRequest(key, lease, mode, permits, other, part, besideRedisson);
     }
 
     public LockRequest asPart() {
-        return new LockRequest(key, lease, mode, precedence, true, besideRedisson);
+        return new LockRequest(key, lease, mode, permits, precedence, true, besideRedisson);
     }
 
     public LockRequest besideRedisson() {
-        return new LockRequest(key, lease, mode, precedence, part, true);
+        return new LockRequest(key, lease, mode, permits, precedence, part, true);
     }
 
     public LockKey key() {
@@ -56,6 +68,11 @@ public final class LockRequest {
 
     public LockMode mode() {
         return mode;
+    }
+
+    /** How many may hold the key at once in {@link LockMode#PERMIT}. It means nothing in any other mode. */
+    public int permits() {
+        return permits;
     }
 
     public Precedence precedence() {

@@ -52,6 +52,11 @@ record OwnPrefixRequired(LockBackend backend) implements LockBackend {
     }
 
     @Override
+    public boolean countsPermits() {
+        return backend.countsPermits();
+    }
+
+    @Override
     public Duration commandTimeout() {
         return backend.commandTimeout();
     }

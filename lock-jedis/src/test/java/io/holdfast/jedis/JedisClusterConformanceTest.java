@@ -9,11 +9,13 @@ import io.holdfast.testkit.conformance.ClaimsHandOver;
 import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
 import io.holdfast.testkit.conformance.ClaimsPaths;
 import io.holdfast.testkit.conformance.ClaimsRecovery;
+import io.holdfast.testkit.conformance.ClaimsSemaphores;
 import io.holdfast.testkit.conformance.ClusterConformance;
 import io.holdfast.testkit.conformance.LogsToStandardError;
 
 class JedisClusterConformanceTest extends ClusterConformance
         implements ClaimsMultiNameLocks,
+                ClaimsSemaphores,
                 ClaimsPaths,
                 ClaimsFairLocks,
                 ClaimsAcksAfterAsk,

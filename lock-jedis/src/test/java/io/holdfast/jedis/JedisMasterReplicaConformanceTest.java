@@ -8,11 +8,13 @@ import io.holdfast.testkit.conformance.ClaimsHandOver;
 import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
 import io.holdfast.testkit.conformance.ClaimsPaths;
 import io.holdfast.testkit.conformance.ClaimsRecovery;
+import io.holdfast.testkit.conformance.ClaimsSemaphores;
 import io.holdfast.testkit.conformance.LogsToStandardError;
 import io.holdfast.testkit.conformance.MasterReplicaConformance;
 
 class JedisMasterReplicaConformanceTest extends MasterReplicaConformance
         implements ClaimsMultiNameLocks,
+                ClaimsSemaphores,
                 ClaimsPaths,
                 ClaimsFairLocks,
                 ClaimsFewRequests,

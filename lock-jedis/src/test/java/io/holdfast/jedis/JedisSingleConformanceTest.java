@@ -9,11 +9,13 @@ import io.holdfast.testkit.conformance.ClaimsHostedServices;
 import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
 import io.holdfast.testkit.conformance.ClaimsPaths;
 import io.holdfast.testkit.conformance.ClaimsRecovery;
+import io.holdfast.testkit.conformance.ClaimsSemaphores;
 import io.holdfast.testkit.conformance.LogsToStandardError;
 import io.holdfast.testkit.conformance.SingleConformance;
 
 class JedisSingleConformanceTest extends SingleConformance
         implements ClaimsMultiNameLocks,
+                ClaimsSemaphores,
                 ClaimsHostedServices,
                 ClaimsPaths,
                 ClaimsFairLocks,

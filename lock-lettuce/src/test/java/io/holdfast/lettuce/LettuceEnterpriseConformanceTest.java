@@ -8,12 +8,13 @@ import io.holdfast.testkit.conformance.ClaimsFairLocks;
 import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
 import io.holdfast.testkit.conformance.ClaimsPaths;
 import io.holdfast.testkit.conformance.ClaimsRecovery;
+import io.holdfast.testkit.conformance.ClaimsSemaphores;
 import io.holdfast.testkit.conformance.HostedConformance;
 import org.junit.jupiter.api.Tag;
 
 @Tag("full")
 class LettuceEnterpriseConformanceTest extends HostedConformance
-        implements ClaimsMultiNameLocks, ClaimsPaths, ClaimsFairLocks, ClaimsRecovery {
+        implements ClaimsMultiNameLocks, ClaimsSemaphores, ClaimsPaths, ClaimsFairLocks, ClaimsRecovery {
     LettuceEnterpriseConformanceTest() {
         super(HostedService.REDIS_ENTERPRISE, Layout.SINGLE);
     }

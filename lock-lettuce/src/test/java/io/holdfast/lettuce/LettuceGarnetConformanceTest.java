@@ -7,12 +7,13 @@ import io.holdfast.testkit.Layout;
 import io.holdfast.testkit.conformance.ClaimsFairLocks;
 import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
 import io.holdfast.testkit.conformance.ClaimsPaths;
+import io.holdfast.testkit.conformance.ClaimsSemaphores;
 import io.holdfast.testkit.conformance.HostedConformance;
 import org.junit.jupiter.api.Tag;
 
 @Tag("full")
 class LettuceGarnetConformanceTest extends HostedConformance
-        implements ClaimsMultiNameLocks, ClaimsPaths, ClaimsFairLocks {
+        implements ClaimsMultiNameLocks, ClaimsSemaphores, ClaimsPaths, ClaimsFairLocks {
     LettuceGarnetConformanceTest() {
         super(HostedService.GARNET, Layout.SINGLE);
     }

@@ -63,11 +63,18 @@ public final class InMemoryBackend implements LockBackend {
     @Override
     public CompletableFuture<Void> checkAvailable(String keyPrefix) {
         String outage = outage();
-        return outage == null ? CompletableFuture.completedFuture(null) : failed("Locks are unavailable: " + outage);
+        return outage == null
+                ? CompletableFuture.completedFuture(null)
+                : failed(Reason.UNREACHABLE, "Locks are unavailable: " + outage);
     }
 
     @Override
     public boolean sharesTokensAlongPaths() {
+        return true;
+    }
+
+    @Override
+    public boolean countsPermits() {
         return true;
     }
 
@@ -91,9 +98,13 @@ public final class InMemoryBackend implements LockBackend {
         if (outage == null) {
             return CompletableFuture.completedFuture(operation.get());
         }
+        return failed(key, Reason.UNREACHABLE, outage);
+    }
+
+    private static <T> CompletableFuture<T> failed(LockKey key, Reason reason, String why) {
         // A line break in a name could forge a line in a log.
         String name = key.name().replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", "?");
-        return failed("Lock \"" + name + "\" is unavailable: " + outage);
+        return failed(reason, "Lock \"" + name + "\" is unavailable: " + why);
     }
 
     private @Nullable String outage() {
@@ -103,8 +114,8 @@ public final class InMemoryBackend implements LockBackend {
         return locks.isAvailable() ? null : "the in-memory store was made unavailable.";
     }
 
-    private static <T> CompletableFuture<T> failed(String message) {
-        return CompletableFuture.failedFuture(new LockUnavailableException(Reason.UNREACHABLE, message, null));
+    private static <T> CompletableFuture<T> failed(Reason reason, String message) {
+        return CompletableFuture.failedFuture(new LockUnavailableException(reason, message, null));
     }
 
     private final class InMemoryTicket implements Ticket {
@@ -116,8 +127,10 @@ public final class InMemoryBackend implements LockBackend {
 
         @Override
         public CompletableFuture<Attempt> attempt(Ask ask) {
-            return request(
-                    stored.key(), () -> locks.attempt(stored, !ask.patience().isZero()));
+            String outage = outage();
+            return outage == null
+                    ? locks.attempt(stored, !ask.patience().isZero(), this::otherPermits)
+                    : failed(stored.key(), Reason.UNREACHABLE, outage);
         }
 
         @Override
@@ -136,6 +149,15 @@ public final class InMemoryBackend implements LockBackend {
         @Override
         public CompletableFuture<Possession> release(CallMode mode) {
             return request(stored.key(), () -> locks.release(stored));
+        }
+
+        private CompletableFuture<Attempt> otherPermits(int inUse) {
+            return failed(
+                    stored.key(),
+                    Reason.PERMITS_DIFFER,
+                    "this caller gives the semaphore " + stored.request.permits()
+                            + " permits, but others hold or await it with " + inUse
+                            + ". Use one number everywhere. It can change once nobody holds or awaits a permit.");
         }
     }
 }

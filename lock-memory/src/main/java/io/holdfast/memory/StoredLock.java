@@ -23,8 +23,21 @@ final class StoredLock {
     /** The waiters of {@link Precedence#AHEAD}, who need not wait for their turn. They stand in the queue too. */
     private final Set<StoredTicket> overtakers = new LinkedHashSet<>();
 
+    private int waitersForPermits;
+
+    /** The number of permits that the last holder or waiter of a permit has asked for. */
+    private int permits;
+
+    /** The number of permits with which the lock is held or awaited, or 0 if it is not. */
+    int permitsInUse() {
+        return waitersForPermits > 0 || heldModes.containsKey(LockMode.PERMIT) ? permits : 0;
+    }
+
     /** Whether the ticket can be granted the lock now. */
     boolean admits(StoredTicket ticket) {
+        if (ticket.isPermit() && heldModes.getOrDefault(LockMode.PERMIT, 0) >= ticket.request.permits()) {
+            return false;
+        }
         if (heldModes.keySet().stream().anyMatch(held -> conflict(held, ticket.mode))) {
             return false;
         }
@@ -58,17 +71,29 @@ final class StoredLock {
         if (ticket.request.precedence() == Precedence.AHEAD) {
             overtakers.add(ticket);
         }
-        return queue.add(ticket);
+        boolean added = queue.add(ticket);
+        if (added && ticket.isPermit()) {
+            waitersForPermits++;
+            permits = ticket.request.permits();
+        }
+        return added;
     }
 
     boolean dequeue(StoredTicket ticket) {
         overtakers.remove(ticket);
-        return queue.remove(ticket);
+        boolean removed = queue.remove(ticket);
+        if (removed && ticket.isPermit()) {
+            waitersForPermits--;
+        }
+        return removed;
     }
 
     void addHolder(StoredTicket ticket) {
         holders.add(ticket);
         heldModes.merge(ticket.mode, 1, Integer::sum);
+        if (ticket.isPermit()) {
+            permits = ticket.request.permits();
+        }
     }
 
     void removeHolder(StoredTicket ticket) {
@@ -93,7 +118,7 @@ final class StoredLock {
         return switch (one) {
             case EXCLUSIVE -> true;
             case INTENT_SHARED -> other == LockMode.EXCLUSIVE;
-            case SHARED, INTENT_EXCLUSIVE -> other != one && other != LockMode.INTENT_SHARED;
+            case SHARED, INTENT_EXCLUSIVE, PERMIT -> other != one && other != LockMode.INTENT_SHARED;
         };
     }
 }

@@ -17,8 +17,10 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 
 /**
@@ -66,20 +68,14 @@ final class StoredLocks {
         this.available = available;
     }
 
-    Attempt attempt(StoredTicket ticket, boolean mayWait) {
+    /** @param otherPermits gives the answer if the semaphore is in use with another number of permits */
+    CompletableFuture<Attempt> attempt(
+            StoredTicket ticket, boolean mayWait, IntFunction<CompletableFuture<Attempt>> otherPermits) {
         return update(ticket.key(), lock -> {
-            Duration lease = ticket.request.lease().duration();
-            if (ticket.released) {
-                return new Attempt.Busy(FASTEST_POLL);
-            }
-            if (ticket.holding) {
-                change(lock, ticket, ticket.mode, lease);
-            } else if (lock.admits(ticket)) {
-                grant(lock, ticket, lease);
-            } else {
-                return refuse(lock, ticket, mayWait);
-            }
-            return new Attempt.Granted(ticket.token, 0, lease);
+            int inUse = lock.permitsInUse();
+            return ticket.isPermit() && inUse != 0 && inUse != ticket.request.permits()
+                    ? otherPermits.apply(inUse)
+                    : CompletableFuture.completedFuture(decide(lock, ticket, mayWait));
         });
     }
 
@@ -127,14 +123,15 @@ final class StoredLocks {
                 lock -> lock.holders().stream()
                         .min(Comparator.comparingLong(holder -> holder.token))
                         .map(holder -> new LockInfo(
-                                key.name(),
-                                holder.token,
-                                THIS_PROCESS,
-                                Duration.ofNanos(now - holder.grantedAt),
-                                Duration.ofNanos(holder.expiresAt - now),
-                                lock.waiters(),
-                                holder.mode,
-                                lock.holders().size())));
+                                        key.name(),
+                                        holder.token,
+                                        THIS_PROCESS,
+                                        Duration.ofNanos(now - holder.grantedAt),
+                                        Duration.ofNanos(holder.expiresAt - now),
+                                        lock.waiters(),
+                                        holder.mode,
+                                        lock.holders().size())
+                                .withPermits(holder.isPermit() ? holder.request.permits() : 0)));
     }
 
     /** As on Redis, the holder finds out at its next renewal or release. */
@@ -226,6 +223,21 @@ final class StoredLocks {
             }
         }
         return served;
+    }
+
+    private Attempt decide(StoredLock lock, StoredTicket ticket, boolean mayWait) {
+        Duration lease = ticket.request.lease().duration();
+        if (ticket.released) {
+            return new Attempt.Busy(FASTEST_POLL);
+        }
+        if (ticket.holding) {
+            change(lock, ticket, ticket.mode, lease);
+        } else if (lock.admits(ticket)) {
+            grant(lock, ticket, lease);
+        } else {
+            return refuse(lock, ticket, mayWait);
+        }
+        return new Attempt.Granted(ticket.token, 0, lease);
     }
 
     private Attempt refuse(StoredLock lock, StoredTicket ticket, boolean mayWait) {

@@ -40,6 +40,10 @@ final class StoredTicket {
         this.mode = request.mode();
     }
 
+    boolean isPermit() {
+        return mode == LockMode.PERMIT;
+    }
+
     LockKey key() {
         return request.key();
     }

@@ -7,9 +7,15 @@ import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
 import io.holdfast.testkit.conformance.ClaimsNoStarvation;
 import io.holdfast.testkit.conformance.ClaimsOutageReports;
 import io.holdfast.testkit.conformance.ClaimsPaths;
+import io.holdfast.testkit.conformance.ClaimsSemaphores;
 
 class InMemoryConformanceTest extends BackendConformance
-        implements ClaimsFairLocks, ClaimsPaths, ClaimsMultiNameLocks, ClaimsNoStarvation, ClaimsOutageReports {
+        implements ClaimsFairLocks,
+                ClaimsPaths,
+                ClaimsMultiNameLocks,
+                ClaimsSemaphores,
+                ClaimsNoStarvation,
+                ClaimsOutageReports {
     private final InMemoryStore store = new InMemoryStore();
 
     @Override

@@ -59,7 +59,7 @@ final class RLockTaker implements ExternalLock {
 
     @Override
     public void check(LockRequest request) {
-        if (request.isPassable()) {
+        if (request.isPassable() || (request.mode() == LockMode.PERMIT && request.precedence() != Precedence.FAIR)) {
             return;
         }
         String why = request.precedence() == Precedence.FAIR

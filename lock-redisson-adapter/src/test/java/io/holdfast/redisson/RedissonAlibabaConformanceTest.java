@@ -5,12 +5,13 @@ import io.holdfast.spi.LockBackend;
 import io.holdfast.testkit.HostedService;
 import io.holdfast.testkit.Layout;
 import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
+import io.holdfast.testkit.conformance.ClaimsSemaphores;
 import io.holdfast.testkit.conformance.HostedConformance;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 
 @Tag("full")
-class RedissonAlibabaConformanceTest extends HostedConformance implements ClaimsMultiNameLocks {
+class RedissonAlibabaConformanceTest extends HostedConformance implements ClaimsMultiNameLocks, ClaimsSemaphores {
     RedissonAlibabaConformanceTest() {
         super(HostedService.ALIBABA_PROXY, Layout.SINGLE);
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.holdfast.BackendOptions;
+import io.holdfast.DistributedLock;
 import io.holdfast.Lease;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
@@ -73,6 +74,27 @@ class RedissonBackendTest extends Rig {
 
         locks.close();
         assertThat(plain.isHeldByThread(1)).isTrue();
+    }
+
+    @Test
+    void permitsAndAPlainLockExcludeAndWakeEachOther() throws Exception {
+        RedissonClient client = application(server.uri(), config -> {});
+        DistributedLock semaphore = closeLater(LockClient.create(RedissonBackend.using(client, PATIENT)))
+                .semaphore(NAME, 2);
+        RLock plain = client.getLock(KEY);
+
+        plain.lock(5, TimeUnit.MINUTES);
+        assertThat(semaphore.tryAcquire()).isEmpty();
+        List<CompletableFuture<LockHandle>> ours = List.of(semaphore.acquireAsync(LONG), semaphore.acquireAsync(LONG));
+        plain.unlock();
+        LockHandle last = result(ours.get(1));
+        result(ours.get(0)).close();
+
+        assertThat(plain.tryLock()).isFalse();
+        last.extend(Duration.ofMinutes(5));
+        CompletableFuture<Void> theirs = plain.lockAsync(1).toCompletableFuture();
+        last.close();
+        result(theirs);
     }
 
     @ParameterizedTest

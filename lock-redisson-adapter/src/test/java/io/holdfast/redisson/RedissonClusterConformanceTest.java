@@ -5,12 +5,14 @@ import io.holdfast.spi.LockBackend;
 import io.holdfast.testkit.conformance.ClaimsAcksAfterAsk;
 import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
 import io.holdfast.testkit.conformance.ClaimsRecovery;
+import io.holdfast.testkit.conformance.ClaimsSemaphores;
 import io.holdfast.testkit.conformance.ClusterConformance;
 import io.holdfast.testkit.conformance.LogsToStandardError;
 import java.util.List;
 
 class RedissonClusterConformanceTest extends ClusterConformance
         implements ClaimsMultiNameLocks,
+                ClaimsSemaphores,
                 ClaimsAcksAfterAsk,
                 ClaimsRecovery,
                 RecoversOnSuppliedRedisson,

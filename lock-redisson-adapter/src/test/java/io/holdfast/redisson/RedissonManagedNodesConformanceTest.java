@@ -6,12 +6,14 @@ import io.holdfast.testkit.HostedService;
 import io.holdfast.testkit.Layout;
 import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
 import io.holdfast.testkit.conformance.ClaimsRecovery;
+import io.holdfast.testkit.conformance.ClaimsSemaphores;
 import io.holdfast.testkit.conformance.HostedConformance;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 
 @Tag("full")
-class RedissonManagedNodesConformanceTest extends HostedConformance implements ClaimsMultiNameLocks, ClaimsRecovery {
+class RedissonManagedNodesConformanceTest extends HostedConformance
+        implements ClaimsMultiNameLocks, ClaimsSemaphores, ClaimsRecovery {
     RedissonManagedNodesConformanceTest() {
         super(HostedService.MANAGED_NODES, Layout.SINGLE);
     }

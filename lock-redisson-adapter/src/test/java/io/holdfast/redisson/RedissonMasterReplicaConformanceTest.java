@@ -4,12 +4,17 @@ import io.holdfast.Topology;
 import io.holdfast.spi.LockBackend;
 import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
 import io.holdfast.testkit.conformance.ClaimsRecovery;
+import io.holdfast.testkit.conformance.ClaimsSemaphores;
 import io.holdfast.testkit.conformance.LogsToStandardError;
 import io.holdfast.testkit.conformance.MasterReplicaConformance;
 import java.util.List;
 
 class RedissonMasterReplicaConformanceTest extends MasterReplicaConformance
-        implements ClaimsMultiNameLocks, ClaimsRecovery, RecoversOnSuppliedRedisson, LogsToStandardError {
+        implements ClaimsMultiNameLocks,
+                ClaimsSemaphores,
+                ClaimsRecovery,
+                RecoversOnSuppliedRedisson,
+                LogsToStandardError {
     @Override
     protected LockBackend connect(Topology topology) {
         return RedissonBackend.connect(topology);

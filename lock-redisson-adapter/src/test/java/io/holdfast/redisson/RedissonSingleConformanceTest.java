@@ -5,12 +5,14 @@ import io.holdfast.spi.LockBackend;
 import io.holdfast.testkit.conformance.ClaimsHostedServices;
 import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
 import io.holdfast.testkit.conformance.ClaimsRecovery;
+import io.holdfast.testkit.conformance.ClaimsSemaphores;
 import io.holdfast.testkit.conformance.LogsToStandardError;
 import io.holdfast.testkit.conformance.SingleConformance;
 import java.util.List;
 
 class RedissonSingleConformanceTest extends SingleConformance
         implements ClaimsMultiNameLocks,
+                ClaimsSemaphores,
                 ClaimsHostedServices,
                 ClaimsRecovery,
                 RecoversOnSuppliedRedisson,

@@ -118,6 +118,23 @@ public final class Engine implements LockClient {
     }
 
     @Override
+    public DistributedLock semaphore(String name, int permits) {
+        return semaphore(name, permits, settings.defaultOptions());
+    }
+
+    /** A thread that takes permits to hand them to workers must get a new one each time, so none belongs to a thread. */
+    @Override
+    public DistributedLock semaphore(String name, int permits, LockOptions options) {
+        DistributedLock semaphore = lock(
+                KeyClaims.ofPermit(key(LockPath.of(name)), Checks.permits(permits)),
+                Objects.requireNonNull(options, "options").withReentrant(false));
+        if (!context.backend().countsPermits()) {
+            throw new IllegalArgumentException("This backend gives no semaphores: it does not count permits.");
+        }
+        return semaphore;
+    }
+
+    @Override
     public Optional<LockInfo> inspect(String name) {
         return inspect(LockPath.of(name));
     }

@@ -16,7 +16,15 @@ import java.util.function.UnaryOperator;
  * What a lock of any kind stands for: keys, each in a mode. Every client takes them in the same order (names sorted,
  * ancestors first), so no two can wait for each other.
  */
-record KeyClaims(String name, List<Part> parts) {
+record KeyClaims(String name, List<Part> parts, int permits) {
+
+    private KeyClaims(String name, List<Part> parts) {
+        this(name, parts, 1);
+    }
+
+    static KeyClaims ofPermit(LockKey key, int permits) {
+        return new KeyClaims(key.name(), List.of(new Part(key, LockMode.PERMIT)), permits);
+    }
 
     static KeyClaims of(LockKey key, LockMode mode) {
         Part leaf = new Part(key, mode);
@@ -45,6 +53,10 @@ record KeyClaims(String name, List<Part> parts) {
         return parts.get(parts.size() - 1);
     }
 
+    boolean isPermit() {
+        return last().mode() == LockMode.PERMIT;
+    }
+
     /** Whether the parts are a path and its ancestors. */
     boolean isNested() {
         return !last().key().isRoot();
@@ -59,6 +71,7 @@ record KeyClaims(String name, List<Part> parts) {
         for (Part part : parts) {
             LockRequest request = LockRequest.exclusive(part.key(), lease)
                     .withMode(part.mode())
+                    .withPermits(permits)
                     .withPrecedence(options.isFair() ? Precedence.FAIR : Precedence.USUAL);
             requests.add(adapt.apply(several ? request.asPart() : request));
         }

@@ -87,7 +87,7 @@ final class LockView implements Lock {
     }
 
     private <E extends Exception> boolean take(Acquire<E> acquire) throws E {
-        if (!options.isReentrant() && entries.latest(claims) != null) {
+        if (!options.isReentrant() && !claims.isPermit() && entries.latest(claims) != null) {
             throw Reentry.notReentrant(lock.name());
         }
         if (!(acquire.run().orElse(null) instanceof GrantHandle handle)) {

@@ -71,7 +71,7 @@ record Reentry(List<KeyGrant> entered, List<LockRequest> wanted) {
             return null;
         }
         boolean reentrant = requester.owner != null;
-        if (reentrant && hold.serves(request)) {
+        if (reentrant && request.mode() != LockMode.PERMIT && hold.serves(request)) {
             return new Found(hold.enterAgain(request, requester));
         }
         LockMode held = hold.lease().mode();
@@ -81,6 +81,9 @@ record Reentry(List<KeyGrant> entered, List<LockRequest> wanted) {
         }
         if (Modes.conflict(held, request.mode())) {
             String name = request.key().name();
+            if (held == LockMode.PERMIT || request.mode() == LockMode.PERMIT) {
+                throw permitBesideLock(name);
+            }
             throw reentrant ? upgrade(name) : notReentrant(name);
         }
         return new Found(null);
@@ -90,6 +93,12 @@ record Reentry(List<KeyGrant> entered, List<LockRequest> wanted) {
         return new SelfDeadlockException("Lock " + Text.quote(name)
                 + " is held by this very thread for reading, so a request to write would wait for itself. "
                 + "Close the read lock first, or write first and then downgrade.");
+    }
+
+    private static IllegalStateException permitBesideLock(String name) {
+        return new SelfDeadlockException("Lock " + Text.quote(name)
+                + " is held by this very thread, and a semaphore and a lock of one name exclude each other, "
+                + "so this request would wait for itself. Give them different names.");
     }
 
     private static IllegalStateException parentOfOwn(String name) {

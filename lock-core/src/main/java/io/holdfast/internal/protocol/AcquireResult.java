@@ -6,7 +6,8 @@ import java.time.Duration;
 /**
  * What one master says to a request for a lock.
  *
- * @param value the token if granted; if busy, the milliseconds left or -1; if young, the seconds until it may vote
+ * @param value the token if granted; if busy, the milliseconds left or -1; if young, the seconds until it may vote;
+ *     else the number of permits in use
  * @param micros a Redlock master's time, else 0
  * @param runId a Redlock master's run id, or {@link ServerInfo#NOT_REPORTED}
  */
@@ -21,7 +22,9 @@ public record AcquireResult(Kind kind, long value, long micros, String runId) {
         GRANTED,
         BUSY,
         /** A Redlock master that restarted too recently to vote. */
-        YOUNG
+        YOUNG,
+        /** A semaphore that is in use with another number of permits. */
+        OTHER_PERMITS
     }
 
     static AcquireResult parse(String text) {
@@ -30,6 +33,7 @@ public record AcquireResult(Kind kind, long value, long micros, String runId) {
             case "granted" -> Kind.GRANTED;
             case "busy" -> Kind.BUSY;
             case "young" -> Kind.YOUNG;
+            case "permits" -> Kind.OTHER_PERMITS;
             default -> throw new IllegalArgumentException(text);
         };
         long value = Long.parseLong(words[1]);

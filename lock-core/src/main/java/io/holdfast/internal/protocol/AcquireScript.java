@@ -70,7 +70,7 @@ final class AcquireScript {
             case FAIR -> " fair ";
             case AHEAD -> " ahead ";
         };
-        return ModeNames.of(mode) + place + service;
+        return spec.modeName(mode) + place + service;
     }
 
     private static byte[] encode(Master master, Ballot ballot) {

@@ -281,7 +281,7 @@ final class HeldEntry {
                 Bytes.of(owner),
                 Bytes.of(TimeUnit.NANOSECONDS.toMillis(requestedUntil - now) + 1),
                 Bytes.of(token),
-                Bytes.of(ModeNames.of(mode)),
+                Bytes.of(spec.modeName(mode)),
                 Bytes.of(lastToken),
                 ClientId.PROCESS,
                 Bytes.of(TimeUnit.NANOSECONDS.toMicros(now - grantedAt)),

@@ -47,6 +47,11 @@ public record KeyFormat(String prefix) {
         return ModeNames.parse(stored);
     }
 
+    /** The number of permits that a stored mode names, or 0 if it is no permit. */
+    public static int permits(String storedMode) {
+        return ModeNames.permitsIn(storedMode);
+    }
+
     /** Whether an epoch record with this identity was written on this run of the server. */
     public static boolean identifies(String identity, ServerInfo server) {
         return Epoch.fits(identity, server);

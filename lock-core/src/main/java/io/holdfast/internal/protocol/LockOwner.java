@@ -73,7 +73,8 @@ public final class LockOwner {
         this.master = master;
         this.spec = spec;
         this.ownerBytes = Bytes.of(owner);
-        this.external = externalLock == null
+        // The library's lock admits one holder, so a permit is taken by the script alone.
+        this.external = externalLock == null || spec.request().mode() == LockMode.PERMIT
                 ? null
                 : externalLock.newOwner(spec.keys().key().rootText());
         this.place = new QueuePlace(master, spec, owner, listener);
@@ -340,6 +341,9 @@ public final class LockOwner {
             granted = false;
             throw MasterFailure.recovering(master.address());
         }
+        if (result.kind() == AcquireResult.Kind.OTHER_PERMITS) {
+            throw MasterFailure.otherPermits(spec.request().permits(), result.value());
+        }
         if (queued) {
             place.queued(sent, result.value());
         } else if (granted) {
@@ -388,7 +392,7 @@ public final class LockOwner {
     private List<byte[]> extension(Duration lease, long token) {
         entry.extending(mode, token, lease);
         return Master.arguments(
-                Scripts.EXTEND, ownerBytes, Bytes.of(lease.toMillis()), Bytes.of(token), Bytes.of(ModeNames.of(mode)));
+                Scripts.EXTEND, ownerBytes, Bytes.of(lease.toMillis()), Bytes.of(token), Bytes.of(spec.modeName(mode)));
     }
 
     private OptionalLong storedToken(ScriptReply reply, long sentAt, Duration lease) {

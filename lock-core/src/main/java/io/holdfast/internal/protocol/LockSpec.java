@@ -1,6 +1,7 @@
 package io.holdfast.internal.protocol;
 
 import io.holdfast.Lease;
+import io.holdfast.LockMode;
 import io.holdfast.spi.LockRequest;
 import java.time.Duration;
 
@@ -35,6 +36,11 @@ public record LockSpec(LockKeys keys, LockRequest request) {
      */
     public int spareTokens() {
         return lease().isRenewing() && request.isPassable() && !request.isBesideRedisson() ? SPARE_TOKENS : 0;
+    }
+
+    /** How the scripts spell a mode of this request's owner, which may have been weakened since. */
+    String modeName(LockMode mode) {
+        return ModeNames.of(mode, request.permits());
     }
 
     /** An offer lasts until at least this long after the waiter's last request left. */

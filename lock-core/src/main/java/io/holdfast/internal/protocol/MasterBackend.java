@@ -72,6 +72,11 @@ public final class MasterBackend implements LockBackend {
     }
 
     @Override
+    public boolean countsPermits() {
+        return true;
+    }
+
+    @Override
     public Duration commandTimeout() {
         return master.options().commandTimeout();
     }

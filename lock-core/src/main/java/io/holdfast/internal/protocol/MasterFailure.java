@@ -112,6 +112,14 @@ public final class MasterFailure extends RuntimeException {
                 null);
     }
 
+    static MasterFailure otherPermits(int asked, long inUse) {
+        return new MasterFailure(
+                Reason.PERMITS_DIFFER,
+                "this caller gives the semaphore " + asked + " permits, but others hold or await it with " + inUse
+                        + ". Use one number everywhere. It can change once nobody holds or awaits a permit.",
+                null);
+    }
+
     static MasterFailure silent(String address) {
         return new MasterFailure(Reason.UNREACHABLE, "Redis at " + address + " did not answer in time.", null);
     }

@@ -1,7 +1,6 @@
 package io.holdfast.internal.protocol;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.holdfast.LockMode;
 import io.holdfast.internal.util.Scheduler;
 import io.holdfast.spi.LockKey;
 import io.holdfast.spi.Precedence;
@@ -70,11 +69,11 @@ final class WaitGroups {
         }
     }
 
-    private record Key(LockKey lock, LockMode mode, Precedence precedence) {
+    private record Key(LockKey lock, String mode, Precedence precedence) {
         static Key of(Member member) {
             return new Key(
                     member.spec().request().key(),
-                    member.spec().request().mode(),
+                    member.spec().modeName(member.spec().request().mode()),
                     member.spec().request().precedence());
         }
     }
@@ -106,8 +105,8 @@ final class WaitGroups {
 
     /** Puts a member into the group of its key and mode, if it is not there yet. */
     synchronized Group join(Member member) {
-        Group group = current()
-                .computeIfAbsent(Key.of(member), key -> new Group(key, clientId.newOwner() + ModeNames.of(key.mode())));
+        Group group =
+                current().computeIfAbsent(Key.of(member), key -> new Group(key, clientId.newOwner() + key.mode()));
         if (group.members.isEmpty()) {
             count = byKey.size();
             channel.register(group.id, group);

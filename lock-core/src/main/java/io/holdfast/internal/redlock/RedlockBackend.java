@@ -3,6 +3,7 @@ package io.holdfast.internal.redlock;
 import io.holdfast.BackendOptions;
 import io.holdfast.LockInfo;
 import io.holdfast.LockListener;
+import io.holdfast.LockMode;
 import io.holdfast.LockUnavailableException.Reason;
 import io.holdfast.internal.node.RedisNode;
 import io.holdfast.internal.protocol.LockSpec;
@@ -113,6 +114,12 @@ public final class RedlockBackend implements LockBackend {
 
     @Override
     public void check(LockRequest request) {
+        if (request.mode() == LockMode.PERMIT) {
+            throw new IllegalArgumentException(
+                    "Lock " + Text.quote(request.key().name())
+                            + " cannot be a semaphore under Redlock: each holder needs only a majority of the masters, "
+                            + "so more callers than there are permits can each get one. Use another topology.");
+        }
         if (request.precedence() == Precedence.FAIR) {
             throw new IllegalArgumentException(
                     "Lock " + Text.quote(request.key().name())

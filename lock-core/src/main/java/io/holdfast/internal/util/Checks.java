@@ -13,6 +13,7 @@ public final class Checks {
     private static final int MAX_NAME_BYTES = 1024;
     private static final int MAX_SEGMENTS = 16;
     private static final int MAX_NAMES = 1000;
+    private static final int MAX_PERMITS = 10_000;
     private static final int MAX_PREFIX_BYTES = 256;
     private static final Duration SHORTEST = Duration.ofMillis(10);
     private static final Duration LONGEST_LEASE = Duration.ofDays(30);
@@ -73,6 +74,13 @@ public final class Checks {
                     + " has an empty or unclosed hash tag. Complete it, as in \"{app}:\", or leave out the braces.");
         }
         return prefix;
+    }
+
+    public static int permits(int permits) {
+        if (permits < 1 || permits > MAX_PERMITS) {
+            throw new IllegalArgumentException("A semaphore has 1 to 10,000 permits, but was given " + permits + ".");
+        }
+        return permits;
     }
 
     public static Duration lease(Duration lease) {

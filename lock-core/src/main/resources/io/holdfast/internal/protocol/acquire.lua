@@ -1,4 +1,5 @@
 -- Asks one master for a lock. Safe to repeat. Answers 'granted <token>' or 'busy <ms left, or -1>'.
+-- A request for a permit gets 'permits <number>' if the semaphore is held or awaited with another number of permits.
 -- In every script ARGV[1] names the operation, for whoever reads MONITOR or the slow log. Here the rest are:
 --    2  the owner id
 --    3  the lease in ms

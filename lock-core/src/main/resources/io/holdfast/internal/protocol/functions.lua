@@ -59,15 +59,24 @@ local function eligibility(marker, server, maxLease)
   return run, tonumber(uptime), tooYoungFor, mark and string.find(mark, run, 1, true) and mark
 end
 
--- The holders of a lock. Their modes are 'x' (exclusive), 's' (shared), and the intentions 'ix' and 'is'.
+-- The holders of a lock. Their modes are 'x' (exclusive), 's' (shared), the intentions 'ix' and 'is', and a
+-- semaphore's permit. That is 'p' and the number of permits, so permits of different numbers conflict as other modes do.
 -- Holders that are not exclusive expire one by one, so the sorted set `shares` scores each with its end in milliseconds,
--- and the lock ends with the last. 'is' has a negative score. Since 's' and 'ix' never hold together, the holder with
--- the highest score then shows which modes may join.
+-- and the lock ends with the last. 'is' has a negative score. Since no two other modes hold together, the holder
+-- with the highest score then shows which modes may join.
 local function holdersOf(lock, counter, shares)
   local holders = {}
 
   function holders.conflicts(one, other)
     return one == 'x' or other == 'x' or (one ~= other and one ~= 'is' and other ~= 'is')
+  end
+
+  -- The number of permits in a mode, or nil for any other. Its digits are spelled 'A' to 'J', since a mode has only letters.
+  function holders.permitsIn(mode)
+    if not mode or string.sub(mode, 1, 1) ~= 'p' then return nil end
+    local permits = 0
+    for at = 2, #mode do permits = permits * 10 + string.byte(mode, at) - string.byte('A') end
+    return permits
   end
 
   local function dropExpired(now)
@@ -79,6 +88,7 @@ local function holdersOf(lock, counter, shares)
   end
 
   -- The milliseconds for which the holders keep this mode out, -1 for ever, or false if they admit it.
+  -- Unless either side is exclusive, a second result is the mode in which the lock is held.
   function holders.blockFor(mode, now)
     if mode ~= 'x' then
       dropExpired(now)
@@ -86,7 +96,13 @@ local function holdersOf(lock, counter, shares)
       -- Scores outlive a lock that is deleted, so they count only beside their holder.
       local held = top[1] and onField('HGET', lock, top[1])
       local heldMode = held and string.match(held, '^%a+') or 'x'
-      if heldMode ~= 'x' then return holders.conflicts(mode, heldMode) and math.ceil(top[2] - now / 1000) end
+      local permits = heldMode == mode and holders.permitsIn(mode)
+      if permits then
+        -- A permit is free once the lease that is N-th from the top has ended. That is also so if more than N are held.
+        local ends = tonumber(redis.call('ZRANGE', shares, digits(-permits), digits(-permits), 'WITHSCORES')[2]) or 0
+        return ends > 0 and math.ceil(ends - now / 1000), heldMode
+      end
+      if heldMode ~= 'x' then return holders.conflicts(mode, heldMode) and math.ceil(top[2] - now / 1000), heldMode end
     end
     local left = redis.call('PTTL', lock)
     return left ~= -2 and left
@@ -108,7 +124,7 @@ local function holdersOf(lock, counter, shares)
   end
 
   -- The expiry is written first, because Redis then lets the script finish even at its memory limit.
-  function holders.prolong(owner, mode, ttl)
+  local function prolong(owner, mode, ttl)
     local lockTtl = keepFor(lock, ttl)
     if mode == 'x' then return end
     redis.call('PEXPIRE', shares, lockTtl)
@@ -127,7 +143,7 @@ local function holdersOf(lock, counter, shares)
       redis.call('DEL', shares)
       holders.setEnd(owner, mode, math.ceil(micros() / 1000) + left)
     end
-    holders.prolong(owner, mode, ttl)
+    prolong(owner, mode, ttl)
     local highest = tonumber(token) > tonumber(stored) and token or stored
     if mode ~= was or highest ~= stored then redis.call('HSET', lock, owner, mode .. ' ' .. highest .. rest) end
     return stored
@@ -151,6 +167,14 @@ local function holdersOf(lock, counter, shares)
     holders.unshare(owner, onField('HDEL', lock, owner) == 1)
   end
 
+  -- An owner's field. A permit that has lost its score is no longer counted, so it is removed and must be asked for anew.
+  function holders.find(owner)
+    local held = redis.call('HGET', lock, owner)
+    if not held or not holders.permitsIn(string.match(held, '^%a+')) or redis.call('ZSCORE', shares, owner) then return held end
+    redis.call('HDEL', lock, owner)
+    return false
+  end
+
   function holders.raiseCounter(lastToken)
     if tonumber(lastToken) > (tonumber(redis.call('GET', counter)) or 0) then drawToken(counter, tonumber(lastToken), 0) end
   end
@@ -167,6 +191,8 @@ end
 --   wake       It is only told to ask, because it competes with Redisson or takes the key through Redisson.
 -- The service may go on with '/<longest offer in ms>' and '/<group>'. A waiter lives until its own deadline, or its
 -- group's if that is later. Each group is a member '+<group>' of `ranks`, behind all the owners. Its id ends in its mode.
+-- A waiter for a permit has the mode 'x', and its real one after '=' at the end of its service. The previous release's
+-- scripts, which would not count, then offer it the lock only when that is free. Its confirmation makes that a permit.
 local function queueOf(holders, lock, counter, ranks, entries)
   -- How long a client has to answer an offer or a roll call, in milliseconds.
   local ANSWER_TIME = 2000
@@ -195,18 +221,20 @@ local function queueOf(holders, lock, counter, ranks, entries)
   end
 
   local function write(waiter, service, deadline)
-    local entry = {waiter.mode, service, digits(deadline), waiter.number, waiter.spare, waiter.process}
+    local mode = waiter.mode
+    if holders.permitsIn(mode) then mode, service = 'x', service .. '=' .. mode end
+    local entry = {mode, service, digits(deadline), waiter.number, waiter.spare, waiter.process}
     redis.call('HSET', entries, waiter.owner, table.concat(entry, ' '))
   end
 
-  -- Takes a place, or keeps it. Answers whether the place is new.
+  -- Takes a place, or keeps it. Answers whether the place is new. With a group, renewGroup must follow to set the expiry.
   local function add(request, now, rank)
     local service, longestOffer = request.service, math.min(ANSWER_TIME, tonumber(request.lease))
     local group = string.match(request.groupLease or '', '%S+')
     if group or longestOffer < ANSWER_TIME then service = service .. '/' .. digits(longestOffer) end
     write(request, group and service .. '/' .. group or service, now + 1000 * ANSWER_TIME)
     local isNew = redis.call('ZADD', ranks, 'NX', digits(rank), request.owner) == 1
-    keepQueueFor(ANSWER_TIME)
+    if not group then keepQueueFor(ANSWER_TIME) end
     return isNew
   end
 
@@ -219,7 +247,7 @@ local function queueOf(holders, lock, counter, ranks, entries)
     local lapsed = redis.call('ZRANGE', ranks, digits(GROUPS), digits(score), 'BYSCORE', 'LIMIT', '0', '3')
     if lapsed[1] then redis.call('ZREM', ranks, unpack(lapsed)) end
     redis.call('ZADD', ranks, 'GT', digits(score + ttl), '+' .. group)
-    keepQueueFor(ttl)
+    keepQueueFor(math.max(ANSWER_TIME, tonumber(ttl)))
   end
 
   -- Cuts long group leases to two seconds, and tells those groups to ask. Dead groups then lapse together, so any number
@@ -246,9 +274,10 @@ local function queueOf(holders, lock, counter, ranks, entries)
   -- An owner's entry, with the milliseconds for which it `lives`, and those that are `left` for its turn.
   local function read(owner, now)
     local entry = redis.call('HGET', entries, owner) or ''
-    local mode, service, longestOffer, group, deadline, number, spare, process =
-      string.match(entry, '^(%a+) ([^/ ]+)/?(%d*)/?(%S*) (%d+) (%d+) (%d+) (.*)')
+    local mode, service, longestOffer, group, permit, deadline, number, spare, process =
+      string.match(entry, '^(%a+) ([^/= ]+)/?(%d*)/?([^= ]*)=?(%a*) (%d+) (%d+) (%d+) (.*)')
     if not mode then return {left = 0} end
+    if permit ~= '' then mode = permit end
     local lives = math.ceil((deadline - now) / 1000)
     local groupScore = group ~= '' and redis.call('ZSCORE', ranks, '+' .. group)
     if groupScore then lives = math.max(lives, groupScore - GROUPS - math.floor(now / 1000)) end
@@ -303,18 +332,25 @@ local function queueOf(holders, lock, counter, ranks, entries)
   -- Serves the waiters in order, up to `asker` or the first that the holders keep out.
   -- Answers with the waiter at which it has stopped, or nil if it has emptied the queue.
   function queue.serveNext(now, asker)
+    local servedReader = false
     for served = 0, MOST_SERVED do
       local waiter = waiterAt(0, now)
-      if not waiter or waiter.owner == asker or served == MOST_SERVED then return waiter end
+      if not waiter or waiter.owner == asker then return waiter end
+      if served == MOST_SERVED then
+        -- Its request serves the next hundred.
+        tell('wake', waiter.owner, waiter.number)
+        return waiter
+      end
       -- Without an asker the holders have changed, and with them the time at which the lock ends.
       if not asker then callRoll(now) end
       if holders.blockFor(waiter.mode, now) then
-        if served > 0 and waiter.service == 'hand-over' then serveOtherReaders(now, asker) end
+        if servedReader and waiter.service == 'hand-over' then serveOtherReaders(now, asker) end
         return waiter
       end
       callRoll(now)
       serve(waiter, now)
       if waiter.mode == 'x' or waiter.service == 'wake' then return waiter end
+      servedReader = not holders.permitsIn(waiter.mode)
     end
   end
 
@@ -323,7 +359,7 @@ local function queueOf(holders, lock, counter, ranks, entries)
     queue.remove(REDISSON)
     local first = waiterAt(0, now)
     if first then tell('wake', first.owner, first.number) end
-    redis.call('HSET', entries, REDISSON, 'x wake ' .. digits(now + 1000 * millis) .. ' 0 0 ' .. REDISSON)
+    write({owner = REDISSON, mode = 'x', number = '0', spare = '0', process = REDISSON}, 'wake', now + 1000 * millis)
     redis.call('ZADD', ranks, '0', REDISSON)
     redis.call('PEXPIRE', entries, keepFor(ranks, millis))
   end
@@ -334,14 +370,16 @@ local function queueOf(holders, lock, counter, ranks, entries)
   end
 
   -- Serves those who came before a request. Answers for how many milliseconds they keep it out, or false.
-  -- A fair request overtakes no waiter. Any other yields only to a first waiter that it conflicts with.
+  -- A fair request overtakes no waiter, and neither does one for a permit, which may be the last. Any other yields only
+  -- to a first waiter that it conflicts with.
   local function yieldFor(request, isNew, now)
     local first = queue.serveNext(now, request.owner)
     if first and first.owner == REDISSON and request.intent == 'try' then
       queue.remove(REDISSON)
       first = queue.serveNext(now, request.owner)
     end
-    if first and first.owner ~= request.owner and (request.precedence == 'fair' or holders.conflicts(request.mode, first.mode)) then
+    local yieldsToAll = request.precedence == 'fair' or holders.permitsIn(request.mode)
+    if first and first.owner ~= request.owner and (yieldsToAll or holders.conflicts(request.mode, first.mode)) then
       -- A new request looks again when the roll call is over. After that it waits for as long as the first waiter and the
       -- holders may last, or two crowds would keep each other asking.
       local heldFor = not isNew and not moved and holders.blockFor(first.mode, now)
@@ -350,9 +388,18 @@ local function queueOf(holders, lock, counter, ranks, entries)
     return holders.blockFor(request.mode, now)
   end
 
+  -- The number of permits that the first waiter for one has asked for, or nil.
+  local function awaitedPermits(now)
+    for index = 0, MOST_SERVED do
+      local waiter = waiterAt(index, now)
+      local permits = waiter and holders.permitsIn(waiter.mode)
+      if permits or not waiter then return permits end
+    end
+  end
+
   -- The milliseconds for which a request must wait, or false. It has its place in the queue only if it must.
-  local function waitFor(request, now, rank)
-    local left = holders.blockFor(request.mode, now)
+  -- `left` is how long the holders keep it out.
+  local function waitFor(request, left, now, rank)
     -- Nobody waits for most shared locks, and then a place in the queue would be given up at once.
     if not left and request.intent ~= 'stand-by' and redis.call('EXISTS', ranks) == 0 then return false end
     local isNew = request.intent == 'try' or add(request, now, request.precedence == 'ahead' and 0 or rank)
@@ -365,7 +412,7 @@ local function queueOf(holders, lock, counter, ranks, entries)
   end
 
   -- Decides a request for the lock, whose arguments acquire.lua describes. A token is at least `floor`.
-  -- Answers 'granted <token>' or 'busy <ms left, or -1>'.
+  -- Its answers are that script's too.
   function queue.decide(arguments, tombstone, now, floor, rank)
     local owner, lease, spare, process, intent, number, groupLease, kind, externalField = unpack(arguments, 2, 10)
     local mode, precedence, service = string.match(kind or 'x usual hand-over', '(%a+) (%a+) (%S+)')
@@ -373,11 +420,10 @@ local function queueOf(holders, lock, counter, ranks, entries)
       mode = mode, precedence = precedence, service = service, groupLease = groupLease}
     if externalField and externalField ~= '' then redis.call('HDEL', lock, externalField) end
 
-    local held, token = redis.call('HGET', lock, owner), nil
+    local held, token = holders.find(owner), nil
     if held then
       -- This is a repeat of the request, or confirms an offer.
-      mode, token = string.match(held, '^(%a+) (%d+)')
-      holders.prolong(owner, mode, lease)
+      token = holders.amend(owner, held, mode, '0', lease)
       if token == '0' then
         token = drawToken(counter, floor, spare)
         writeHolder(lock, owner, mode, token, now, process)
@@ -385,7 +431,11 @@ local function queueOf(holders, lock, counter, ranks, entries)
       queue.renewGroup(groupLease, now)
     else
       if redis.call('EXISTS', tombstone) == 1 then return 'busy -1' end
-      local left = waitFor(request, now, rank)
+      local left, heldMode = holders.blockFor(mode, now)
+      local permits = holders.permitsIn(mode)
+      local inUse = permits and (holders.permitsIn(heldMode) or awaitedPermits(now))
+      if inUse and inUse ~= permits then return 'permits ' .. digits(inUse) end
+      left = waitFor(request, left, now, rank)
       if left then return 'busy ' .. digits(left) end
       token = drawToken(counter, floor, spare)
       holders.add(owner, mode, token, now, process, lease)

@@ -42,7 +42,9 @@ if held and stored > 0 and stored <= tonumber(lastToken) then
 else
   if closed ~= '1' or redis.call('EXISTS', tombstone) == 1 then return 'gone' end
   if held then holders.remove(owner) end
-  local refusal = holders.blockFor(mode, now) and makeRoom()
+  -- A permit comes back even past the count, since nothing shows which of the others have left. It removes none of them.
+  local blocked, heldMode = holders.blockFor(mode, now)
+  local refusal = blocked and heldMode ~= mode and makeRoom()
   if refusal then return refusal, removedOthers end
   holders.add(owner, mode, token, now, process, lease)
   writeHolder(lock, owner, mode, token, now - age, process)

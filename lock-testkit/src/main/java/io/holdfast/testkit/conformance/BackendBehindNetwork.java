@@ -91,6 +91,11 @@ final class BackendBehindNetwork implements LockBackend {
     }
 
     @Override
+    public boolean countsPermits() {
+        return backend.countsPermits();
+    }
+
+    @Override
     public Duration commandTimeout() {
         return commandTimeout;
     }

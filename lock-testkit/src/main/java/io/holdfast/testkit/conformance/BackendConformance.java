@@ -8,7 +8,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 /**
  * What any backend owes the API, whatever its store. It starts no Redis and needs no Redis client. Implement {@link #connect}, and add
  * a {@code Claims} interface for each thing that the backend gives beyond plain locks whose waiters poll: {@link ClaimsFairLocks}, {@link
- * ClaimsReadWriteLocks}, {@link ClaimsPaths}, {@link ClaimsMultiNameLocks} and {@link ClaimsNoStarvation}. Add {@link
+ * ClaimsReadWriteLocks}, {@link ClaimsPaths}, {@link ClaimsMultiNameLocks}, {@link ClaimsSemaphores} and {@link ClaimsNoStarvation}. Add {@link
  * ClaimsOutageReports} if the test can take the store away.
  *
  * <p>The tests look at the store through {@link LockBackend#inspect}, and remove holders with {@link LockBackend#forceRelease}. They

@@ -23,7 +23,9 @@ final class ClaimedKinds implements TestTemplateInvocationContextProvider {
 
     @Override
     public Stream<TestTemplateInvocationContext> provideTestTemplateInvocationContexts(ExtensionContext test) {
+        EachKind wanted = test.getRequiredTestMethod().getAnnotation(EachKind.class);
         return Stream.of(TestedKind.values())
+                .filter(kind -> kind.isReentrant() || !wanted.reentrantOnly())
                 .filter(kind -> kind.isClaimedBy(test.getRequiredTestClass()))
                 .map(Invocation::new);
     }

@@ -18,4 +18,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 @ExtendWith(ClaimedKinds.class)
 @Execution(ExecutionMode.CONCURRENT)
 @Timeout(value = 2, unit = TimeUnit.MINUTES)
-@interface EachKind {}
+@interface EachKind {
+    /** Leaves out the kinds that no thread can own. */
+    boolean reentrantOnly() default false;
+}

@@ -54,6 +54,7 @@ interface EveryKind {
                                     case PATH -> "hierarchical";
                                     case MULTI_NAME -> "multi-name";
                                     case FAIR -> "fair";
+                                    case PERMIT -> "semaphore";
                                 });
             }
         }
@@ -136,7 +137,9 @@ interface EveryKind {
 
         fixture.store().awaitNothingLeft();
         assertLost(LossCause.REMOVED, held::ensureHeld);
-        assertLost(LossCause.REMOVED, lock::tryAcquire);
+        if (kind.isReentrant()) {
+            assertLost(LossCause.REMOVED, lock::tryAcquire);
+        }
         assertLost(LossCause.REMOVED, held::close);
         losses.awaitOnly(LossCause.REMOVED);
         assertThat(assertFree(lock)).isGreaterThan(held.token());

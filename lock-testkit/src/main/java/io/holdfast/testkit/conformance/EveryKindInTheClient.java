@@ -45,7 +45,7 @@ interface EveryKindInTheClient {
     }
 
     @Slow
-    @EachKind
+    @EachKind(reentrantOnly = true)
     default void anyKindEndsWithItsThread(Fixture fixture, TestedKind kind) throws Exception {
         DistributedLock lock = kind.lock(fixture.client(), renewing(SAFE_LEASE));
 
@@ -69,7 +69,7 @@ interface EveryKindInTheClient {
         assertThatCode(held::close).doesNotThrowAnyException();
     }
 
-    @EachKind
+    @EachKind(reentrantOnly = true)
     default void anyKindIsReenteredWithoutRequestsAndHeldUntilTheLastClose(Fixture fixture, TestedKind kind)
             throws Exception {
         ClientLink link = fixture.link();
@@ -110,7 +110,9 @@ interface EveryKindInTheClient {
         EventRecorder events = new EventRecorder();
         DistributedLock lock = kind.lock(fixture.client(settings -> settings.listener(events)), renewing(LONG));
         LockHandle first = lock.acquire(SOON);
-        lock.acquire(SOON).close();
+        if (kind.isReentrant()) {
+            lock.acquire(SOON).close();
+        }
         first.close();
         LockHandle second = lock.acquire(SOON);
         fixture.store().deleteAllLocks();

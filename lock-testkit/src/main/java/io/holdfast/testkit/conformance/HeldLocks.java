@@ -33,6 +33,7 @@ final class HeldLocks {
     private final RedisFixture fixture;
     private final LockClient rival;
     private final List<Held> locks = new ArrayList<>();
+    private final List<LockHandle> secondPermits = new ArrayList<>();
     private final String unawaited;
     private final LockHandle underFixedLease;
     private final long fixedSince;
@@ -63,7 +64,19 @@ final class HeldLocks {
             held.locks.add(new Held(
                     name, handle, LossRecorder.of(handle), rival.lock(name).acquireAsync(LONG)));
         }
+        if (TestedKind.PERMIT.isClaimedBy(fixture.suite().getClass())) {
+            held.fillSemaphore(holder);
+        }
         return held;
+    }
+
+    /** The rival's wait for a third permit ends if Redis forgets either of the two. */
+    private void fillSemaphore(LockClient holder) throws InterruptedException {
+        String name = fixture.nameBeside(NAME, "full");
+        LockHandle first = holder.semaphore(name, 2).acquire(SOON);
+        secondPermits.add(holder.semaphore(name, 2).acquire(SOON));
+        locks.add(new Held(
+                name, first, LossRecorder.of(first), rival.semaphore(name, 2).acquireAsync(LONG)));
     }
 
     /** Waits until the rival is granted a free name. Redis must then show every lock under its first token. */
@@ -109,6 +122,7 @@ final class HeldLocks {
             held.handle().close();
         }
         underFixedLease.close();
+        secondPermits.forEach(LockHandle::close);
         for (Held held : locks) {
             try (LockHandle next = resultOf(held.waiter())) {
                 assertThat(next.token())

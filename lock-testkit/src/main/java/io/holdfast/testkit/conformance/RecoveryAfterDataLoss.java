@@ -19,7 +19,9 @@ import static io.holdfast.testkit.conformance.Waits.resultOf;
 import static io.holdfast.testkit.conformance.Waits.throughout;
 import static io.holdfast.testkit.conformance.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.holdfast.DistributedLock;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
 import io.holdfast.LockInfo;
@@ -88,6 +90,31 @@ interface RecoveryAfterDataLoss {
         held.assertPassedOn();
         current.close();
         assertThat(assertFree(bob.lock(NAME))).isGreaterThan(current.token());
+    }
+
+    @Slowest
+    @PromiseOn({SINGLE, CLUSTER})
+    default void permitsAreWrittenBackPastTheCountAndRemoveNobody(RedisFixture fixture) throws Exception {
+        assumeTrue(TestedKind.PERMIT.isClaimedBy(getClass()), "The backend claims no semaphores.");
+        fixture.useOwnServers();
+        LockClient alice = fixture.defaultClient();
+        LockClient departed = fixture.client();
+        DistributedLock semaphore = alice.semaphore(NAME, 2, renewing(LONG));
+        LockHandle early = semaphore.acquire(SOON);
+        LockHandle stale = departed.semaphore(NAME, 2, renewing(LONG)).acquire(SOON);
+        fixture.masterOf(NAME).saveSnapshot();
+        stale.close();
+        departed.close();
+        LockHandle late = semaphore.acquire(SOON);
+
+        fixture.masterOf(NAME).restart();
+
+        assertFree(alice.lock(fixture.nameBeside(NAME, "free")));
+        assertThat(alice.inspect(NAME)).map(LockInfo::holders).contains(3);
+        early.close();
+        assertBusy(semaphore);
+        late.close();
+        assertThat(assertFree(semaphore)).isGreaterThan(late.token());
     }
 
     @Slow

@@ -13,7 +13,8 @@ enum TestedKind {
     READ(ClaimsReadWriteLocks.class),
     PATH(ClaimsPaths.class),
     MULTI_NAME(ClaimsMultiNameLocks.class),
-    FAIR(ClaimsFairLocks.class);
+    FAIR(ClaimsFairLocks.class),
+    PERMIT(ClaimsSemaphores.class);
 
     private final Class<?> claim;
 
@@ -23,6 +24,11 @@ enum TestedKind {
 
     boolean isClaimedBy(Class<?> suite) {
         return claim.isAssignableFrom(suite);
+    }
+
+    /** Whether a blocking acquisition can belong to its thread. */
+    boolean isReentrant() {
+        return this != PERMIT;
     }
 
     DistributedLock lock(LockClient client, LockOptions options) {
@@ -37,6 +43,7 @@ enum TestedKind {
             // others.
             case MULTI_NAME -> client.lockAll(List.of(name + "-after", name, "a-" + name), options);
             case FAIR -> client.lock(name, options.withFair(true));
+            case PERMIT -> client.semaphore(name, 3, options);
         };
     }
 }

@@ -16,8 +16,8 @@
  * waiter to subscribe to a channel that has the prefix in its name. Implement {@code ClaimsRecovery} there if holders keep their locks
  * when Redis loses them.
  *
- * <p>In either part, implement {@code ClaimsReadWriteLocks}, {@code ClaimsPaths}, {@code ClaimsMultiNameLocks} or {@code
- * ClaimsFairLocks} for each kind of lock that the backend gives beyond the plain one. A kind that is not claimed must be refused up front.
+ * <p>In either part, implement {@code ClaimsReadWriteLocks}, {@code ClaimsPaths}, {@code ClaimsMultiNameLocks}, {@code ClaimsFairLocks} or
+ * {@code ClaimsSemaphores} for each kind of lock that the backend gives beyond the plain one. A kind that is not claimed must be refused up front.
  *
  * <p>Most tests only wait, so let JUnit run them side by side: set {@code junit.jupiter.execution.parallel.enabled} and a fixed
  * parallelism of about 16.

@@ -1,7 +1,9 @@
 package io.holdfast.testkit.minimal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.holdfast.LockClient;
 import io.holdfast.spi.LockBackend;
 import io.holdfast.testkit.conformance.BackendConformance;
 import io.holdfast.testkit.conformance.ClaimsFairLocks;
@@ -9,6 +11,7 @@ import io.holdfast.testkit.conformance.ClaimsHandOver;
 import io.holdfast.testkit.conformance.ClaimsOutageReports;
 import io.holdfast.testkit.minimal.PollingBackend.Row;
 import io.holdfast.testkit.minimal.PollingBackend.Rows;
+import java.lang.reflect.Proxy;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -53,6 +56,22 @@ class BrokenStoresTest {
     @Test
     void kindThatIsClaimedAndNotGivenIsCaught() {
         assertCaught(ClaimsTooMuch.class, "kindThatIsNotClaimedIsRefusedUpFrontWithTheReason", EXCLUSION);
+    }
+
+    @Test
+    void backendThatRefusesNothingButCountsNoPermitsGivesNoSemaphore() {
+        LockBackend polling = new PollingBackend(new Rows());
+        LockBackend unaware = (LockBackend) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {LockBackend.class},
+                (proxy, method, arguments) ->
+                        method.getName().equals("check") ? null : method.invoke(polling, arguments));
+
+        try (LockClient client = LockClient.create(unaware)) {
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> client.semaphore("job", 2))
+                    .withMessageContaining("does not count permits");
+        }
     }
 
     @Test

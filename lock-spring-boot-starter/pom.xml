@@ -132,6 +132,11 @@
     </dependency>
     <dependency>
       <groupId>io.holdfast</groupId>
+      <artifactId>lock-memory</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.holdfast</groupId>
       <artifactId>lock-testkit</artifactId>
       <scope>test</scope>
     </dependency>

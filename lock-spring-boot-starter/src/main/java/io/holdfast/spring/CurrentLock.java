@@ -1,9 +1,14 @@
 package io.holdfast.spring;
 
 import io.holdfast.LockHandle;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 
 /** Gives a {@link Locked} method its lock. It works on the method's thread, so read it before handing work to another. */
 public final class CurrentLock {
+    private static final ThreadLocal<LockHandle> INNERMOST = new ThreadLocal<>();
+
     private CurrentLock() {}
 
     /**
@@ -12,13 +17,13 @@ public final class CurrentLock {
      * @throws IllegalStateException if there is none
      */
     public static LockHandle handle() {
-        InvocationLock innermost = ThreadLocks.innermost();
+        LockHandle innermost = INNERMOST.get();
         if (innermost == null) {
-            throw new IllegalStateException(
-                    "This thread is in no @Locked method. A method takes its lock only when "
-                            + "it is called through its Spring bean, not from within that bean, and other threads do not see it.");
+            throw new IllegalStateException("This thread is in no @Locked method. A method takes its lock only when "
+                    + "it is called through its Spring bean, not from within that bean, and other threads do not see it. "
+                    + "In a test without Spring, use CurrentLock.callWith.");
         }
-        return innermost.handle();
+        return innermost;
     }
 
     /**
@@ -39,5 +44,39 @@ public final class CurrentLock {
      */
     public static void refreshEntities() {
         ThreadSessions.refresh(handle().name(), new Object[0]);
+    }
+
+    /**
+     * Runs the task with this handle as the current one, so that a test can call a {@link Locked} method without Spring.
+     * It neither takes nor closes a lock.
+     */
+    public static <T> T callWith(LockHandle handle, Callable<T> task) throws Exception {
+        LockHandle outer = replace(Objects.requireNonNull(handle, "handle"));
+        try {
+            return task.call();
+        } finally {
+            replace(outer);
+        }
+    }
+
+    /** As {@link #callWith}, for a task that has no result. */
+    public static void runWith(LockHandle handle, Runnable task) {
+        LockHandle outer = replace(Objects.requireNonNull(handle, "handle"));
+        try {
+            task.run();
+        } finally {
+            replace(outer);
+        }
+    }
+
+    /** Returns the handle that was current, which the caller must put back. */
+    static @Nullable LockHandle replace(@Nullable LockHandle handle) {
+        LockHandle outer = INNERMOST.get();
+        if (handle == null) {
+            INNERMOST.remove();
+        } else {
+            INNERMOST.set(handle);
+        }
+        return outer;
     }
 }

@@ -55,7 +55,7 @@ final class InvocationLock implements TransactionSynchronization, AutoCloseable 
      * that belong to a thread, which those of asynchronous methods do not.
      */
     boolean blocks(LockTarget wanted, Locked.Mode mode) {
-        return method.returnsStage()
+        return !method.isReentrant()
                 && target.overlaps(wanted)
                 && !(mode == Locked.Mode.READ && method.mode() == Locked.Mode.READ);
     }

@@ -1,5 +1,6 @@
 package io.holdfast.spring;
 
+import io.holdfast.LockTimeoutException;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
@@ -18,7 +19,7 @@ import java.lang.annotation.Target;
  * methods that it calls are run. If a stale entity has unsaved changes or is a detached argument, or the caller's
  * transaction reads from a snapshot, the call is refused.
  *
- * <p>A call fails with {@link io.holdfast.LockTimeoutException}, {@link io.holdfast.LockUnavailableException} or {@link
+ * <p>A call fails with {@link LockTimeoutException}, {@link io.holdfast.LockUnavailableException} or {@link
  * io.holdfast.LockLostException}. A use that cannot be honoured stops the application from starting. The text attributes
  * may hold <code>${property}</code> placeholders.
  */
@@ -34,11 +35,33 @@ public @interface Locked {
      */
     String name();
 
-    /** How long a call waits for the lock, such as {@code 500ms} or {@code 0}; {@code holdfast.max-wait} by default. */
+    /**
+     * How long a call waits for the lock, such as {@code 500ms} or {@code 0}. The default is {@code holdfast.max-wait},
+     * or no wait with {@link #skipIfBusy}.
+     */
     String maxWait() default "";
 
     /** The length of the renewing lease, such as {@code 10s}; {@code holdfast.lease} by default. */
     String lease() default "";
+
+    /**
+     * How long the lock stays taken after it was granted, even if the method ends sooner, such as {@code 50s}. See {@link
+     * io.holdfast.LockOptions#withMinHold}.
+     */
+    String minHold() default "";
+
+    /**
+     * Whether a call that finds its lock busy ends quietly without running the method. It then gives nothing, an empty
+     * {@code Optional}, an empty {@code Mono} or {@code Flux}, or null for a nullable Kotlin type. Other return types are
+     * refused. An unavailable Redis, and a timeout inside the method, are still thrown.
+     */
+    boolean skipIfBusy() default false;
+
+    /**
+     * What a call throws when its lock is busy, with the {@link LockTimeoutException} as the cause. The class needs a
+     * constructor that takes a message, a cause, both or nothing.
+     */
+    Class<? extends Exception> busyException() default LockTimeoutException.class;
 
     /** Which lock of that name. */
     Mode mode() default Mode.PLAIN;

@@ -3,6 +3,7 @@ package io.holdfast.spring;
 import io.holdfast.DistributedLock;
 import io.holdfast.LockClient;
 import io.holdfast.LockException;
+import io.holdfast.LockTimeoutException;
 import io.holdfast.internal.util.Futures;
 import io.holdfast.internal.util.Text;
 import java.util.Objects;
@@ -39,10 +40,17 @@ final class LockedInterceptor implements MethodInterceptor {
     public @Nullable Object invoke(MethodInvocation call) throws Throwable {
         LockedMethod method =
                 methods.get(call.getMethod(), ClassUtils.getUserClass(Objects.requireNonNull(call.getThis())));
-        if (method.returnsStage()) {
-            return invokeStaged(method, call);
+        return method.style() == CallStyle.STAGE ? invokeStaged(method, call) : invokeBlocking(method, call);
+    }
+
+    private @Nullable Object invokeBlocking(LockedMethod method, MethodInvocation call) throws Throwable {
+        InvocationLock hold;
+        try {
+            hold = acquire(method, call);
+        } catch (LockTimeoutException busy) {
+            return method.whenBusy().apply(busy);
         }
-        try (InvocationLock hold = acquire(method, call)) {
+        try (hold) {
             Object result = proceed(hold, call);
             method.checkResult(result);
             return result;
@@ -54,6 +62,8 @@ final class LockedInterceptor implements MethodInterceptor {
         InvocationLock hold;
         try {
             hold = acquire(method, call);
+        } catch (LockTimeoutException busy) {
+            return stageForBusy(method, busy);
         } catch (LockException refused) {
             return CompletableFuture.failedFuture(refused);
         }
@@ -110,6 +120,14 @@ final class LockedInterceptor implements MethodInterceptor {
             }
             Thread.currentThread().interrupt();
             throw new IllegalStateException(interrupt.getMessage(), interrupt);
+        }
+    }
+
+    private static CompletableFuture<@Nullable Object> stageForBusy(LockedMethod method, LockTimeoutException busy) {
+        try {
+            return CompletableFuture.completedFuture(method.whenBusy().apply(busy));
+        } catch (Exception failure) {
+            return CompletableFuture.failedFuture(failure);
         }
     }
 

@@ -7,7 +7,6 @@ import io.holdfast.LockOptions;
 import io.holdfast.LockPath;
 import java.lang.reflect.Method;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +31,9 @@ final class LockedMethod {
     private final Locked.Mode mode;
     private final @Nullable Duration maxWait;
     private final @Nullable Lease lease;
-    private final boolean returnsStage;
+    private final @Nullable Duration minHold;
+    private final CallStyle style;
+    private final BusyPolicy whenBusy;
 
     /** Throws {@link IllegalStateException} if the annotation is faulty, or cannot work on this method. */
     LockedMethod(Method method, Class<?> beanClass, Environment environment, BeanFactory beans) {
@@ -44,18 +45,22 @@ final class LockedMethod {
         mode = locked.mode();
         // An overriding method may name its parameters differently.
         Method annotated = (Method) Objects.requireNonNull(found.getSource());
-        ResolvableType returned = ResolvableType.forMethodReturnType(method, beanClass);
+        style = CallStyle.of(method, beanClass);
+        ResolvableType value = style.valueType(method, beanClass);
         try {
-            refuseSuspending(method);
-            ReturnTypes.checkDeclared(returned);
+            refuseReactive();
+            ReturnTypes.checkDeclared(value);
+            whenBusy = BusyPolicy.of(locked, method, style, value.toClass());
             name = new NameTemplate(environment.resolveRequiredPlaceholders(locked.name()), mode, annotated, beans);
-            maxWait = duration("maxWait", environment.resolveRequiredPlaceholders(locked.maxWait()));
+            Duration stated = duration("maxWait", environment.resolveRequiredPlaceholders(locked.maxWait()));
+            // A job that waited for another instance's run would repeat it.
+            maxWait = stated == null && locked.skipIfBusy() ? Duration.ZERO : stated;
+            minHold = duration("minHold", environment.resolveRequiredPlaceholders(locked.minHold()));
             Duration length = duration("lease", environment.resolveRequiredPlaceholders(locked.lease()));
             lease = length == null ? null : Lease.renewing(length);
         } catch (IllegalArgumentException | ParseException mistake) {
             throw refusal(method, mistake.getMessage());
         }
-        returnsStage = ReturnTypes.isStage(returned.toClass());
     }
 
     static MergedAnnotation<Locked> annotationOn(Method method) {
@@ -76,7 +81,7 @@ final class LockedMethod {
         return constant != null
                 && constant.equals(other.name.constant())
                 && (mode != Locked.Mode.READ || other.mode == Locked.Mode.READ)
-                && !other.returnsStage;
+                && other.isReentrant();
     }
 
     /** Whether the method runs in its caller's transaction, as opposed to suspending that. */
@@ -93,8 +98,17 @@ final class LockedMethod {
         return mode;
     }
 
-    boolean returnsStage() {
-        return returnsStage;
+    CallStyle style() {
+        return style;
+    }
+
+    /** Any work but a blocking method's ends on any thread, so its lock must belong to the handle. */
+    boolean isReentrant() {
+        return style == CallStyle.BLOCKING;
+    }
+
+    BusyPolicy whenBusy() {
+        return whenBusy;
     }
 
     Duration maxWait(HoldfastProperties defaults) {
@@ -145,9 +159,9 @@ final class LockedMethod {
     }
 
     private DistributedLock lock(LockTarget target, LockClient client, HoldfastProperties defaults) {
-        // A stage completes on any thread, so its lock must belong to the handle.
-        LockOptions usual = defaults.lockOptions().withReentrant(!returnsStage);
-        return target.lock(client, mode, lease == null ? usual : usual.withLease(lease));
+        LockOptions options = defaults.lockOptions().withReentrant(isReentrant());
+        options = lease == null ? options : options.withLease(lease);
+        return target.lock(client, mode, minHold == null ? options : options.withMinHold(minHold));
     }
 
     private IllegalArgumentException badCall(IllegalArgumentException mistake) {
@@ -158,9 +172,11 @@ final class LockedMethod {
         return "@Locked on " + ClassUtils.getQualifiedMethodName(method);
     }
 
-    private static void refuseSuspending(Method method) {
-        if (Arrays.stream(method.getParameterTypes())
-                .anyMatch(type -> type.getName().equals("kotlin.coroutines.Continuation"))) {
+    private void refuseReactive() {
+        if (style == CallStyle.MONO || style == CallStyle.FLUX) {
+            ReturnTypes.check(method.getReturnType());
+        }
+        if (style == CallStyle.SUSPEND) {
             throw new IllegalArgumentException(
                     "it is a suspend function, which returns before its work is done. Use LockClient's acquireAsync.");
         }

@@ -2,8 +2,6 @@ package io.holdfast.spring;
 
 import java.util.Arrays;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import org.springframework.core.ResolvableType;
 
 /** Knows the results whose work goes on after a method has returned, and so would run without the lock. */
@@ -32,11 +30,7 @@ final class ReturnTypes {
             "org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody");
 
     private static final Set<String> WRAPPERS = Set.of(
-            "java.util.Optional",
-            "java.util.concurrent.CompletableFuture",
-            "java.util.concurrent.CompletionStage",
-            "org.springframework.http.HttpEntity",
-            "org.springframework.http.ResponseEntity");
+            "java.util.Optional", "org.springframework.http.HttpEntity", "org.springframework.http.ResponseEntity");
 
     private static final ClassValue<Boolean> IS_UNFINISHED = new ClassValue<>() {
         @Override
@@ -49,15 +43,8 @@ final class ReturnTypes {
 
     private ReturnTypes() {}
 
-    /** Subtypes do not count, because the caller is given a plain future that completes after the release. */
-    static boolean isStage(Class<?> type) {
-        return type == CompletionStage.class || type == CompletableFuture.class;
-    }
-
     static void checkDeclared(ResolvableType type) {
-        if (!isStage(type.toClass())) {
-            check(type.toClass());
-        }
+        check(type.toClass());
         for (ResolvableType outer = type; WRAPPERS.contains(outer.toClass().getName()); outer = outer.getGeneric()) {
             check(outer.getGeneric().toClass());
         }

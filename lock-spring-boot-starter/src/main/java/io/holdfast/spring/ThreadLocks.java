@@ -1,5 +1,6 @@
 package io.holdfast.spring;
 
+import io.holdfast.LockHandle;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -22,9 +23,11 @@ final class ThreadLocks {
             RUNNING.set(running);
         }
         running.push(hold);
+        LockHandle outer = CurrentLock.replace(hold.handle());
         try {
             return call.proceed();
         } finally {
+            CurrentLock.replace(outer);
             running.pop();
             if (running.isEmpty()) {
                 RUNNING.remove();

@@ -3,6 +3,8 @@ package io.holdfast.spring;
 import io.holdfast.LockPath;
 import io.holdfast.spring.elsewhere.Base;
 import jakarta.annotation.PostConstruct;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.util.List;
@@ -17,6 +19,7 @@ import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import kotlin.coroutines.Continuation;
+import org.springframework.dao.DataAccessException;
 import reactor.core.publisher.Mono;
 
 /** Uses of {@link Locked} that cannot be honoured, each with what the refusal must say. */
@@ -90,6 +93,48 @@ final class Mistakes {
     interface Suspends {
         @Locked(name = "x")
         Object run(Continuation<String> rest);
+    }
+
+    @Says("a skipped call has no boolean")
+    interface SkipsABoolean {
+        @Locked(name = "x", skipIfBusy = true)
+        boolean run();
+    }
+
+    @Says("a skipped call has no java.lang.String")
+    interface SkipsAStageOfText {
+        @Locked(name = "x", skipIfBusy = true)
+        CompletionStage<String> run();
+    }
+
+    @Says("both skipIfBusy and busyException")
+    interface SkipsAndThrows {
+        @Locked(name = "x", skipIfBusy = true, busyException = IllegalStateException.class)
+        void run();
+    }
+
+    @Says("the method does not declare it")
+    interface ThrowsUndeclared {
+        @Locked(name = "x", busyException = IOException.class)
+        void run();
+    }
+
+    @Says("UncheckedIOException cannot be created")
+    interface ThrowsWithoutAConstructor {
+        @Locked(name = "x", busyException = UncheckedIOException.class)
+        void run();
+    }
+
+    @Says("DataAccessException cannot be created")
+    interface ThrowsAbstract {
+        @Locked(name = "x", busyException = DataAccessException.class)
+        void run();
+    }
+
+    @Says("minHold \"50\" has no unit")
+    interface MinHoldWithoutUnit {
+        @Locked(name = "x", minHold = "50")
+        void run();
     }
 
     @Says("name is empty")

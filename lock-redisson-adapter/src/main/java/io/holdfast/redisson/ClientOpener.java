@@ -94,6 +94,8 @@ final class ClientOpener {
         try {
             TimeUnit.MILLISECONDS.sleep(pauseMillis);
             opened = source.open();
+            // Netty's timer swallows an interrupt of the thread that first uses it, which must not be a caller's.
+            ClientServers.managerOf(opened).getServiceManager().getTimer().start();
         } catch (InterruptedException | RuntimeException | LinkageError failure) {
             outcome.completeExceptionally(RedissonFailures.ofOpening(address(), failure));
             return;

@@ -12,7 +12,7 @@ import org.redisson.connection.ServiceManager;
 
 /**
  * Opens a Redisson client whose timer does not keep the JVM alive. Redisson has no setting for that thread, so its timer is
- * replaced before the client connects, which would start it.
+ * replaced before the client connects, which may start it.
  */
 final class DaemonClient {
     private static final long TICK_MILLIS = 25;

@@ -52,6 +52,18 @@ class RedissonBackendTest extends Rig {
     }
 
     @Test
+    void aClientsFirstTryLeavesAnInterruptSet() throws Exception {
+        RedissonClient client =
+                application(server.uri(), config -> config.useSingleServer().setPingConnectionInterval(0));
+        LockClient locks = closeLater(LockClient.create(RedissonBackend.using(client, PATIENT)));
+
+        Thread.currentThread().interrupt();
+        locks.lock(NAME).tryAcquire().orElseThrow().close();
+
+        assertThat(Thread.interrupted()).isTrue();
+    }
+
+    @Test
     void adapterAndPlainLockOnOneClientExcludeAndWakeEachOther() throws Exception {
         RedissonClient client = application(server.uri(), config -> {});
         LockClient locks = closeLater(LockClient.create(RedissonBackend.using(client, PATIENT)));

@@ -24,7 +24,7 @@ public final class ErrorAgent implements ClassFileTransformer {
      * also need far less stack than the acquisition has had, and allocate nothing.
      */
     private static final Pattern CALLERS_OWN = Pattern.compile(
-            "(Handle\\.close(Async)?:java/lang/Thread|NamedLock\\.(acquire|tryAcquire):java/util/Optional)\\..*");
+            "(GrantHandle\\.close(Async)?:java/lang/Thread|NamedLock\\.(acquire|tryAcquire):java/util/Optional)\\..*");
 
     private static final AtomicReference<String> ARMED = new AtomicReference<>();
     private static final Set<String> SEEN = ConcurrentHashMap.newKeySet();
@@ -46,6 +46,10 @@ public final class ErrorAgent implements ClassFileTransformer {
     /** The next thread to take this step gets an Error. */
     static void arm(String step) {
         ARMED.set(step.intern());
+    }
+
+    static boolean isArmed() {
+        return ARMED.get() != null;
     }
 
     /** Whether the Error has been thrown. */

@@ -34,6 +34,8 @@ import redis.clients.jedis.Jedis;
 final class Victim {
     private static final Duration WAIT = Duration.ofSeconds(15);
 
+    private static final Duration PATIENCE_FOR_A_STEP = Duration.ofSeconds(1);
+
     /** It outlasts every wait, so that a lock which an Error has left behind shows. */
     private static final LockOptions LONG = LockOptions.defaults().withLease(Lease.renewing(Duration.ofSeconds(60)));
 
@@ -106,7 +108,12 @@ final class Victim {
         for (String step : steps.subList(0, Math.min(most, steps.size()))) {
             ErrorAgent.arm(step);
             try {
+                // Some steps are taken only now and then, such as those of a timer or of a rare race.
+                long giveUpAt = System.nanoTime() + PATIENCE_FOR_A_STEP.toNanos();
                 int failed = useEveryWay();
+                while (ErrorAgent.isArmed() && failed == 0 && System.nanoTime() - giveUpAt < 0) {
+                    failed = useEveryWay();
+                }
                 thrown += ErrorAgent.disarm() ? 1 : 0;
                 require(failed <= 1, failed + " calls failed");
                 checkUsable(names(rounds));

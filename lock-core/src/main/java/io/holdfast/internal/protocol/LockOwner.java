@@ -55,6 +55,9 @@ public final class LockOwner {
     /** A release may have run unseen, so that finding the lock gone proves nothing. */
     private volatile boolean releaseInDoubt;
 
+    /** A release has found the lock, and removed it. */
+    private volatile boolean removed;
+
     private volatile boolean granted;
 
     /** Every extension carries it, which makes up for an amendment that was lost. */
@@ -187,7 +190,7 @@ public final class LockOwner {
         beginRelease();
         boolean needed = present;
         if (!needed && !scriptFailed) {
-            return CompletableFuture.completedFuture(Possession.NOT_HELD);
+            return CompletableFuture.completedFuture(removed ? Possession.HELD : Possession.NOT_HELD);
         }
         scriptFailed = false;
         List<byte[]> arguments = Master.arguments(Scripts.RELEASE, ownerBytes, Bytes.of(longestGrantMillis));
@@ -365,6 +368,10 @@ public final class LockOwner {
     }
 
     private void beginRelease() {
+        // After a restart of the client, a release is repeated while the first may be under way. Either can come first.
+        if (releasing) {
+            releaseInDoubt = true;
+        }
         releasing = true;
         if (asking) {
             present = true;
@@ -377,6 +384,9 @@ public final class LockOwner {
     }
 
     private CompletableFuture<Possession> released(String text, long deadline) {
+        if (text.startsWith(HELD)) {
+            removed = true;
+        }
         present = false;
         granted = false;
         return entry.wasHeld(text.startsWith(HELD), releaseInDoubt, deadline)

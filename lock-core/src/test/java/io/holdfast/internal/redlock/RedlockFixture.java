@@ -41,7 +41,7 @@ abstract class RedlockFixture {
     /** The delays after which the backend has told a ticket to ask again. */
     final List<Duration> wakes = new ArrayList<>();
 
-    private final RedlockBackend backend = newBackend();
+    final RedlockBackend backend = newBackend();
     final Ticket ticket = newTicket();
 
     Ticket newTicket() {

@@ -99,4 +99,21 @@ class RedlockHoldingTest extends RedlockFixture {
 
         assertThat(release).isCompletedWithValue(Possession.NOT_HELD);
     }
+
+    /** After a restart of the client a release is sent again, and need not wait for the first. */
+    @Test
+    void aReleaseThatItsRepetitionOvertakesReportsNoLoss() {
+        hold();
+        CompletableFuture<Possession> first = ticket.release(CallMode.NON_BLOCKING);
+        List<Call> slow = all.stream().map(master -> master.take("release")).toList();
+        backend.restart();
+
+        ticket.release(CallMode.NON_BLOCKING);
+        all.forEach(master -> master.answer("release", "held"));
+        slow.forEach(call -> call.answer("gone"));
+        all.stream().filter(master -> !master.pending().isEmpty()).forEach(master -> master.answer("inspect", "free"));
+
+        assertThat(first).isCompletedWithValue(Possession.HELD);
+        assertThat(ticket.release(CallMode.NON_BLOCKING)).isCompletedWithValue(Possession.HELD);
+    }
 }

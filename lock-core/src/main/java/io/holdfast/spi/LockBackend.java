@@ -71,14 +71,6 @@ public interface LockBackend extends AutoCloseable {
     }
 
     /**
-     * Whether all keys with the same prefix and root draw their tokens from one counter, so that a grant of one gives every later grant
-     * of the others a larger token. A path is then granted without waiting for {@link Ticket#amend}.
-     */
-    default boolean sharesTokensAlongPaths() {
-        return false;
-    }
-
-    /**
      * An {@link Error} has interrupted the client at an unknown point. Replace whatever may be stuck, but keep what held tickets need.
      * The engine then waits for no earlier request, and releases every ticket that does not hold a lock.
      */

@@ -46,6 +46,14 @@ public interface Ticket {
     }
 
     /**
+     * Whether every later grant of this ticket's lock is sure to draw a larger token than {@code other} has, with no amendment. That is so if
+     * one counter serves both. It is asked about two granted levels of a path, which then need not wait for {@link #amend}.
+     */
+    default boolean hasPassedTokenOf(Ticket other) {
+        return false;
+    }
+
+    /**
      * Gives up the lock or the place in its queue, and stops any request still under way from taking it. Answers
      * {@link Possession#NOT_HELD} only if it is sure that this ticket's own release did not remove the lock.
      */

@@ -67,11 +67,6 @@ record OwnPrefixRequired(LockBackend backend) implements LockBackend {
     }
 
     @Override
-    public boolean sharesTokensAlongPaths() {
-        return backend.sharesTokensAlongPaths();
-    }
-
-    @Override
     public void restart() {
         backend.restart();
     }

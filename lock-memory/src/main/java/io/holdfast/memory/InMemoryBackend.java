@@ -69,11 +69,6 @@ public final class InMemoryBackend implements LockBackend {
     }
 
     @Override
-    public boolean sharesTokensAlongPaths() {
-        return true;
-    }
-
-    @Override
     public boolean countsPermits() {
         return true;
     }
@@ -144,6 +139,12 @@ public final class InMemoryBackend implements LockBackend {
         @Override
         public CompletableFuture<Possession> amend(LockMode mode, long token, Duration lease) {
             return request(stored.key(), () -> locks.amend(stored, mode, token, lease));
+        }
+
+        /** The store has one counter. */
+        @Override
+        public boolean hasPassedTokenOf(Ticket other) {
+            return true;
         }
 
         @Override

@@ -32,12 +32,15 @@ import picocli.CommandLine.Spec;
             "Each kind waits for one name, and then for as many names as there are waiters. Exits with 1 if a waiter fails."
         })
 final class WaitersCommand implements Callable<Integer> {
-    private static final String ROW = "%-6s  %7s  %7s  %7s  %8s  %14s  %9s  %12s%n";
+    private static final String ROW = "%-6s  %7s  %7s  %7s  %10s  %8s  %14s  %9s  %12s%n";
     private static final Duration SERVING_LIMIT = Duration.ofMinutes(10);
     private static final Duration GLANCE = Duration.ofSeconds(2);
-    private static final int MOST_GLANCES = 30;
+    private static final int MOST_GLANCES = 150;
 
-    @Option(names = "--kind", paramLabel = "KIND", description = "plain, fair, shared or path (default: all).")
+    /** A little above the budget of polls of one client. */
+    private static final int CALM_SCRIPTS_PER_SECOND = 600;
+
+    @Option(names = "--kind", paramLabel = "KIND", description = "plain, fair, shared, path or names (default: all).")
     private List<String> kindNames = new ArrayList<>();
 
     @Option(names = "--count", paramLabel = "N", description = "How many wait. Takes a list (default: 100000).")
@@ -76,7 +79,16 @@ final class WaitersCommand implements Callable<Integer> {
         }
         PrintWriter out = command.commandLine().getOut();
         out.printf(
-                ROW, "kind", "waiters", "names", "heap MB", "idle CPU", "idle scripts/s", "served, s", "scripts each");
+                ROW,
+                "kind",
+                "waiters",
+                "names",
+                "heap MB",
+                "arrived, s",
+                "idle CPU",
+                "idle scripts/s",
+                "served, s",
+                "scripts each");
         boolean allServed = true;
         for (WaiterKind kind : kinds.isEmpty() ? List.of(WaiterKind.values()) : kinds) {
             for (int waiters : redlock && kind == WaiterKind.FAIR ? List.<Integer>of() : sizes) {
@@ -91,8 +103,8 @@ final class WaitersCommand implements Callable<Integer> {
         return Stream.of(WaiterKind.values())
                 .filter(kind -> kind.name().equalsIgnoreCase(typed))
                 .findFirst()
-                .orElseThrow(() -> new BadInput(
-                        "Cannot use " + Text.quote(typed) + " for --kind. It takes plain, fair, shared or path."));
+                .orElseThrow(() -> new BadInput("Cannot use " + Text.quote(typed)
+                        + " for --kind. It takes plain, fair, shared, path or names."));
     }
 
     private boolean measure(WaiterKind kind, int waiters, int names, PrintWriter out) throws InterruptedException {
@@ -103,8 +115,10 @@ final class WaitersCommand implements Callable<Integer> {
                 LockClient waiting = connect(redis, lease)) {
             WaitingCrowd crowd = new WaitingCrowd(redis, kind, holding, names, lease);
             long heapBefore = usedHeap();
+            long startedAt = System.nanoTime();
             crowd.startWaiting(waiting, waiters);
             letThemArrive(crowd);
+            Duration arriving = Duration.ofNanos(System.nanoTime() - startedAt);
             RedisUsage idle = crowd.idle(Duration.ofSeconds(idleSeconds));
             long heap = usedHeap() - heapBefore;
             RedisUsage serving = crowd.serve(SERVING_LIMIT);
@@ -114,6 +128,7 @@ final class WaitersCommand implements Callable<Integer> {
                     waiters,
                     names,
                     heap >> 20,
+                    arriving.toSeconds(),
                     String.format(Locale.ROOT, "%.1f%%", 100 * idle.cpuShare()),
                     Math.round(idle.scriptsPerSecond()),
                     String.format(Locale.ROOT, "%.1f", serving.seconds()),
@@ -131,7 +146,7 @@ final class WaitersCommand implements Callable<Integer> {
     private static void letThemArrive(WaitingCrowd crowd) throws InterruptedException, ExecutionException {
         int calm = 0;
         for (int glance = 0; glance < MOST_GLANCES && calm < 2; glance++) {
-            calm = crowd.idle(GLANCE).cpuShare() < 0.1 ? calm + 1 : 0;
+            calm = crowd.idle(GLANCE).scriptsPerSecond() < CALM_SCRIPTS_PER_SECOND ? calm + 1 : 0;
         }
     }
 

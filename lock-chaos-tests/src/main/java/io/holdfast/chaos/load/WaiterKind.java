@@ -4,6 +4,7 @@ import io.holdfast.DistributedLock;
 import io.holdfast.LockClient;
 import io.holdfast.LockOptions;
 import io.holdfast.LockPath;
+import java.util.List;
 
 /** What a waiter asks for. */
 public enum WaiterKind {
@@ -11,13 +12,17 @@ public enum WaiterKind {
     FAIR,
     SHARED,
     /** A path of two levels, whose lower level is held. */
-    PATH;
+    PATH,
+
+    /** Two names, of which the second is held. */
+    NAMES;
 
     /** The lock that the waiter asks for, with the default lease. */
     public DistributedLock awaited(LockClient client, String name) {
         return switch (this) {
             case PLAIN, PATH -> held(client, name, LockOptions.defaults());
             case FAIR -> client.lock(name, LockOptions.defaults().withFair(true));
+            case NAMES -> client.lockAll(List.of("before:" + name, name));
             case SHARED -> client.readWriteLock(name).read();
         };
     }

@@ -18,12 +18,11 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A free path of the greatest depth costs one round trip, or two under Redlock. */
+/** A free path of the greatest depth costs one round trip. */
 @Isolated("A path whose answers take over a second waits for a second round trip.")
 @Tag("full")
 class DistantPathTest {
@@ -34,7 +33,7 @@ class DistantPathTest {
     private static final Duration SOON = Duration.ofSeconds(10);
 
     @ParameterizedTest
-    @CsvSource({"JEDIS, SINGLE", "LETTUCE, SINGLE", "LETTUCE, CLUSTER"})
+    @CsvSource({"JEDIS, SINGLE", "LETTUCE, SINGLE", "LETTUCE, CLUSTER", "JEDIS, FIVE_MASTER"})
     void itIsGrantedByTheRepliesToItsFirstRequests(Carrier carrier, Layout layout) throws Exception {
         try (Deployment redis = Deployment.start(layout);
                 Route route = redis.route();
@@ -42,6 +41,12 @@ class DistantPathTest {
                         LockClient.create(carrier.backend(route.topology().withRecoveryGrace(Duration.ZERO)))) {
             // The servers learn the scripts.
             locks.lock(PATH).acquire(SOON).close();
+            // In its first seconds a Redlock master draws tokens from its own clock, and any lock takes a second round.
+            await().atMost(SOON)
+                    .until(() -> layout != Layout.FIVE_MASTER
+                            || redis.masters().stream()
+                                    .allMatch(master ->
+                                            Long.parseLong(master.info("server").get("uptime_in_seconds")) > 3));
             List<FaultProxy> proxies =
                     redis.mastersOf("lock:" + ROOT).stream().map(route::proxy).toList();
 
@@ -52,25 +57,6 @@ class DistantPathTest {
 
             route.delay(Duration.ofMillis(100));
             locks.lock(PATH).tryAcquire().orElseThrow().close();
-        }
-    }
-
-    /** Each level may have another majority, so the token must be stored with all of them first. */
-    @Test
-    void underRedlockItIsGrantedOnlyOnceItsTokenIsStored() throws Exception {
-        try (Deployment redis = Deployment.start(Layout.FIVE_MASTER);
-                Route route = redis.route();
-                LockClient locks =
-                        LockClient.create(Carrier.JEDIS.backend(route.topology().withRecoveryGrace(Duration.ZERO)))) {
-            locks.lock(PATH).acquire(SOON).close();
-            awaitNothingHeld(redis);
-            route.delay(Duration.ofMillis(100));
-
-            try (LockHandle held = locks.lock(PATH).tryAcquire().orElseThrow()) {
-                assertThat(held.remaining())
-                        .as("the lease, which comes with the token")
-                        .isGreaterThan(SOON);
-            }
         }
     }
 

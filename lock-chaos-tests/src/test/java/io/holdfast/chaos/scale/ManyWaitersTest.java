@@ -43,6 +43,8 @@ class ManyWaitersTest {
             JEDIS,   SINGLE,      SHARED, many, 5000
             JEDIS,   SINGLE,      PATH,   one,  5000
             JEDIS,   SINGLE,      PATH,   many, 5000
+            JEDIS,   SINGLE,      NAMES,  one,  2000
+            JEDIS,   SINGLE,      NAMES,  many, 3000
             JEDIS,   FIVE_MASTER, SHARED, one,  3000
             JEDIS,   FIVE_MASTER, PLAIN,  many, 8000
             """)
@@ -64,7 +66,7 @@ class ManyWaitersTest {
                                     .isLessThan(IDLE_SCRIPTS_PER_SECOND));
             waiting.lock("free").tryAcquire().orElseThrow().close();
             RedisUsage serving = crowd.serve(PATIENCE);
-            int keys = kind == WaiterKind.PATH ? 2 * waiters : waiters;
+            int keys = kind == WaiterKind.PATH || kind == WaiterKind.NAMES ? 2 * waiters : waiters;
             double allowed = SCRIPTS_PER_KEY * keys + IDLE_SCRIPTS_PER_SECOND * serving.seconds();
             assertThat(serving.scripts()).as("scripts in %s", serving).isLessThan(allowed);
             assertThat(serving.commands())

@@ -105,10 +105,14 @@ final class CompositeGrant implements Grant {
      */
     private boolean isUsableUnconfirmed() {
         Lease lease = MinHold.firstLease(options);
+        KeyGrant leaf = parts.stream()
+                .filter(part -> !Modes.isIntention(part.mode()))
+                .findFirst()
+                .orElseThrow();
         return claims.isNested()
-                && context.backend().sharesTokensAlongPaths()
                 && lease.isRenewing()
-                && parts.stream().allMatch(part -> Modes.isIntention(part.mode()) || part.token() >= token)
+                && leaf.token() >= token
+                && parts.stream().allMatch(part -> part.hasPassedTokenOf(leaf))
                 && endsAt() - context.now() > Math.min(Nanos.of(lease.duration()) / 2, TIME_TO_RENEW);
     }
 

@@ -53,6 +53,11 @@ final class KeyGrant implements Grant {
         return entry.lease().mode();
     }
 
+    /** See {@link io.holdfast.spi.Ticket#hasPassedTokenOf}. */
+    boolean hasPassedTokenOf(KeyGrant other) {
+        return entry.lease().ticket().hasPassedTokenOf(other.entry.lease().ticket());
+    }
+
     boolean isHeld() {
         return currentLoss() == null && !entry.isClosed();
     }

@@ -63,9 +63,9 @@ final class MultiKeyAcquire implements PendingAcquire {
     /** Names get one try under their full lease, since very many could not be renewed as often as a brief one needs. */
     private volatile boolean fullLease;
 
-    /** How long a waiting path keeps its ancestors. At first that ends before their renewal is due. */
+    /** How long the call keeps earlier keys while it waits for one. At first that ends before their renewal is due. */
     @GuardedBy("this")
-    private long keepAncestorsFor = 700 * Nanos.MILLISECOND;
+    private long keepEarlierKeysFor = 700 * Nanos.MILLISECOND;
 
     MultiKeyAcquire(
             KeyTable table,
@@ -142,8 +142,8 @@ final class MultiKeyAcquire implements PendingAcquire {
             waiters.forEach(MultiKeyAcquire::abandon);
             return;
         }
-        if (!wait.isZero() && claims.isNested() && !options.isFair()) {
-            releaseAncestorsLater(keys[0], waiters);
+        if (!wait.isZero() && !options.isFair()) {
+            releaseEarlierKeysLater(keys[0], waiters);
         }
         Futures.always(
                 CompletableFuture.allOf(waiters.stream().map(KeyAcquire::result).toArray(CompletableFuture<?>[]::new)),
@@ -162,22 +162,23 @@ final class MultiKeyAcquire implements PendingAcquire {
     }
 
     /**
-     * Renewing the ancestors of very many waiting paths would overload Redis, so a path keeps only its place in the queue. It may then
-     * find an ancestor taken when its turn comes. It keeps them twice as long each time, so that this cannot go on for ever.
+     * Renewing the earlier keys of very many waiting calls would overload Redis, so a call keeps only its place in the queue. It may then
+     * find an earlier key taken when its turn comes. It keeps them twice as long each time, so that this cannot go on for ever. The alarm
+     * is as urgent as a renewal's, or in a crowd those would come first and make the crowd slower still.
      */
-    private synchronized void releaseAncestorsLater(int key, List<KeyAcquire> waiters) {
+    private synchronized void releaseEarlierKeysLater(int key, List<KeyAcquire> waiters) {
         if (!heldBetween(0, key).isEmpty()) {
             Scheduler.Alarm alarm = context.scheduler()
-                    .after(
-                            keepAncestorsFor,
-                            () -> Futures.always(CompositeGrant.release(takeAncestors(key, waiters)), () -> {}));
+                    .urgentlyAt(
+                            context.now() + keepEarlierKeysFor,
+                            () -> Futures.always(CompositeGrant.release(takeEarlierKeys(key, waiters)), () -> {}));
             Futures.always(waiters.get(0).result(), alarm::cancel);
         }
     }
 
     @SuppressWarnings("ReferenceEquality") // It is this very step that must still be waiting.
-    private synchronized List<KeyGrant> takeAncestors(int key, List<KeyAcquire> waiters) {
-        keepAncestorsFor *= 2;
+    private synchronized List<KeyGrant> takeEarlierKeys(int key, List<KeyAcquire> waiters) {
+        keepEarlierKeysFor *= 2;
         return asking == waiters ? take(0, key) : List.of();
     }
 

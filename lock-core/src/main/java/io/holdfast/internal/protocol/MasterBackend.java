@@ -65,12 +65,6 @@ public final class MasterBackend implements LockBackend {
         return master.translate(key.name(), master.force(key, token), Function.identity());
     }
 
-    /** A path lies in the slot of its root, and each slot has one counter. */
-    @Override
-    public boolean sharesTokensAlongPaths() {
-        return true;
-    }
-
     @Override
     public boolean countsPermits() {
         return true;

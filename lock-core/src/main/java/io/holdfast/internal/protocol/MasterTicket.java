@@ -49,6 +49,12 @@ final class MasterTicket implements Ticket, OwnerListener {
         return possession(() -> owner.amend(mode, token, lease, deadline), token, deadline);
     }
 
+    /** A path lies in the slot of its root, and each slot has one counter. */
+    @Override
+    public boolean hasPassedTokenOf(Ticket other) {
+        return true;
+    }
+
     @Override
     public CompletableFuture<Possession> release(CallMode mode) {
         return translate(owner.release(mode), Function.identity());

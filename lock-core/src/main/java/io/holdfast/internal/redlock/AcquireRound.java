@@ -15,7 +15,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /**
  * One request for the lock, sent to all the masters. It ends in a grant whose token a majority has stored, in a
@@ -29,6 +31,11 @@ final class AcquireRound {
     private final OfferTracker offers;
     private final AcquireRequest request;
     private final BitSet skipped;
+
+    /** The token that each master has granted, or 0. Replies that come after the round has ended count too. */
+    private final AtomicLongArray grants;
+
+    private volatile long wonToken = Long.MAX_VALUE;
 
     AcquireRound(
             Quorum quorum,
@@ -44,6 +51,7 @@ final class AcquireRound {
         this.offers = offers;
         this.request = request;
         this.skipped = quorum.mastersToSkip();
+        this.grants = new AtomicLongArray(quorum.size());
         offers.requestStarted(request.number());
     }
 
@@ -53,6 +61,16 @@ final class AcquireRound {
 
     boolean skips(int index) {
         return skipped.get(index);
+    }
+
+    /**
+     * Whether a majority has both granted this round's lock and drawn the other round's token, on the counter that a path's levels share.
+     * A later holder of this lock needs one of those masters, and is granted there only after this one has left.
+     */
+    boolean wonWhereTokenIsStored(AcquireRound other) {
+        return quorum.isMajority((int) IntStream.range(0, quorum.size())
+                .filter(index -> grants.get(index) != 0 && other.grants.get(index) >= other.wonToken)
+                .count());
     }
 
     CompletableFuture<Attempt> run() {
@@ -115,6 +133,7 @@ final class AcquireRound {
     private CompletableFuture<AcquireResult> observe(int index, CompletableFuture<AcquireResult> answered) {
         QuorumMember member = quorum.member(index);
         return answered.whenComplete((answer, failure) -> {
+            grants.set(index, failure == null && answer.isGranted() ? answer.value() : 0);
             if (failure == null && answer.micros() != 0) {
                 quorum.recordClockAndRun(member, answer.micros(), answer.runId());
                 if (isVote(answer)) {
@@ -185,14 +204,12 @@ final class AcquireRound {
      * later majority shares a master with this one, and so draws a larger token.
      */
     private CompletableFuture<Attempt> storeToken(QuorumReplies<AcquireResult> replies) {
-        long highest = 0;
-        for (int index = 0; index < replies.size(); index++) {
-            AcquireResult answer = replies.of(index);
-            if (answer != null && answer.isGranted()) {
-                highest = Math.max(highest, answer.value());
-            }
-        }
-        long token = highest;
+        long token = replies.stream()
+                .filter(AcquireResult::isGranted)
+                .mapToLong(AcquireResult::value)
+                .max()
+                .orElseThrow();
+        wonToken = token;
         Duration lease = spec.lease().duration();
         Attempt granted = new Attempt.Granted(token, spec.spareTokens(), lease);
         if (replies.majority(answer -> answer.isGranted() && answer.value() == token)) {

@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /** A ticket on every master, which holds the lock while a majority says so. */
 final class QuorumTicket implements Ticket {
@@ -39,6 +40,9 @@ final class QuorumTicket implements Ticket {
     private final long rank;
     private volatile long amendedToken;
     private volatile boolean contested;
+
+    /** Null once the lease has been changed, since the masters that hold the lock may then differ from those that granted it. */
+    private volatile @Nullable AcquireRound lastRound;
 
     QuorumTicket(Quorum quorum, QuorumBootstrap bootstrap, LockSpec spec, TicketListener listener) {
         this.quorum = quorum;
@@ -60,6 +64,7 @@ final class QuorumTicket implements Ticket {
 
     @Override
     public CompletableFuture<Possession> extend(Duration lease, long token) {
+        lastRound = null;
         long deadline = quorum.deadline();
         List<CompletableFuture<OptionalLong>> answers = memberTickets.stream()
                 .map(memberTicket -> memberTicket.extend(lease, token, deadline))
@@ -75,6 +80,7 @@ final class QuorumTicket implements Ticket {
 
     @Override
     public CompletableFuture<Possession> amend(LockMode mode, long token, Duration lease) {
+        lastRound = null;
         amendedToken = Math.max(amendedToken, token);
         long deadline = quorum.deadline();
         return QuorumCall.until(
@@ -83,6 +89,13 @@ final class QuorumTicket implements Ticket {
                         index -> memberTickets.get(index).amend(mode, token, lease, deadline),
                         QuorumTicket::isDecided)
                 .thenApply(replies -> possession(replies, "stored the token"));
+    }
+
+    @Override
+    public boolean hasPassedTokenOf(Ticket other) {
+        AcquireRound own = lastRound;
+        AcquireRound others = other instanceof QuorumTicket level ? level.lastRound : null;
+        return own != null && others != null && own.wonWhereTokenIsStored(others);
     }
 
     @Override
@@ -165,7 +178,9 @@ final class QuorumTicket implements Ticket {
         AcquireRequest.Ballot ballot = new AcquireRequest.Ballot(quorum.micros(), rank);
         AcquireRequest request = new AcquireRequest(
                 AcquireRequest.Intent.of(ask), ask.number(), ballot, quorum.deadline(), CallMode.NON_BLOCKING);
-        return new AcquireRound(quorum, bootstrap, spec, memberTickets, offers, request);
+        AcquireRound round = new AcquireRound(quorum, bootstrap, spec, memberTickets, offers, request);
+        lastRound = round;
+        return round;
     }
 
     /**

@@ -45,6 +45,24 @@ class MultiKeyAcquireTest {
     }
 
     @Test
+    void aLongWaitKeepsItsPlaceButRenewsNoEarlierName() {
+        CompletableFuture<LockHandle> asked = askAll(60_000, DEFAULTS, "a", "b");
+        for (long token = 100; token <= 200; token += 100) {
+            ticket("a").grant(token);
+            ticket("b").busy();
+        }
+
+        rig.clock.advance(1000);
+
+        assertThat(ticket("a").releases).isOne();
+        assertThat(rig.backend.tickets).allMatch(ticket -> ticket.extendedMillis.isEmpty());
+        ticket("b").grant(300);
+        assertThat(asked).isNotDone();
+        ticket("a").grant(301);
+        assertThat(asked.getNow(null).token()).isEqualTo(301);
+    }
+
+    @Test
     void theCallReturnsOnlyWhenEveryNameHasTheHighestToken() {
         rig.backend.answersAmendments = false;
         CompletableFuture<LockHandle> asked = askAll(0, DEFAULTS, "a", "b");
@@ -126,7 +144,7 @@ class MultiKeyAcquireTest {
     @Test
     void aFixedLeaseIsRenewedOnlyUntilAllNamesAreHeld() {
         CompletableFuture<LockHandle> asked =
-                askAll(20_000, DEFAULTS.withLease(Lease.fixed(Duration.ofSeconds(30))), "a", "b");
+                askAll(20_000, DEFAULTS.withFair(true).withLease(Lease.fixed(Duration.ofSeconds(30))), "a", "b");
         ticket("a").grant(100);
         ticket("b").busy();
         ticket("a").grant(150);

@@ -40,11 +40,6 @@ final class PuppetBackend implements LockBackend {
     @Override
     public void check(LockRequest request) {}
 
-    @Override
-    public boolean sharesTokensAlongPaths() {
-        return sharesTokens;
-    }
-
     synchronized Puppet latest(String name) {
         return tickets.stream()
                 .filter(ticket -> ticket.request.key().name().equals(name))
@@ -142,6 +137,11 @@ final class PuppetBackend implements LockBackend {
                         : new CompletableFuture<>();
                 return amendment;
             }
+        }
+
+        @Override
+        public boolean hasPassedTokenOf(Ticket other) {
+            return sharesTokens;
         }
 
         @Override

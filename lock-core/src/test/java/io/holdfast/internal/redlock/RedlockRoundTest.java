@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.internal.redlock.FakeMaster.Call;
 import io.holdfast.spi.Attempt;
+import io.holdfast.spi.Ticket;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -143,5 +144,30 @@ class RedlockRoundTest extends RedlockFixture {
 
     private static String holder(long token, String process) {
         return "held " + token + " 0 500 0 x 1 " + process;
+    }
+
+    @Test
+    void aLevelHasPassedAnothersTokenOnlyIfOneMajorityGrantedBoth() {
+        Ticket leaf = newTicket();
+        tryOnce(ticket);
+        tryOnce(leaf);
+        each(master -> master.vote("granted 7"), a, b, c);
+        e.vote("busy 500");
+        Call late = d.take("vote");
+        a.vote("granted 8");
+        each(master -> master.vote("granted 9"), c, d, e);
+        assertThat(ticket.hasPassedTokenOf(leaf)).isFalse();
+
+        b.vote("granted 9");
+        assertThat(ticket.hasPassedTokenOf(leaf))
+                .as("with two masters in common")
+                .isFalse();
+        late.answer("granted 7 " + d.micros + " " + d.runId);
+        assertThat(ticket.hasPassedTokenOf(leaf)).isTrue();
+
+        ticket.extend(LEASE, 7);
+        assertThat(ticket.hasPassedTokenOf(leaf))
+                .as("once other masters may hold it")
+                .isFalse();
     }
 }

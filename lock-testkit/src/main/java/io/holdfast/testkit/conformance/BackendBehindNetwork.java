@@ -86,11 +86,6 @@ final class BackendBehindNetwork implements LockBackend {
     }
 
     @Override
-    public boolean sharesTokensAlongPaths() {
-        return backend.sharesTokensAlongPaths();
-    }
-
-    @Override
     public boolean countsPermits() {
         return backend.countsPermits();
     }
@@ -152,6 +147,11 @@ final class BackendBehindNetwork implements LockBackend {
         @Override
         public CompletableFuture<Possession> amend(LockMode mode, long token, Duration lease) {
             return send(key, () -> ticket.amend(mode, token, lease));
+        }
+
+        @Override
+        public boolean hasPassedTokenOf(Ticket other) {
+            return ticket.hasPassedTokenOf(((RemoteTicket) other).ticket);
         }
 
         @Override

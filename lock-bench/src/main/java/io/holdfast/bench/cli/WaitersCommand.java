@@ -38,7 +38,7 @@ final class WaitersCommand implements Callable<Integer> {
     private static final int MOST_GLANCES = 150;
 
     /** A little above the budget of polls of one client. */
-    private static final int CALM_SCRIPTS_PER_SECOND = 600;
+    private static final int CALM_SCRIPTS_PER_SECOND = 400;
 
     @Option(names = "--kind", paramLabel = "KIND", description = "plain, fair, shared, path or names (default: all).")
     private List<String> kindNames = new ArrayList<>();

@@ -27,8 +27,8 @@ class ManyWaitersTest {
 
     private static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("scale.patience", 120));
 
-    /** Twice the budget of polls, and under 5% of a core. */
-    private static final double IDLE_SCRIPTS_PER_SECOND = 1_000;
+    /** Twice the budget of polls. */
+    private static final double IDLE_SCRIPTS_PER_SECOND = 666;
 
     private static final double SCRIPTS_PER_KEY = 8;
     private static final double COMMANDS_PER_SCRIPT = 40;

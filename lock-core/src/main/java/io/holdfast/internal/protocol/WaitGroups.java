@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  * <p>The monitor guards the groups. Members are told to ask only after it has been left.
  */
 final class WaitGroups {
-    /** A group polls no more often than this times the number of groups, which keeps a client to 500 polls a second. */
-    private static final long PERIOD_PER_GROUP = TimeUnit.MILLISECONDS.toNanos(2);
+    /** A group polls no more often than this times the number of groups, which keeps a client to 333 polls a second. */
+    private static final long PERIOD_PER_GROUP = TimeUnit.MILLISECONDS.toNanos(3);
 
     /** For how long a group's lease outlasts the poll that is to renew it. */
     private static final long MARGIN_MILLIS = 1333;

@@ -14,6 +14,7 @@ import io.holdfast.testkit.Layout;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.parallel.Isolated;
@@ -30,6 +31,10 @@ class SilentWaitersTest {
     private static final String NAME = "name";
     private static final int CLIENTS = 6;
     private static final int WAITERS = Integer.getInteger("scale.waiters", 3_000);
+
+    /** One client awaits so many other names that it polls rarely. Only the roll call finds out in time that it is gone. */
+    private static final int OTHER_NAMES = 3_000;
+
     private static final Duration PATIENCE = Duration.ofSeconds(100);
 
     /** The promised 3 s, and one more for a busy machine. A delay for each client would be several times as long. */
@@ -43,6 +48,8 @@ class SilentWaitersTest {
                 LockClient holding = Carrier.JEDIS.connect(topology(redis.uris()));
                 LockClient client = Carrier.JEDIS.connect(topology(redis.uris()))) {
             LockHandle held = holding.lock(NAME).acquire(PATIENCE);
+            List<CompletableFuture<LockHandle>> others = awaitOtherNames(holding);
+            others.forEach(CompletableFuture::join);
             List<String> arguments = Stream.concat(Stream.of(kind.name(), "" + eachClient), redis.uris().stream())
                     .toList();
             try (ChildJvm child = ChildJvm.start(Doomed.class, List.of("-Xmx768m"), arguments, line -> {})) {
@@ -62,7 +69,14 @@ class SilentWaitersTest {
                 assertThat(live).succeedsWithin(ONE_DELAY).matches(next -> next.token() > held.token());
                 live.join().close();
             }
+            others.stream().map(other -> other.join().closeAsync()).toList().forEach(CompletableFuture::join);
         }
+    }
+
+    private static List<CompletableFuture<LockHandle>> awaitOtherNames(LockClient client) {
+        return IntStream.range(0, OTHER_NAMES)
+                .mapToObj(index -> client.lock("other:" + index).acquireAsync(PATIENCE))
+                .toList();
     }
 
     private static void awaitWaiters(LockClient client, int count) {
@@ -85,6 +99,7 @@ class SilentWaitersTest {
                             Carrier.JEDIS.connect(topology(List.of(arguments).subList(2, arguments.length))))
                     .limit(CLIENTS)
                     .toList();
+            awaitOtherNames(clients.get(0));
             for (int call = 0; call < Integer.parseInt(arguments[1]); call++) {
                 for (LockClient client : clients) {
                     List.of(

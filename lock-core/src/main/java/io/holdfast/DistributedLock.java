@@ -63,10 +63,12 @@ public interface DistributedLock {
      *
      * @throws LockLostException if the lock was lost before the task ended
      */
+    @SuppressWarnings("try") // The scope only has to be open.
     default <T, E extends Exception> T withLock(Duration maxWait, LockedTask<T, E> task)
             throws E, InterruptedException {
         Objects.requireNonNull(task, "task");
-        try (LockHandle held = acquire(maxWait)) {
+        try (LockHandle held = acquire(maxWait);
+                LockObserver.Scope scope = held.openScope()) {
             return task.run(held);
         }
     }

@@ -2,6 +2,7 @@ package io.holdfast;
 
 import io.holdfast.internal.engine.ClientSettings;
 import io.holdfast.internal.engine.Engine;
+import io.holdfast.internal.engine.Tracing;
 import io.holdfast.internal.util.Checks;
 import io.holdfast.spi.LockBackend;
 import io.holdfast.spi.LockRequest;
@@ -11,6 +12,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -167,6 +169,7 @@ public interface LockClient extends AutoCloseable {
         private LockOptions defaultOptions = LockOptions.defaults();
         private Duration closeGrace = Duration.ofSeconds(1);
         private boolean besideRedisson;
+        private Tracing tracing = Tracing.DEFAULT;
 
         private Builder(LockBackend backend) {
             this.backend = Objects.requireNonNull(backend, "backend");
@@ -190,6 +193,22 @@ public interface LockClient extends AutoCloseable {
         /** Adds a listener for the events of every lock of the client. */
         public Builder listener(LockListener listener) {
             listeners.add(Objects.requireNonNull(listener, "listener"));
+            return this;
+        }
+
+        /** Sets the observer of the client's calls; none by default. */
+        public Builder observer(LockObserver observer) {
+            this.tracing = new Tracing(tracing.traceIds(), Objects.requireNonNull(observer, "observer"));
+            return this;
+        }
+
+        /**
+         * Where the {@linkplain LockInfo#traceId trace id} of a hold comes from. It is read on the thread that asks for a lock, so it
+         * must be quick, and is null outside a trace. The default reads {@code traceId} or {@code trace_id} from SLF4J's MDC, where
+         * Micrometer Tracing and OpenTelemetry put it.
+         */
+        public Builder traceIds(Supplier<@Nullable String> current) {
+            this.tracing = new Tracing(Objects.requireNonNull(current, "current"), tracing.observer());
             return this;
         }
 
@@ -230,7 +249,8 @@ public interface LockClient extends AutoCloseable {
             UnaryOperator<LockRequest> adapt = besideRedisson
                     ? request -> request.key().isRoot() ? request.besideRedisson() : request
                     : UnaryOperator.identity();
-            return Engine.start(backend, new ClientSettings(prefix, defaultOptions, listeners, closeGrace, adapt));
+            return Engine.start(
+                    backend, new ClientSettings(prefix, defaultOptions, listeners, closeGrace, adapt, tracing));
         }
     }
 }

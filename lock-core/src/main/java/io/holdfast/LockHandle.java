@@ -50,6 +50,14 @@ public interface LockHandle extends AutoCloseable {
     void onLost(Consumer<LossCause> callback);
 
     /**
+     * Makes this hold the current span of this thread until the scope is closed, so that the work's spans are its children. {@link
+     * DistributedLock#withLock} does this for its task. Without a {@link LockObserver} it does nothing.
+     */
+    default LockObserver.Scope openScope() {
+        return () -> {};
+    }
+
+    /**
      * Releases this acquisition, and waits for Redis unless the lock stays in this JVM. It works on an interrupted
      * thread and is harmless the second time. If Redis does not answer, it returns and the client keeps trying.
      *

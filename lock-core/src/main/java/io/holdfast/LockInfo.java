@@ -3,6 +3,7 @@ package io.holdfast;
 import io.holdfast.internal.util.Text;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,8 +20,10 @@ public final class LockInfo {
     private final LockMode mode;
     private final int holders;
     private final int permits;
+    private final @Nullable String thread;
+    private final @Nullable String traceId;
 
-    /** For backends. */
+    /** For backends that do not know the holder's thread. */
     public LockInfo(
             String name,
             long token,
@@ -30,23 +33,21 @@ public final class LockInfo {
             int waiters,
             LockMode mode,
             int holders) {
-        this(name, token, holder, age, remaining, waiters, mode, holders, 0);
+        this(name, new LockHolder(holder, token, age, null, null), remaining, waiters, mode, holders);
     }
 
-    private LockInfo(
-            String name,
-            long token,
-            String holder,
-            Duration age,
-            Duration remaining,
-            int waiters,
-            LockMode mode,
-            int holders,
-            int permits) {
+    /** For backends. */
+    public LockInfo(String name, LockHolder holder, Duration remaining, int waiters, LockMode mode, int holders) {
+        this(name, holder, remaining, waiters, mode, holders, 0);
+    }
+
+    private LockInfo(String name, LockHolder holder, Duration remaining, int waiters, LockMode mode, int holders, int permits) {
         this.name = name;
-        this.token = token;
-        this.holder = holder;
-        this.age = age;
+        this.token = holder.token();
+        this.holder = holder.process();
+        this.thread = holder.thread().orElse(null);
+        this.traceId = holder.traceId().orElse(null);
+        this.age = holder.age();
         this.remaining = remaining;
         this.waiters = waiters;
         this.mode = mode;
@@ -56,7 +57,7 @@ public final class LockInfo {
 
     /** For backends: a copy with the number of permits. */
     public LockInfo withPermits(int count) {
-        return new LockInfo(name, token, holder, age, remaining, waiters, mode, holders, count);
+        return new LockInfo(name, new LockHolder(holder, token, age, thread, traceId), remaining, waiters, mode, holders, count);
     }
 
     /** The name, without the key prefix. */
@@ -75,6 +76,19 @@ public final class LockInfo {
     /** {@code pid@host}, or the hash field of a holder that is not a Holdfast client. */
     public String holder() {
         return holder;
+    }
+
+    /**
+     * The name of the thread that asked for the lock, cut to 100 characters, or {@code #} and its id if it has no name. Redis is told once
+     * a hold has lasted a second, so it is empty before that.
+     */
+    public Optional<String> thread() {
+        return Optional.ofNullable(thread);
+    }
+
+    /** The {@linkplain LockClient.Builder#traceIds trace} in which the lock was asked for. It comes with the {@link #thread()}. */
+    public Optional<String> traceId() {
+        return Optional.ofNullable(traceId);
     }
 
     /** The time since the grant, or zero if unknown. */
@@ -115,6 +129,8 @@ public final class LockInfo {
                 && name.equals(that.name)
                 && token == that.token
                 && holder.equals(that.holder)
+                && Objects.equals(thread, that.thread)
+                && Objects.equals(traceId, that.traceId)
                 && age.equals(that.age)
                 && remaining.equals(that.remaining)
                 && waiters == that.waiters
@@ -125,13 +141,14 @@ public final class LockInfo {
 
     @Override
     public int hashCode() {
-        return Objects.hash(name, token, holder, age, remaining, waiters, mode, holders, permits);
+        return Objects.hash(name, token, holder, thread, traceId, age, remaining, waiters, mode, holders, permits);
     }
 
     @Override
     public String toString() {
-        return "LockInfo[" + Text.quote(name) + ", token=" + token + ", holder=" + Text.quote(holder) + ", age=" + age
-                + ", remaining=" + remaining + ", waiters=" + waiters + ", mode=" + mode + ", holders=" + holders
-                + (permits == 0 ? "" : ", permits=" + permits) + "]";
+        return "LockInfo[" + Text.quote(name) + ", token=" + token + ", holder=" + Text.quote(holder)
+                + (thread == null ? "" : ", thread=" + Text.quote(thread))
+                + (traceId == null ? "" : ", traceId=" + Text.quote(traceId)) + ", age=" + age + ", remaining="
+                + remaining + ", waiters=" + waiters + ", mode=" + mode + ", holders=" + holders + (permits == 0 ? "" : ", permits=" + permits) + "]";
     }
 }

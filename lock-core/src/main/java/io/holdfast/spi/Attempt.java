@@ -1,6 +1,8 @@
 package io.holdfast.spi;
 
+import io.holdfast.LockHolder;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** The answer to an {@link Ask}. */
 public sealed interface Attempt {
@@ -19,8 +21,13 @@ public sealed interface Attempt {
      *
      * @param retryAfter when to ask again if the listener hears nothing. The engine asks sooner if a caller's time
      *     runs out a second or more after this answer.
+     * @param holder one who holds the lock, for a timeout to name; null if there is none or it is not known
      */
-    record Busy(Duration retryAfter) implements Attempt {}
+    record Busy(Duration retryAfter, @Nullable LockHolder holder) implements Attempt {
+        public Busy(Duration retryAfter) {
+            this(retryAfter, null);
+        }
+    }
 
     /**
      * The votes of several stores were split, so perhaps nobody has the lock. A caller without patience is then given a little, which lets the

@@ -3,6 +3,7 @@ package io.holdfast.spi;
 import io.holdfast.LockMode;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One owner id, from its first ask to its release. No request of a ticket, however late or often it reaches the store,
@@ -52,6 +53,12 @@ public interface Ticket {
     default boolean hasPassedTokenOf(Ticket other) {
         return false;
     }
+
+    /**
+     * Stores who uses the lock, if this ticket still has it, for {@link LockBackend#inspect} and for refusals to show. It is called once a
+     * hold has lasted a second. Nothing waits for it, and it changes no lease. Both texts are the user's, of at most 100 code points.
+     */
+    default void describe(String thread, @Nullable String traceId) {}
 
     /**
      * Gives up the lock or the place in its queue, and stops any request still under way from taking it. Answers

@@ -148,6 +148,11 @@ public final class InMemoryBackend implements LockBackend {
         }
 
         @Override
+        public void describe(String thread, @Nullable String traceId) {
+            locks.describe(stored, thread, traceId);
+        }
+
+        @Override
         public CompletableFuture<Possession> release(CallMode mode) {
             return request(stored.key(), () -> locks.release(stored));
         }

@@ -1,6 +1,7 @@
 package io.holdfast.memory;
 
 import io.holdfast.HoldInfo;
+import io.holdfast.LockHolder;
 import io.holdfast.LockInfo;
 import io.holdfast.LockMode;
 import io.holdfast.LockPath;
@@ -22,6 +23,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All the locks of one store, under one monitor.
@@ -101,6 +103,11 @@ final class StoredLocks {
         });
     }
 
+    synchronized void describe(StoredTicket ticket, String thread, @Nullable String traceId) {
+        ticket.thread = thread;
+        ticket.traceId = traceId;
+    }
+
     Possession release(StoredTicket ticket) {
         return update(ticket.key(), lock -> {
             if (ticket.released) {
@@ -123,15 +130,13 @@ final class StoredLocks {
                 lock -> lock.holders().stream()
                         .min(Comparator.comparingLong(holder -> holder.token))
                         .map(holder -> new LockInfo(
-                                        key.name(),
-                                        holder.token,
-                                        THIS_PROCESS,
-                                        Duration.ofNanos(now - holder.grantedAt),
-                                        Duration.ofNanos(holder.expiresAt - now),
-                                        lock.waiters(),
-                                        holder.mode,
-                                        lock.holders().size())
-                                .withPermits(holder.isPermit() ? holder.request.permits() : 0)));
+                                key.name(),
+                                asHolder(holder),
+                                Duration.ofNanos(holder.expiresAt - now),
+                                lock.waiters(),
+                                holder.mode,
+                                lock.holders().size())
+.withPermits(holder.isPermit() ? holder.request.permits() : 0)));
     }
 
     /** As on Redis, the holder finds out at its next renewal or release. */
@@ -247,7 +252,14 @@ final class StoredLocks {
             waiters++;
         }
         Duration poll = FASTEST_POLL.plus(POLL_PER_WAITER.multipliedBy(waiters));
-        return new Attempt.Busy(ticket.equals(lock.firstWaiter()) ? shorter(poll, untilFirstExpiry(lock)) : poll);
+        return new Attempt.Busy(
+                ticket.equals(lock.firstWaiter()) ? shorter(poll, untilFirstExpiry(lock)) : poll,
+                lock.holders().stream().findFirst().map(this::asHolder).orElse(null));
+    }
+
+    private LockHolder asHolder(StoredTicket holder) {
+        return new LockHolder(
+                THIS_PROCESS, holder.token, Duration.ofNanos(now - holder.grantedAt), holder.thread, holder.traceId);
     }
 
     private void dequeue(StoredLock lock, StoredTicket ticket) {

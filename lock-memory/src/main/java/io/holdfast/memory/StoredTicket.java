@@ -6,6 +6,7 @@ import io.holdfast.spi.LockRequest;
 import io.holdfast.spi.TicketListener;
 import java.util.Comparator;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** What the store knows of one ticket. The monitor of {@link StoredLocks} guards the fields that change. */
 final class StoredTicket {
@@ -25,6 +26,12 @@ final class StoredTicket {
     volatile boolean lost;
 
     long token;
+
+    @Nullable
+    String thread;
+
+    @Nullable
+    String traceId;
 
     /** Unique in the store, which the token is not: all the keys of a path or a multi-name lock get the same one. */
     long grantNumber;

@@ -4,6 +4,7 @@ import io.holdfast.spi.LockBackend;
 import io.holdfast.testkit.conformance.BackendConformance;
 import io.holdfast.testkit.conformance.ClaimsFairLocks;
 import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
+import io.holdfast.testkit.conformance.ClaimsNamedHolders;
 import io.holdfast.testkit.conformance.ClaimsNoStarvation;
 import io.holdfast.testkit.conformance.ClaimsOutageReports;
 import io.holdfast.testkit.conformance.ClaimsPaths;
@@ -15,6 +16,7 @@ class InMemoryConformanceTest extends BackendConformance
                 ClaimsMultiNameLocks,
                 ClaimsSemaphores,
                 ClaimsNoStarvation,
+ClaimsNamedHolders,
                 ClaimsOutageReports {
     private final InMemoryStore store = new InMemoryStore();
 

@@ -1,5 +1,6 @@
 package io.holdfast.cli.locks;
 
+import io.holdfast.internal.protocol.HolderText;
 import io.holdfast.LockMode;
 import io.holdfast.cli.support.ByteString;
 import io.holdfast.internal.protocol.KeyFormat;
@@ -13,11 +14,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param token 0 for a holder that is not a Holdfast client, whose process and age are unknown too
  * @param process {@code pid@host}
+ * @param thread null, like the trace id, until the holder has stored it
  * @param millisLeft {@link #FOREVER} without an expiry
  * @param masters on how many masters it was seen
  */
 record Holder(
-        ByteString owner, LockMode mode, long token, ByteString process, long ageMillis, long millisLeft, int masters) {
+        ByteString owner, LockMode mode, long token, ByteString process, @Nullable String thread, @Nullable String traceId, long ageMillis, long millisLeft, int masters) {
     static final long FOREVER = Long.MAX_VALUE;
 
     private static final Pattern STORED = Pattern.compile("([a-zA-Z]+) (\\d{1,18}) (\\d{1,18}) (.*)", Pattern.DOTALL);
@@ -28,12 +30,13 @@ record Holder(
     static Holder parse(ByteString field, ByteString value, long nowMicros, long millisLeft) {
         Matcher stored = STORED.matcher(value.bytes());
         if (!field.bytes().startsWith("hf1:") || !stored.matches()) {
-            return new Holder(field, LockMode.EXCLUSIVE, 0, new ByteString(""), 0, millisLeft, 1);
+            return new Holder(field, LockMode.EXCLUSIVE, 0, new ByteString(""), null, null, 0, millisLeft, 1);
         }
         LockMode mode = KeyFormat.mode(stored.group(1));
         long age = Math.max(0, nowMicros - Long.parseLong(stored.group(3))) / 1000;
+        HolderText text = HolderText.parse(stored.group(4));
         return new Holder(
-                field, mode, Long.parseLong(stored.group(2)), new ByteString(stored.group(4)), age, millisLeft, 1);
+                field, mode, Long.parseLong(stored.group(2)), new ByteString(text.process()), text.thread(), text.traceId(), age, millisLeft, 1);
     }
 
     static String nameOf(LockMode mode) {
@@ -60,6 +63,6 @@ record Holder(
     }
 
     Holder withLife(long age, long left, int seenOn) {
-        return new Holder(owner, mode, token, process, age, left, seenOn);
+        return new Holder(owner, mode, token, process, thread, traceId, age, left, seenOn);
     }
 }

@@ -164,6 +164,8 @@ public final class Listing {
                 .with("token", known ? holder.token() : null)
                 .with("host", host)
                 .with("pid", holder.pid())
+                .with("thread", holder.thread())
+                .with("traceId", holder.traceId())
                 .with("ageMillis", known ? holder.ageMillis() : null)
                 .with("remainingMillis", holder.millisLeft() == Holder.FOREVER ? null : holder.millisLeft())
                 .with("masters", holder.masters());

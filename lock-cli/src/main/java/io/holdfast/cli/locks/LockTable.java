@@ -1,5 +1,6 @@
 package io.holdfast.cli.locks;
 
+import org.jspecify.annotations.Nullable;
 import io.holdfast.cli.support.ByteString;
 import io.holdfast.cli.support.Escapes;
 import io.holdfast.cli.support.TimeText;
@@ -16,21 +17,21 @@ import java.util.Objects;
  */
 record LockTable(List<HeldLock> locks, int masters) {
     private static final List<String> HEADINGS =
-            List.of("NAME", "MODE", "TOKEN", "HOST", "PID", "AGE", "LEFT", "WAITERS", "MASTERS");
+            List.of("NAME", "MODE", "TOKEN", "HOST", "PID", "AGE", "LEFT", "WAITERS", "MASTERS", "THREAD", "TRACE");
     private static final String UNKNOWN = "-";
 
     /** A longer cell shifts its own row, so that one name of a kilobyte does not widen all the others. */
     private static final int WIDEST_COLUMN = 60;
 
-    private static final int LONGEST_HOST = 255;
+    private static final int LONGEST_TEXT = 255;
 
     void printTo(PrintWriter out) {
-        List<List<String>> rows = new ArrayList<>(List.of(HEADINGS));
+        List<List<String>> rows = new ArrayList<>(List.of(shown(HEADINGS)));
         for (HeldLock lock : locks) {
             String name = lock.name().label();
-            lock.holders().forEach(holder -> rows.add(row(name, lock, holder)));
+            lock.holders().forEach(holder -> rows.add(shown(row(name, lock, holder))));
         }
-        int[] widths = new int[HEADINGS.size() - (masters == 0 ? 1 : 0)];
+        int[] widths = new int[rows.get(0).size()];
         for (List<String> row : rows) {
             for (int column = 0; column < widths.length; column++) {
                 int width = row.get(column).length();
@@ -61,12 +62,24 @@ record LockTable(List<HeldLock> locks, int masters) {
                         ? "forever"
                         : TimeText.show(Duration.ofMillis(holder.millisLeft())),
                 Long.toString(lock.waiters()),
-                holder.masters() + "/" + masters);
+                holder.masters() + "/" + masters, shortened(holder.thread()), shortened(holder.traceId()));
+    }
+
+    private List<String> shown(List<String> row) {
+        List<String> cells = new ArrayList<>(row);
+        if (masters == 0) {
+            cells.remove(HEADINGS.indexOf("MASTERS"));
+        }
+        return cells;
+    }
+
+    private static String shortened(@Nullable String text) {
+        return text == null ? UNKNOWN : shortened(ByteString.ofText(text));
     }
 
     private static String shortened(ByteString text) {
-        if (text.bytes().length() > LONGEST_HOST) {
-            return Escapes.show(new ByteString(text.bytes().substring(0, LONGEST_HOST))) + "...";
+        if (text.bytes().length() > LONGEST_TEXT) {
+            return Escapes.show(new ByteString(text.bytes().substring(0, LONGEST_TEXT))) + "...";
         }
         return text.bytes().isEmpty() ? UNKNOWN : Escapes.show(text);
     }

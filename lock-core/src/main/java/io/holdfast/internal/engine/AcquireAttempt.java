@@ -1,6 +1,7 @@
 package io.holdfast.internal.engine;
 
 import io.holdfast.Lease;
+import io.holdfast.LockHolder;
 import io.holdfast.LockUnavailableException.Reason;
 import io.holdfast.internal.engine.RequestWindow.Priority;
 import io.holdfast.internal.util.Unavailable;
@@ -119,6 +120,7 @@ final class AcquireAttempt implements TicketListener {
         if (refusal == null || unanswered || splitVoteLeft(askedAt) > 0 || !queue.hasOverdue(now)) {
             return;
         }
+        LockHolder holder = refusal instanceof Attempt.Busy busy ? busy.holder() : null;
         if (Nanos.reached(now, refusedAt + REFUSAL_COUNTS)) {
             refusal = null;
             askBy(now, Priority.USUAL);
@@ -126,9 +128,9 @@ final class AcquireAttempt implements TicketListener {
             // answered.
             queue.giveUpNoEarlierThan(now + context.commandTimeoutNanos() / 4);
         } else if (patience > 0) {
-            queue.timeOutOverdue(now);
+            queue.timeOutOverdue(now, holder);
         } else {
-            queue.timeOutFirst(arrivalsAtAsk, now);
+            queue.timeOutFirst(arrivalsAtAsk, now, holder);
         }
     }
 

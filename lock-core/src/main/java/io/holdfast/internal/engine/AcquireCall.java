@@ -1,7 +1,9 @@
 package io.holdfast.internal.engine;
 
+import io.holdfast.LockObserver;
 import io.holdfast.internal.util.Futures;
 import io.holdfast.spi.CallMode;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicReference;
@@ -21,8 +23,9 @@ final class AcquireCall implements OpenCalls.Call {
 
     record Failed(Throwable failure) implements Outcome {}
 
+    record TimedOut(PendingAcquire.Busy busy) implements Outcome {}
+
     enum Without implements Outcome {
-        BUSY,
         WITHDRAWN,
         RESTARTED
     }
@@ -46,6 +49,24 @@ final class AcquireCall implements OpenCalls.Call {
         return new AcquireCall(context, requester, keys, call -> {
             if (!requester.thread.equals(Thread.currentThread())) {
                 LockSupport.unpark(requester.thread);
+            }
+        });
+    }
+
+    /** Tells an observer how a call has ended. */
+    static void report(@Nullable Outcome outcome, LockObserver.@Nullable Wait observed) {
+        if (observed == null) {
+            return;
+        }
+        Tracing.run(() -> {
+            if (outcome instanceof Granted granted) {
+                granted.handle().observed = observed.acquired(granted.handle());
+            } else if (outcome instanceof TimedOut timedOut) {
+                observed.timedOut(timedOut.busy().holder());
+            } else if (outcome instanceof Failed failed) {
+                observed.failed(failed.failure());
+            } else {
+                observed.withdrawn();
             }
         });
     }
@@ -115,7 +136,7 @@ final class AcquireCall implements OpenCalls.Call {
     @SuppressWarnings("FutureReturnValueIgnored") // Whoever gave up has no use for the release's outcome.
     private void answered(Optional<? extends Grant> answer) {
         if (answer.isEmpty()) {
-            decide(Without.BUSY);
+            decide(new TimedOut(Objects.requireNonNull(pending).busy()));
         } else if (requester.ended || !decide(new Granted(new GrantHandle(context, answer.get(), requester)))) {
             requester.minHoldEnd = null;
             answer.get().leave(CallMode.NON_BLOCKING);

@@ -17,7 +17,8 @@ public record ClientSettings(
         LockOptions defaultOptions,
         List<LockListener> listeners,
         Duration closeGrace,
-        UnaryOperator<LockRequest> adaptRequest) {
+        UnaryOperator<LockRequest> adaptRequest,
+        Tracing tracing) {
 
     public ClientSettings {
         listeners = List.copyOf(listeners);

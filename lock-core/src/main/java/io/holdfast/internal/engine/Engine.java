@@ -52,6 +52,7 @@ public final class Engine implements LockClient {
                 new RequestWindow(scheduler),
                 new RequestWindow(scheduler),
                 settings.adaptRequest(),
+                settings.tracing(),
                 new AtomicBoolean());
         this.table = new KeyTable(context);
         this.supervisor = new Supervisor(context, table);
@@ -61,6 +62,9 @@ public final class Engine implements LockClient {
     public static LockClient start(LockBackend backend, ClientSettings settings) {
         Preload.from(Engine.class);
         Preload.from(backend.getClass());
+        // A class whose first use meets a full stack or heap stays unusable, so the source of trace ids is used once
+        // here.
+        settings.tracing().traceId();
         Engine engine = new Engine(backend, settings, TimerThread.start("timer"), CallbackExecutors.pooled());
         engine.prepareBackend();
         return engine;

@@ -24,6 +24,7 @@ record EngineContext(
         RequestWindow attempts,
         RequestWindow releases,
         UnaryOperator<LockRequest> adaptRequest,
+        Tracing tracing,
         AtomicBoolean closed) {
     static IllegalStateException closedException() {
         return new IllegalStateException("The lock client is closed.");

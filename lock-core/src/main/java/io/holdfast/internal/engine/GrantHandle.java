@@ -3,6 +3,7 @@ package io.holdfast.internal.engine;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.holdfast.Lease;
 import io.holdfast.LockHandle;
+import io.holdfast.LockObserver;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.LossCause;
 import io.holdfast.internal.engine.Grant.Exit;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ReferenceEquality") // Threads are compared without a call.
 final class GrantHandle implements LockHandle {
     final Requester requester;
+    volatile LockObserver.@Nullable Hold observed;
     private final EngineContext context;
     private final Grant grant;
 
@@ -94,6 +96,13 @@ final class GrantHandle implements LockHandle {
     }
 
     @Override
+    public LockObserver.Scope openScope() {
+        LockObserver.Hold hold = observed;
+        LockObserver.Scope scope = hold == null ? null : Tracing.get(hold::openScope);
+        return scope == null ? LockHandle.super.openScope() : () -> Tracing.run(scope::close);
+    }
+
+    @Override
     public void close() {
         // Nothing is called before the caller has ended, since the stack may have no room for it.
         if (requester.owner != null && requester.owner != Thread.currentThread() && !requester.ended) {
@@ -153,6 +162,11 @@ final class GrantHandle implements LockHandle {
                     context.calls().remove(callbacks.get(index));
                 }
             }
+        }
+        LockObserver.Hold hold = observed;
+        if (hold != null) {
+            observed = null;
+            Tracing.run(() -> hold.closed(loss));
         }
         return loss;
     }

@@ -21,6 +21,9 @@ final class HeldLease {
     private static final long SLOWEST_RETRY = 1000 * Nanos.MILLISECOND;
     private static final long FASTEST_CHECK = 1000 * Nanos.MILLISECOND;
 
+    /** Most holds end sooner, and so send nothing more. By then the lock is no longer passed inside the client. */
+    private static final long DESCRIBE_AFTER = 1000 * Nanos.MILLISECOND;
+
     private final EngineContext context;
     private final Effects effects;
     private final Ticket ticket;
@@ -39,6 +42,7 @@ final class HeldLease {
     private long mayLastUntil;
 
     private long renewAt;
+    private long describeAt;
 
     /** The highest token that has been used with this ticket. */
     private long token;
@@ -69,6 +73,7 @@ final class HeldLease {
         this.leaseEnd = context.leaseEnd(askedAt, grant.ttl());
         this.mayLastUntil = now + lease.duration().toNanos();
         this.renewAt = lease.isRenewing() ? nextRenewal(askedAt, lease.duration()) : nextCheck(askedAt);
+        this.describeAt = now + DESCRIBE_AFTER - Math.floorMod(now, COARSEST_GRID);
     }
 
     Ticket ticket() {
@@ -112,6 +117,19 @@ final class HeldLease {
 
     long renewAt() {
         return renewAt;
+    }
+
+    /** When a renewal or the holder's description is due. */
+    long dueAt() {
+        return Nanos.earlier(renewAt, describeAt);
+    }
+
+    /** Tells the backend the holder's thread and trace, once. */
+    void describeIfDue(Requester holder, long now) {
+        if (Nanos.reached(now, describeAt)) {
+            describeAt = now + Nanos.NEVER;
+            effects.add(() -> ticket.describe(holder.shownThread(), holder.shownTraceId()));
+        }
     }
 
     /** Whether the client has let go of the lock. No answer then changes anything. */

@@ -3,6 +3,7 @@ package io.holdfast.internal.engine;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.internal.engine.WaitQueue.Waiter;
 import io.holdfast.spi.CallMode;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
@@ -21,6 +22,11 @@ final class KeyAcquire implements PendingAcquire {
     @Override
     public CompletableFuture<Optional<KeyGrant>> result() {
         return result;
+    }
+
+    @Override
+    public Busy busy() {
+        return Objects.requireNonNull(waiter.busy);
     }
 
     @Override

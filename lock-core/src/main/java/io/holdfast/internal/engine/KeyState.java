@@ -251,7 +251,9 @@ final class KeyState {
         if (context.isClosed()) {
             queue.failAll(EngineContext.closedException());
         } else if (hold != null) {
-            queue.timeOutOverdue(now);
+            if (queue.hasOverdue(now)) {
+                queue.timeOutOverdue(now, hold.holder(now));
+            }
         } else if (lasting != null) {
             queue.failAll(lasting);
         } else if (attempt != null && !attempt.isOver()) {

@@ -1,6 +1,7 @@
 package io.holdfast.internal.engine;
 
 import io.holdfast.Lease;
+import io.holdfast.LockHolder;
 import io.holdfast.LockMode;
 import io.holdfast.LockOptions;
 import io.holdfast.LossCause;
@@ -26,7 +27,7 @@ final class LocalHold {
     private final Effects effects;
     private final HeldLease lease;
     private final long since;
-    private final Thread asker;
+    private final Requester asker;
     private final List<Entry> entries = new ArrayList<>(1);
 
     /** It is one key of several, whose {@code CompositeGrant} speaks to the listeners. */
@@ -64,7 +65,7 @@ final class LocalHold {
         this.lease = lease;
         this.token = token;
         this.since = now;
-        this.asker = requester.thread;
+        this.asker = requester;
         this.part = request.isPart();
         // A part is nobody's until it is sealed, so the thread of a withdrawn call cannot come upon it.
         this.owner = part ? null : requester.owner;
@@ -107,9 +108,13 @@ final class LocalHold {
     @Nullable
     Acquisition acquisition() {
         if (acquisition == null && !part) {
-            acquisition = new Acquisition(lease.key().name(), token, since, asker, owner != null);
+            acquisition = new Acquisition(lease.key().name(), token, since, asker.thread, owner != null);
         }
         return isIntention() ? null : acquisition;
+    }
+
+    LockHolder holder(long now) {
+        return asker.asHolder(token, Duration.ofNanos(now - since));
     }
 
     /** Whether the owner's request is a re-entry. A path does not take on the limits of another that it runs beside. */
@@ -155,7 +160,7 @@ final class LocalHold {
     }
 
     long dueAt() {
-        long due = isCurrent() ? Nanos.earlier(endsAt(), Nanos.earlier(longAt, lease.renewAt())) : endsAt();
+        long due = isCurrent() ? Nanos.earlier(endsAt(), Nanos.earlier(longAt, lease.dueAt())) : endsAt();
         return minHold == null ? due : Nanos.earlier(due, minHold.until());
     }
 
@@ -170,6 +175,9 @@ final class LocalHold {
         if (minHold != null && minHold.isOver(now)) {
             minHold = null;
             lease.weakenUnasked(isCurrent() ? neededMode() : lease.mode());
+        }
+        if (isCurrent()) {
+            lease.describeIfDue(asker, now);
         }
         if (!isCurrent() || !Nanos.reached(now, Nanos.earlier(longAt, lease.renewAt()))) {
             return;

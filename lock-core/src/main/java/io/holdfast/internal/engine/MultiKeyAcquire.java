@@ -58,6 +58,7 @@ final class MultiKeyAcquire implements PendingAcquire {
     private List<KeyAcquire> asking = List.of();
 
     private volatile @Nullable Runnable verdict;
+    private volatile @Nullable Busy busy;
     private volatile @Nullable Long rivalsReleasedBy;
 
     /** Names get one try under their full lease, since very many could not be renewed as often as a brief one needs. */
@@ -103,6 +104,11 @@ final class MultiKeyAcquire implements PendingAcquire {
     @Override
     public CompletableFuture<Optional<CompositeGrant>> result() {
         return result;
+    }
+
+    @Override
+    public Busy busy() {
+        return Objects.requireNonNull(busy);
     }
 
     @Override
@@ -207,7 +213,7 @@ final class MultiKeyAcquire implements PendingAcquire {
                 CompositeGrant.release(later),
                 () -> Futures.then(
                         waiters.get(granted).result(),
-                        busy -> refused(onlyTried, briefly),
+                        none -> refused(waiters.get(granted).busy(), onlyTried, briefly),
                         failure -> failed(onlyTried, failure)));
     }
 
@@ -225,7 +231,8 @@ final class MultiKeyAcquire implements PendingAcquire {
                         || request(0).precedence() == Precedence.AHEAD);
     }
 
-    private void refused(boolean onlyTried, boolean mayBeReleasedSoon) {
+    private void refused(Busy key, boolean onlyTried, boolean mayBeReleasedSoon) {
+        busy = key;
         long now = context.now();
         if (onlyTried && !Nanos.reached(now, deadline)) {
             waitInOrder(fullLease);

@@ -3,12 +3,14 @@ package io.holdfast.internal.engine;
 import io.holdfast.DistributedLock;
 import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
+import io.holdfast.LockObserver;
 import io.holdfast.LockOptions;
 import io.holdfast.LockTimeoutException;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.internal.engine.AcquireCall.Failed;
 import io.holdfast.internal.engine.AcquireCall.Granted;
 import io.holdfast.internal.engine.AcquireCall.Outcome;
+import io.holdfast.internal.engine.AcquireCall.TimedOut;
 import io.holdfast.internal.engine.AcquireCall.Without;
 import io.holdfast.internal.util.Checks;
 import io.holdfast.internal.util.Errors;
@@ -22,6 +24,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
@@ -55,11 +58,11 @@ final class NamedLock implements DistributedLock {
 
     @Override
     public LockHandle acquire(Duration maxWait) throws InterruptedException {
-        Optional<LockHandle> handle = tryAcquire(maxWait);
-        if (handle.isEmpty()) {
-            throw new LockTimeoutException(name(), maxWait);
+        Outcome outcome = acquireInterruptibly(maxWait);
+        if (outcome instanceof Granted granted) {
+            return granted.handle();
         }
-        return handle.get();
+        throw timeout(outcome, maxWait);
     }
 
     @Override
@@ -69,15 +72,7 @@ final class NamedLock implements DistributedLock {
 
     @Override
     public Optional<LockHandle> tryAcquire(Duration maxWait) throws InterruptedException {
-        Checks.notNegative("wait", maxWait);
-        if (Thread.interrupted()) {
-            throw interrupted();
-        }
-        Optional<LockHandle> handle = acquireBlocking(maxWait, true);
-        if (handle.isEmpty() && Thread.interrupted()) {
-            throw interrupted();
-        }
-        return handle;
+        return handleOf(acquireInterruptibly(maxWait));
     }
 
     @Override
@@ -89,7 +84,12 @@ final class NamedLock implements DistributedLock {
             return CompletableFuture.failedFuture(refusal);
         }
         AsyncAcquire acquire = new AsyncAcquire(maxWait);
-        acquire.start(maxWait);
+        try {
+            acquire.start(maxWait);
+        } catch (RuntimeException refused) {
+            acquire.report(new Failed(refused));
+            throw refused;
+        }
         return acquire.future;
     }
 
@@ -106,25 +106,48 @@ final class NamedLock implements DistributedLock {
     }
 
     private Optional<LockHandle> acquireThroughInterrupts(Duration maxWait) {
-        return acquireBlocking(maxWait, false);
+        return handleOf(acquireBlocking(maxWait, false));
     }
 
-    /** Empty also if a heeded interrupt has ended the call. The interrupt stays set. */
-    private Optional<LockHandle> acquireBlocking(Duration maxWait, boolean heedInterrupt) {
+    private Outcome acquireInterruptibly(Duration maxWait) throws InterruptedException {
+        Checks.notNegative("wait", maxWait);
+        if (Thread.interrupted()) {
+            throw interrupted();
+        }
+        Outcome outcome = acquireBlocking(maxWait, true);
+        if (!(outcome instanceof Granted) && Thread.interrupted()) {
+            throw interrupted();
+        }
+        return outcome;
+    }
+
+    private static Optional<LockHandle> handleOf(Outcome outcome) {
+        return outcome instanceof Granted granted ? Optional.of(granted.handle()) : Optional.empty();
+    }
+
+    private LockTimeoutException timeout(Outcome outcome, Duration maxWait) {
+        return outcome instanceof TimedOut timedOut
+                ? new LockTimeoutException(
+                        name(), maxWait, timedOut.busy().name(), timedOut.busy().holder())
+                : new LockTimeoutException(name(), maxWait);
+    }
+
+    /** Throws a failure. If a heeded interrupt has ended the call, the interrupt stays set. */
+    private Outcome acquireBlocking(Duration maxWait, boolean heedInterrupt) {
         long deadline = context.now() + Nanos.of(maxWait);
         for (Duration left = maxWait; ; left = timeUntil(deadline)) {
-            Requester requester = newRequester(Thread.currentThread(), options.isReentrant());
+            Requester requester = newRequester(
+                    Thread.currentThread(),
+                    options.isReentrant(),
+                    context.tracing().traceId());
             try {
                 Outcome outcome = askAndWait(requester, left, heedInterrupt);
-                if (outcome instanceof Granted granted) {
-                    return Optional.of(granted.handle());
-                }
                 if (outcome instanceof Failed failed) {
                     throw forCaller(failed.failure());
                 }
                 if (outcome != Without.RESTARTED
                         || (heedInterrupt && Thread.currentThread().isInterrupted())) {
-                    return Optional.empty();
+                    return outcome;
                 }
                 refuseIfOverdue(deadline);
                 // A future's callback swallows a stack overflow, so a call that caused this restart would cause the
@@ -152,12 +175,15 @@ final class NamedLock implements DistributedLock {
         }
         AcquireCall call =
                 AcquireCall.blocking(context, requester, reentry.wanted().size());
+        LockObserver.Wait observed =
+                reentry.wanted().isEmpty() ? null : context.tracing().waiting(name());
         try {
             context.calls().add(call);
             call.follow(begin(reentry, requester, maxWait, Blocking.mode()));
             return call.await(heedInterrupt);
         } finally {
             context.calls().remove(call);
+            AcquireCall.report(call.outcome(), observed);
         }
     }
 
@@ -176,8 +202,8 @@ final class NamedLock implements DistributedLock {
                 : table.enqueue(reentry.wanted().get(0), options, requester, maxWait, mode);
     }
 
-    private Requester newRequester(Thread thread, boolean owns) {
-        return new Requester(thread, owns, options);
+    private Requester newRequester(Thread thread, boolean owns, @Nullable String traceId) {
+        return new Requester(thread, owns, options, traceId);
     }
 
     private void refuseIfOverdue(long deadline) {
@@ -205,6 +231,9 @@ final class NamedLock implements DistributedLock {
     private final class AsyncAcquire {
         private final AcquireFuture future = new AcquireFuture();
         private final Thread thread = Thread.currentThread();
+        private final @Nullable String traceId = context.tracing().traceId();
+        private final AtomicReference<LockObserver.@Nullable Wait> observed =
+                new AtomicReference<>(context.tracing().waiting(name()));
         private final Duration maxWait;
         private final long deadline;
 
@@ -215,7 +244,7 @@ final class NamedLock implements DistributedLock {
 
         void start(Duration left) {
             context.ensureOpen();
-            Requester requester = newRequester(thread, false);
+            Requester requester = newRequester(thread, false, traceId);
             AcquireCall call = new AcquireCall(
                     context,
                     requester,
@@ -240,6 +269,9 @@ final class NamedLock implements DistributedLock {
         }) // Whoever cancelled has no use for the release.
         private void deliver(AcquireCall call) {
             Outcome outcome = call.outcome();
+            if (outcome != null && (outcome != Without.RESTARTED || future.isDone())) {
+                report(outcome);
+            }
             if (outcome instanceof Granted granted) {
                 future.complete(granted.handle());
                 if (future.isCompletedExceptionally() || future.join() != granted.handle()) {
@@ -248,8 +280,8 @@ final class NamedLock implements DistributedLock {
                 }
             } else if (outcome instanceof Failed failed) {
                 future.completeExceptionally(failed.failure());
-            } else if (outcome == Without.BUSY) {
-                future.completeExceptionally(new LockTimeoutException(name(), maxWait));
+            } else if (outcome instanceof TimedOut) {
+                future.completeExceptionally(timeout(outcome, maxWait));
             } else if (outcome == Without.RESTARTED && !future.isDone()) {
                 startAgain();
             }
@@ -261,8 +293,13 @@ final class NamedLock implements DistributedLock {
                 refuseIfOverdue(deadline);
                 start(timeUntil(deadline));
             } catch (IllegalStateException | LockUnavailableException refused) {
+                report(new Failed(refused));
                 future.completeExceptionally(refused);
             }
+        }
+
+        void report(Outcome outcome) {
+            AcquireCall.report(outcome, observed.getAndSet(null));
         }
     }
 }

@@ -1,13 +1,18 @@
 package io.holdfast.internal.engine;
 
 import io.holdfast.LockHandle;
+import io.holdfast.LockHolder;
 import io.holdfast.LockOptions;
 import io.holdfast.LossCause;
+import io.holdfast.internal.util.ThisProcess;
 import java.lang.ref.WeakReference;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Who asked for a lock, and whether they still want it. All the waiters and entries of one call share it. */
 final class Requester {
+    private static final int LONGEST_TEXT = 100;
+
     final Thread thread;
 
     /** Null if the acquisition belongs to its handle. */
@@ -27,13 +32,34 @@ final class Requester {
     /** Under a fixed lease, the lock runs its time whatever becomes of its caller. */
     private final boolean renewing;
 
+    /** The name when it asked, since a pool may rename a thread for each task. */
+    private final String threadName;
+
+    private final @Nullable String traceId;
+
     private volatile @Nullable WeakReference<LockHandle> handle;
 
-    Requester(Thread thread, boolean owns, LockOptions options) {
+    Requester(Thread thread, boolean owns, LockOptions options, @Nullable String traceId) {
+        this.threadName = thread.getName();
+        this.traceId = traceId;
         this.thread = thread;
         this.owner = owns ? thread : null;
         this.options = options;
         this.renewing = options.lease().isRenewing();
+    }
+
+    /** The thread as others are shown it. A virtual thread usually has no name. */
+    String shownThread() {
+        return threadName.isEmpty() ? "#" + thread.getId() : cut(threadName);
+    }
+
+    @Nullable
+    String shownTraceId() {
+        return traceId == null || traceId.isEmpty() ? null : cut(traceId);
+    }
+
+    LockHolder asHolder(long token, Duration age) {
+        return new LockHolder(ThisProcess.NAME, token, age, shownThread(), shownTraceId());
     }
 
     /** A thread's lock lasts as long as the thread, with or without a handle, so only the other kind is watched. */
@@ -54,5 +80,11 @@ final class Requester {
         }
         WeakReference<LockHandle> given = handle;
         return given != null && given.refersTo(null) ? LossCause.HANDLE_DROPPED : null;
+    }
+
+    private static String cut(String text) {
+        return text.codePointCount(0, text.length()) <= LONGEST_TEXT
+                ? text
+                : text.substring(0, text.offsetByCodePoints(0, LONGEST_TEXT));
     }
 }

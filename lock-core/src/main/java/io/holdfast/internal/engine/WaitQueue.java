@@ -1,5 +1,6 @@
 package io.holdfast.internal.engine;
 
+import io.holdfast.LockHolder;
 import io.holdfast.LockListener;
 import io.holdfast.LockOptions;
 import io.holdfast.LockUnavailableException;
@@ -104,16 +105,16 @@ final class WaitQueue {
         answer(waiter);
     }
 
-    void timeOutOverdue(long now) {
+    void timeOutOverdue(long now, @Nullable LockHolder holder) {
         for (Waiter waiter = firstOverdue(now); waiter != null; waiter = firstOverdue(now)) {
-            timeOut(waiter, now);
+            timeOut(waiter, now, holder);
         }
     }
 
     /** Times out whoever is left of the first {@code count} waiters that there have been. */
-    void timeOutFirst(long count, long now) {
+    void timeOutFirst(long count, long now, @Nullable LockHolder holder) {
         for (Waiter waiter = first(); waiter != null && waiter.arrival <= count; waiter = first()) {
-            timeOut(waiter, now);
+            timeOut(waiter, now, holder);
         }
     }
 
@@ -147,7 +148,8 @@ final class WaitQueue {
         return earliestGiveUp == null ? time : Nanos.later(time, earliestGiveUp);
     }
 
-    private void timeOut(Waiter waiter, long now) {
+    private void timeOut(Waiter waiter, long now, @Nullable LockHolder holder) {
+        waiter.busy = new PendingAcquire.Busy(waiter.name(), holder);
         Duration waited = Duration.ofNanos(now - waiter.arrivedAt);
         refuse(waiter, () -> {
             publish(waiter, listener -> listener.onTimeout(waiter.name(), waited));
@@ -205,6 +207,9 @@ final class WaitQueue {
 
         /** Empty after a timeout, and cancelled once withdrawn. */
         final CompletableFuture<Optional<LocalHold.Entry>> result = new CompletableFuture<>();
+
+        /** Set before the result of a timeout. */
+        PendingAcquire.@Nullable Busy busy;
 
         private final long arrivedAt;
         private long arrival;

@@ -92,6 +92,9 @@ final class HeldEntry {
     @GuardedBy("this")
     private @Nullable EpochWatch releasedFrom;
 
+    /** See {@link HolderText}. */
+    volatile byte[] holderText = ClientId.PROCESS;
+
     private record Conflict(String epochId, long since) {}
 
     HeldEntry(Master master, LockSpec spec, String owner, OwnerListener listener) {
@@ -283,7 +286,7 @@ final class HeldEntry {
                 Bytes.of(token),
                 Bytes.of(spec.modeName(mode)),
                 Bytes.of(lastToken),
-                ClientId.PROCESS,
+                holderText,
                 Bytes.of(TimeUnit.NANOSECONDS.toMicros(now - grantedAt)),
                 Bytes.of(epoch.isOpen() ? 0 : 1));
         List<byte[]> keys = spec.keys().withTombstone(Bytes.of(owner), false);

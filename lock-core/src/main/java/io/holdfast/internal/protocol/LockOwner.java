@@ -1,5 +1,6 @@
 package io.holdfast.internal.protocol;
 
+import io.holdfast.LockHolder;
 import io.holdfast.LockMode;
 import io.holdfast.internal.node.ExternalLock;
 import io.holdfast.internal.node.NodeException;
@@ -69,6 +70,9 @@ public final class LockOwner {
     /** A tombstone must outlast any grant that a late request can make. */
     private volatile long longestGrantMillis;
 
+    /** The master has not confirmed the holder's description, so the next renewal sends it again. */
+    private volatile boolean descriptionDue;
+
     /** Starts a new owner id. Does no I/O. */
     public LockOwner(Master master, LockSpec spec, OwnerListener listener) {
         String owner = master.clientId().newOwner();
@@ -95,7 +99,7 @@ public final class LockOwner {
     /** Asks for the lock, once the master's epoch is known to be open. */
     public CompletableFuture<AcquireResult> ask(AcquireRequest request) {
         if (request.intent() == Intent.TRY && place.takeStandingRefusal()) {
-            return CompletableFuture.completedFuture(AcquireResult.BUSY);
+            return CompletableFuture.completedFuture(AcquireResult.busy(place.knownHolder()));
         }
         if (external == null || granted || request.intent() == Intent.STAND_BY) {
             return askMaster(request);
@@ -124,6 +128,7 @@ public final class LockOwner {
 
     /** The token that the master had stored, or empty if this owner does not hold the lock. */
     public CompletableFuture<OptionalLong> extend(Duration lease, long token, long deadline) {
+        describeIfDue();
         boolean alone = !sharing;
         long sentAt = System.nanoTime();
         ScriptCall call = extendCall(spec.keys().held(alone), extension(lease, token), deadline);
@@ -138,6 +143,13 @@ public final class LockOwner {
             }
             return CompletableFuture.completedFuture(storedToken(reply, sentAt, lease));
         });
+    }
+
+    /** See {@link io.holdfast.spi.Ticket#describe}. Write-backs and top-ups carry it from now on. */
+    public void describe(String thread, @Nullable String traceId) {
+        entry.holderText = HolderText.ofThisProcess(thread, traceId);
+        descriptionDue = true;
+        describeIfDue();
     }
 
     /** As {@link #extend}, and raises the master's counter to {@code lastToken}. */
@@ -168,7 +180,7 @@ public final class LockOwner {
         longestGrantMillis = Math.max(longestGrantMillis, lease.toMillis());
         List<byte[]> arguments = extension(lease, token);
         arguments.add(Bytes.of(lastToken));
-        arguments.add(ClientId.PROCESS);
+        arguments.add(entry.holderText);
         arguments.add(Bytes.of(master.options().maxLease().toMillis()));
         ScriptCall call = extendCall(
                         spec.keys().withTombstone(ownerBytes, master.options().restartCheck()), arguments, deadline)
@@ -287,9 +299,14 @@ public final class LockOwner {
                     }
                     // A Redlock master must say even "busy" itself, because that is a vote and it may be too young for
                     // one.
-                    return request.intent() == Intent.TRY && request.ballot() == null
-                            ? CompletableFuture.completedFuture(AcquireResult.BUSY)
-                            : askMaster(request.standBy());
+                    if (request.intent() != Intent.TRY || request.ballot() != null) {
+                        return askMaster(request.standBy());
+                    }
+                    // The library does not say who holds the lock.
+                    LockHolder known = place.knownHolder();
+                    return known == null
+                            ? askMaster(request.nonBlocking())
+                            : CompletableFuture.completedFuture(AcquireResult.busy(known));
                 });
     }
 
@@ -348,7 +365,7 @@ public final class LockOwner {
             throw MasterFailure.otherPermits(spec.request().permits(), result.value());
         }
         if (queued) {
-            place.queued(sent, result.value());
+            place.queued(sent, result);
         } else if (granted) {
             stopWaiting();
             master.requireAcknowledgement(reply);
@@ -396,6 +413,24 @@ public final class LockOwner {
     private void releaseFailed(NodeException failure) {
         if (failure.mayHaveWritten()) {
             releaseInDoubt = true;
+        }
+    }
+
+    private void describeIfDue() {
+        if (descriptionDue) {
+            List<byte[]> arguments = Master.arguments(Scripts.DESCRIBE, ownerBytes, entry.holderText);
+            ScriptCall call = master.call(
+                    Scripts.DESCRIBE,
+                    spec.keys(),
+                    spec.keys().held(!sharing),
+                    arguments,
+                    0,
+                    master.deadline(),
+                    CallMode.NON_BLOCKING);
+            Futures.then(
+                    master.run(call, failure -> {}, ScriptReply::text),
+                    answer -> descriptionDue = false,
+                    failure -> {});
         }
     }
 

@@ -12,6 +12,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** A ticket on one master. It translates between the SPI and one {@link LockOwner}. */
 final class MasterTicket implements Ticket, OwnerListener {
@@ -53,6 +54,11 @@ final class MasterTicket implements Ticket, OwnerListener {
     @Override
     public boolean hasPassedTokenOf(Ticket other) {
         return true;
+    }
+
+    @Override
+    public void describe(String thread, @Nullable String traceId) {
+        owner.describe(thread, traceId);
     }
 
     @Override
@@ -110,7 +116,7 @@ final class MasterTicket implements Ticket, OwnerListener {
                                 result.value(),
                                 spec.spareTokens(),
                                 spec.lease().duration().plusNanos(owner.lastSentAt() - askedAt))
-                        : new Attempt.Busy(result.retryAfter()));
+                        : new Attempt.Busy(result.retryAfter(), result.holder()));
     }
 
     private CompletableFuture<Possession> possession(

@@ -1,5 +1,6 @@
 package io.holdfast.internal.protocol;
 
+import io.holdfast.LockHolder;
 import io.holdfast.internal.protocol.WaitGroups.Group;
 import io.holdfast.internal.protocol.WaitGroups.Renewal;
 import java.util.Objects;
@@ -59,9 +60,11 @@ final class QueuePlace implements WakeUpChannel.Receiver, WaitGroups.Member {
     }
 
     /** The master has refused the request, and has this owner in the lock's queue. */
-    void queued(SentRequest sent, long millisLeft) {
+    void queued(SentRequest sent, AcquireResult refusal) {
+        long millisLeft = refusal.value();
         Group joined = master.waitGroups().join(this);
         moveTo(joined);
+        joined.saw(refusal.holder());
         // A lock with no time left is as good as free.
         refused = millisLeft == 0 ? null : sent;
         sent.keepWatching();
@@ -91,6 +94,13 @@ final class QueuePlace implements WakeUpChannel.Receiver, WaitGroups.Member {
                 && master.channel().isConfirmed()
                 && sent.subscription() == master.channel().subscriptionNumber()
                 && sent.isEpochUnchanged();
+    }
+
+    /** The holder by the last refusal of any member of the group, unless it may have gone since. */
+    @Nullable
+    LockHolder knownHolder() {
+        Group joined = group.get();
+        return joined == null ? null : joined.holder();
     }
 
     /** The group lease for the release of an owner that is about to leave. */

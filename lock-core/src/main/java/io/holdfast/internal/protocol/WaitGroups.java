@@ -1,6 +1,7 @@
 package io.holdfast.internal.protocol;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.holdfast.LockHolder;
 import io.holdfast.internal.util.Scheduler;
 import io.holdfast.spi.LockKey;
 import io.holdfast.spi.Precedence;
@@ -34,6 +35,9 @@ final class WaitGroups {
 
     /** The polls of a crowd fall due together on this grid, and so share a batch. */
     private static final long GRID = TimeUnit.MILLISECONDS.toNanos(50);
+
+    /** How long a group still vouches for the lock's holder once it should have asked again. */
+    private static final long HOLDER_KNOWN_FOR = TimeUnit.SECONDS.toNanos(1);
 
     private final WakeUpChannel channel;
     private final ClientId clientId;
@@ -206,10 +210,37 @@ final class WaitGroups {
         private final Set<Member> members = new LinkedHashSet<>(2);
         private long pollDue = System.nanoTime();
         private long restsFrom = pollDue - 1;
+        private @Nullable LockHolder holder;
+        private long holderSeenAt;
 
         private Group(Key key, String id) {
             this.key = key;
             this.id = id;
+        }
+
+        void saw(@Nullable LockHolder refusedBy) {
+            synchronized (WaitGroups.this) {
+                holder = refusedBy;
+                holderSeenAt = System.nanoTime();
+            }
+        }
+
+        /** A change of holder brings a poll forward by the roll call, so the last one seen stands until a poll is overdue. */
+        @Nullable
+        LockHolder holder() {
+            synchronized (WaitGroups.this) {
+                long now = System.nanoTime();
+                if (holder == null || (now - pollDue > HOLDER_KNOWN_FOR && now - holderSeenAt > HOLDER_KNOWN_FOR)) {
+                    return null;
+                }
+                Duration age = holder.token() == 0 ? holder.age() : holder.age().plusNanos(now - holderSeenAt);
+                return new LockHolder(
+                        holder.process(),
+                        holder.token(),
+                        age,
+                        holder.thread().orElse(null),
+                        holder.traceId().orElse(null));
+            }
         }
 
         /** The roll call. */

@@ -1,5 +1,6 @@
 package io.holdfast.internal.redlock;
 
+import io.holdfast.LockHolder;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.LockUnavailableException.Reason;
 import io.holdfast.internal.protocol.AcquireRequest;
@@ -18,6 +19,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One request for the lock, sent to all the masters. It ends in a grant whose token a majority has stored, in a
@@ -167,7 +170,19 @@ final class AcquireRound {
                 .map(answer -> answer.retryAfter())
                 .min(Comparator.naturalOrder())
                 .orElseThrow();
-        return CompletableFuture.completedFuture(new Attempt.Busy(retryAfter));
+        return CompletableFuture.completedFuture(new Attempt.Busy(
+                retryAfter, commonest(replies.stream().flatMap(answer -> Stream.ofNullable(answer.holder())))));
+    }
+
+    /** The holder that the most masters name. Among equals it is the latest, since an earlier one may be left over. */
+    static @Nullable LockHolder commonest(Stream<LockHolder> named) {
+        List<LockHolder> all = named.toList();
+        return all.stream()
+                .max(Comparator.comparingLong((LockHolder one) -> all.stream()
+                                .filter(other -> other.token() == one.token())
+                                .count())
+                        .thenComparingLong(LockHolder::token))
+                .orElse(null);
     }
 
     /**

@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a {@link QuorumTicket} does on one master. A round ends before its slowest master has answered, so the next
@@ -50,6 +51,10 @@ final class MemberTicket {
     CompletableFuture<OptionalLong> extend(Duration lease, long token, long deadline) {
         LockOwner held = owner;
         return held.retryAfterWriteBack(() -> held.extend(lease, token, deadline), deadline);
+    }
+
+    void describe(String thread, @Nullable String traceId) {
+        owner.describe(thread, traceId);
     }
 
     CompletableFuture<AcquireResult> ask(AcquireRequest request) {

@@ -1,5 +1,6 @@
 package io.holdfast.internal.redlock;
 
+import io.holdfast.LockHolder;
 import io.holdfast.LockInfo;
 import io.holdfast.LockMode;
 import io.holdfast.internal.protocol.AcquireRequest;
@@ -99,6 +100,11 @@ final class QuorumTicket implements Ticket {
     }
 
     @Override
+    public void describe(String thread, @Nullable String traceId) {
+        memberTickets.forEach(memberTicket -> memberTicket.describe(thread, traceId));
+    }
+
+    @Override
     public CompletableFuture<Possession> release(CallMode mode) {
         return released(index -> memberTickets.get(index).release());
     }
@@ -143,7 +149,16 @@ final class QuorumTicket implements Ticket {
                     if (contested) {
                         return new Attempt.Contested();
                     }
-                    return attempt instanceof Attempt.Busy ? attempt : new Attempt.Busy(Duration.ZERO);
+                    LockHolder holder = AcquireRound.commonest(replies.stream()
+                            .flatMap(Optional::stream)
+                            .map(info -> new LockHolder(
+                                    info.holder(),
+                                    info.token(),
+                                    info.age(),
+                                    info.thread().orElse(null),
+                                    info.traceId().orElse(null))));
+                    return new Attempt.Busy(
+                            attempt instanceof Attempt.Busy busy ? busy.retryAfter() : Duration.ZERO, holder);
                 });
     }
 

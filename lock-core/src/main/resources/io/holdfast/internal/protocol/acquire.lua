@@ -1,5 +1,6 @@
 -- Asks one master for a lock. Safe to repeat. Answers 'granted <token>' or 'busy <ms left, or -1>'.
 -- A request for a permit gets 'permits <number>' if the semaphore is held or awaited with another number of permits.
+-- A refusal may have a second line, which names a holder.
 -- In every script ARGV[1] names the operation, for whoever reads MONITOR or the slow log. Here the rest are:
 --    2  the owner id
 --    3  the lease in ms
@@ -26,4 +27,5 @@ end
 
 local queue = queueOf(holdersOf(lock, counter, shares), lock, counter, ranks, entries)
 local released = previous and queue.releaseBeforeRequest(previous, intent, now) .. ' ' or ''
-return released .. queue.decide(ARGV, tombstone, now, now, now)
+local answer, holder = queue.decide(ARGV, tombstone, now, now, now)
+return released .. answer .. (holder or '')

@@ -108,6 +108,20 @@ local function holdersOf(lock, counter, shares)
     return left ~= -2 and left
   end
 
+  -- One live holder for a timeout to name, as a further line of the answer: '<token> <age in microseconds> <process>'.
+  -- Where there may be many, their scores lead to one. The lowest is the 'is' that ends last.
+  function holders.nameOne(now)
+    local top = redis.call('ZRANGE', shares, '-1', '-1', 'WITHSCORES')
+    local owner = top[1] and (top[2] * 1000 >= now and top[1] or redis.call('ZRANGE', shares, '0', '0')[1])
+    local held = owner and redis.call('HGET', lock, owner)
+    if not held then owner, held = unpack(redis.call('HGETALL', lock), 1, 2) end
+    if not owner then return nil end
+    local token, since, process = string.match(held, '^%S+ (%d+) (%d+) (.*)')
+    if not token or not string.find(owner, '^hf1:') then return '\n0 0 ' .. string.sub(owner, 1, 200) end
+    -- An offer that has no token yet is no hold.
+    return token ~= '0' and '\n' .. token .. ' ' .. digits(math.max(0, now - since)) .. ' ' .. process or nil
+  end
+
   function holders.setEnd(owner, mode, millis)
     redis.call('ZADD', shares, digits(mode == 'is' and -millis or millis), owner)
   end
@@ -412,7 +426,7 @@ local function queueOf(holders, lock, counter, ranks, entries)
   end
 
   -- Decides a request for the lock, whose arguments acquire.lua describes. A token is at least `floor`.
-  -- Its answers are that script's too.
+  -- Its answers are that script's too. The line that names a holder is a second result.
   function queue.decide(arguments, tombstone, now, floor, rank)
     local owner, lease, spare, process, intent, number, groupLease, kind, externalField = unpack(arguments, 2, 10)
     local mode, precedence, service = string.match(kind or 'x usual hand-over', '(%a+) (%a+) (%S+)')
@@ -436,7 +450,7 @@ local function queueOf(holders, lock, counter, ranks, entries)
       local inUse = permits and (holders.permitsIn(heldMode) or awaitedPermits(now))
       if inUse and inUse ~= permits then return 'permits ' .. digits(inUse) end
       left = waitFor(request, left, now, rank)
-      if left then return 'busy ' .. digits(left) end
+      if left then return 'busy ' .. digits(left), holders.nameOne(now) end
       token = drawToken(counter, floor, spare)
       holders.add(owner, mode, token, now, process, lease)
     end

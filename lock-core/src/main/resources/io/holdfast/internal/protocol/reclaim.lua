@@ -38,6 +38,12 @@ local held, answer = onField('HGET', lock, owner), 'held'
 local stored = held and tonumber(string.match(held, '%d+'))
 -- A token that the owner does not know, or none, comes from an offer to that old place in the queue.
 if held and stored > 0 and stored <= tonumber(lastToken) then
+  -- An old copy may be from before the owner named its thread.
+  local start, rest = string.match(held, '^(%S+ %d+ %d+ )(.*)')
+  if #process > #rest then
+    held = start .. process
+    redis.call('HSET', lock, owner, held)
+  end
   holders.amend(owner, held, mode, token, lease)
 else
   if closed ~= '1' or redis.call('EXISTS', tombstone) == 1 then return 'gone' end

@@ -21,7 +21,8 @@ class RenewalAlarmTest {
         CompletableFuture<Integer> renewalsBefore = new CompletableFuture<>();
         try (Engine client = new Engine(
                 backend,
-                new ClientSettings("lock:", LockOptions.defaults(), List.of(), Duration.ZERO, request -> request),
+                new ClientSettings(
+                        "lock:", LockOptions.defaults(), List.of(), Duration.ZERO, request -> request, Tracing.DEFAULT),
                 timer,
                 new CallbackExecutors(Runnable::run, Runnable::run, Runnable::run, Runnable::run))) {
             timer.after(0, () -> {

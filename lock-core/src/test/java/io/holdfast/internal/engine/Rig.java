@@ -16,7 +16,8 @@ final class Rig {
     final PuppetBackend backend = new PuppetBackend();
     final Engine client = new Engine(
             backend,
-            new ClientSettings("lock:", LockOptions.defaults(), List.of(), Duration.ZERO, request -> request),
+            new ClientSettings(
+                    "lock:", LockOptions.defaults(), List.of(), Duration.ZERO, request -> request, Tracing.DEFAULT),
             clock,
             new CallbackExecutors(Runnable::run, Runnable::run, Runnable::run, Runnable::run));
 

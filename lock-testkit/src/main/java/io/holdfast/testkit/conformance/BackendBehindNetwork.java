@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The backend under test as its client sees it across a {@link SimulatedNetwork}. */
 final class BackendBehindNetwork implements LockBackend {
@@ -147,6 +148,12 @@ final class BackendBehindNetwork implements LockBackend {
         @Override
         public CompletableFuture<Possession> amend(LockMode mode, long token, Duration lease) {
             return send(key, () -> ticket.amend(mode, token, lease));
+        }
+
+        /** It changes no lock, so no fault is spent on it. */
+        @Override
+        public void describe(String thread, @Nullable String traceId) {
+            ticket.describe(thread, traceId);
         }
 
         @Override

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 public abstract class Conformance
         implements ApiTests,
+                ClaimsNamedHolders,
                 ClaimsNoStarvation,
                 StoredKeys,
                 ConnectionFaults,

@@ -7,6 +7,7 @@ import static io.holdfast.testkit.conformance.TestValues.NAME;
 import static io.holdfast.testkit.conformance.TestValues.SHORT_LEASE;
 import static io.holdfast.testkit.conformance.TestValues.SOON;
 import static io.holdfast.testkit.conformance.TestValues.fixed;
+import static io.holdfast.testkit.conformance.Waits.eventually;
 import static io.holdfast.testkit.conformance.Waits.resultOf;
 import static io.holdfast.testkit.conformance.Waits.since;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -37,6 +38,7 @@ final class HeldLocks {
     private final String unawaited;
     private final LockHandle underFixedLease;
     private final long fixedSince;
+    private final String asker = Thread.currentThread().getName();
 
     private HeldLocks(RedisFixture fixture, LockClient holder, LockClient rival) throws InterruptedException {
         this.fixture = fixture;
@@ -79,7 +81,7 @@ final class HeldLocks {
                 name, first, LossRecorder.of(first), rival.semaphore(name, 2).acquireAsync(LONG)));
     }
 
-    /** Waits until the rival is granted a free name. Redis must then show every lock under its first token. */
+    /** Waits until the rival is granted a free name. Redis must then show every lock under its first token, and with its thread. */
     void assertKept() throws InterruptedException {
         assertExclusive();
 
@@ -88,6 +90,11 @@ final class HeldLocks {
                     .as(held.name())
                     .map(LockInfo::token)
                     .contains(held.handle().token());
+        }
+        for (Held held : locks) {
+            eventually(() -> assertThat(rival.inspect(held.name()).flatMap(LockInfo::thread))
+                    .as(held.name())
+                    .contains(asker));
         }
         Duration leaseLeft = LONG.minus(since(fixedSince));
         LockInfo info = rival.inspect(unawaited).orElseThrow();

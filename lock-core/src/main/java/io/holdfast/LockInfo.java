@@ -41,7 +41,8 @@ public final class LockInfo {
         this(name, holder, remaining, waiters, mode, holders, 0);
     }
 
-    private LockInfo(String name, LockHolder holder, Duration remaining, int waiters, LockMode mode, int holders, int permits) {
+    private LockInfo(
+            String name, LockHolder holder, Duration remaining, int waiters, LockMode mode, int holders, int permits) {
         this.name = name;
         this.token = holder.token();
         this.holder = holder.process();
@@ -57,7 +58,8 @@ public final class LockInfo {
 
     /** For backends: a copy with the number of permits. */
     public LockInfo withPermits(int count) {
-        return new LockInfo(name, new LockHolder(holder, token, age, thread, traceId), remaining, waiters, mode, holders, count);
+        return new LockInfo(
+                name, new LockHolder(holder, token, age, thread, traceId), remaining, waiters, mode, holders, count);
     }
 
     /** The name, without the key prefix. */
@@ -149,6 +151,7 @@ public final class LockInfo {
         return "LockInfo[" + Text.quote(name) + ", token=" + token + ", holder=" + Text.quote(holder)
                 + (thread == null ? "" : ", thread=" + Text.quote(thread))
                 + (traceId == null ? "" : ", traceId=" + Text.quote(traceId)) + ", age=" + age + ", remaining="
-                + remaining + ", waiters=" + waiters + ", mode=" + mode + ", holders=" + holders + (permits == 0 ? "" : ", permits=" + permits) + "]";
+                + remaining + ", waiters=" + waiters + ", mode=" + mode + ", holders=" + holders
+                + (permits == 0 ? "" : ", permits=" + permits) + "]";
     }
 }

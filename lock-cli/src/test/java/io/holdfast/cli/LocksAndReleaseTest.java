@@ -15,6 +15,7 @@ import io.holdfast.LockPath;
 import io.holdfast.Topology;
 import io.holdfast.cli.Operator.Result;
 import io.holdfast.internal.node.Slots;
+import io.holdfast.jedis.JedisBackend;
 import io.holdfast.testkit.RedisServer;
 import java.io.IOException;
 import java.time.Duration;
@@ -65,7 +66,7 @@ class LocksAndReleaseTest {
                     .untilAsserted(() -> assertThat(
                                     operator.run("locks").expect(0).rows())
                             .singleElement()
-                            .satisfies(row -> assertThat(row)
+                            .satisfies(row -> assertThat(row.subList(0, 8))
                                     .startsWith("invoice:42", "exclusive", "" + token)
                                     .endsWith("1")));
 
@@ -97,13 +98,41 @@ class LocksAndReleaseTest {
     }
 
     @Test
+    void aHoldThatHasLastedShowsItsThreadAndTraceAsHarmlessText() throws Exception {
+        String thread = "check out\n\033[2J";
+        try (LockClient traced = LockClient.builder(JedisBackend.connect(withoutRecovery()))
+                .keyPrefix(prefix)
+                .closeGrace(Duration.ZERO)
+                .traceIds(() -> "4bf92f35")
+                .build()) {
+            LockHandle held = CompletableFuture.supplyAsync(
+                            () -> traced.lock("order").acquireAsync(PATIENCE).join(),
+                            task -> new Thread(task, thread).start())
+                    .get();
+
+            await().atMost(PATIENCE)
+                    .untilAsserted(() -> assertThat(
+                                    operator.run("locks").expect(0).rows().get(0))
+                            .hasSize(10)
+                            .endsWith("check\\x20out\\n\\x1b[2J", "4bf92f35"));
+            JsonNode holder = operator.run("locks", "--json").expect(0).json().at("/locks/0/holders/0");
+            assertThat(holder.get("thread").asText()).isEqualTo(thread);
+            assertThat(holder.get("traceId").asText()).isEqualTo("4bf92f35");
+            assertThat(holder.get("pid") + "@" + holder.get("host").asText())
+                    .isEqualTo(traced.holds().get(0).holder());
+            assertThat(redis.callList("HVALS", prefix + "order").toString()).matches("[ -~]*");
+            held.close();
+        }
+    }
+
+    @Test
     void theTurnKeptForRedissonAndWaitGroupsAreNoWaiters() {
         String key = prefix + "job";
         byte[] queue = bytes(prefix + "\377{" + new String(Slots.tag(Slots.of(bytes(key))), ISO_8859_1) + "}q:job");
         redis.call("HSET", key, "hf1:a:1", "x 7 1 2@h");
         redis.call("ZADD", queue, 0, "redisson", 5, "hf1:b:1", 6, "hf1:c:1", 5_000_000_000_000_001L, "a group");
 
-        assertThat(operator.run("locks").expect(0).rows().get(0)).endsWith("2");
+        assertThat(operator.run("locks").expect(0).rows().get(0)).endsWith("2", "-", "-");
     }
 
     @Test
@@ -182,7 +211,7 @@ class LocksAndReleaseTest {
 
         Result table = operator.run("locks");
         assertThat(table.out()).doesNotContainPattern("[\\p{C}'&&[^\\n]]");
-        assertThat(table.rows()).hasSize(6).allMatch(row -> row.size() == 8);
+        assertThat(table.rows()).hasSize(6).allMatch(row -> row.size() == 10);
         for (List<String> row : table.rows()) {
             if (row.get(1).equals("exclusive")) {
                 long token = Long.parseLong(row.get(2));
@@ -211,7 +240,8 @@ class LocksAndReleaseTest {
 
         Result table = operator.run("locks").expect(0);
         assertThat(table.rows().get(0))
-                .containsExactly("bad\\xc3(", "exclusive", "-", "unknown:\\x1b]0;\\xfe", "-", "-", "forever", "0");
+                .containsExactly(
+                        "bad\\xc3(", "exclusive", "-", "unknown:\\x1b]0;\\xfe", "-", "-", "forever", "0", "-", "-");
         assertThat(table.rows().get(1)).startsWith("forged", "exclusive", "7", "evil\\r\\nhost", "12");
         assertThat(table.err()).contains("another type", "text\\n (string)");
 

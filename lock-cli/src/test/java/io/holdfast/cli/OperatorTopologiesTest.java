@@ -161,7 +161,7 @@ class OperatorTopologiesTest {
                 masters.get(at).call("EXPIRE", "split:job", (at + 1) * 3600 + 1800);
             }
             assertThat(split.run("locks").rows()).singleElement().satisfies(row -> {
-                assertThat(row).startsWith("job", "exclusive", "7").endsWith("4/5");
+                assertThat(row).startsWith("job", "exclusive", "7").endsWith("4/5", "-", "-");
                 assertThat(row.get(6)).startsWith("2h");
             });
 
@@ -178,7 +178,7 @@ class OperatorTopologiesTest {
 
             masters.get(3).kill();
             masters.get(4).kill();
-            assertThat(split.run("locks").expect(0).rows().get(0)).endsWith("3/5");
+            assertThat(split.run("locks").expect(0).rows().get(0)).endsWith("3/5", "-", "-");
             split.release("job", 7).expect(0);
             operator.doctor()
                     .expect(4)

@@ -1,5 +1,6 @@
 package io.holdfast.compat;
 
+import org.junit.jupiter.api.Test;
 import static io.holdfast.compat.Kind.CHILD;
 import static io.holdfast.compat.Kind.FAIR;
 import static io.holdfast.compat.Kind.FIRST_TWO_NAMES;
@@ -147,6 +148,31 @@ class MixedVersionsTest {
                     .as("the release's grant while today's code holds")
                     .isEmpty();
             today.release();
+        }
+
+        /** The release takes all that follows the time of the grant for the holder's name. */
+        @Test
+        void releaseReadsRespectsAndCanRemoveAHolderThatHasStoredItsThread() {
+            String name = newName();
+            long token = today.acquire(PLAIN, name);
+
+            await().atMost(Duration.ofSeconds(20)).until(() -> release.inspect(name).endsWith(" thread=main"));
+
+            assertThat(today.inspect(name)).startsWith(token + " " + today.pid() + "@").doesNotContain("thread=");
+            assertThat(release.inspect(name)).startsWith(today.inspect(name));
+            assertThat(release.tryAcquire(PLAIN, name)).isEmpty();
+            assertThat(release.forceRelease(name, token)).isTrue();
+            assertThat(release.holdBriefly(PLAIN, name).token()).isGreaterThan(token);
+        }
+
+        @Test
+        void todaysCodeNamesAHolderOfTheRelease() {
+            String name = newName();
+            long token = release.acquire(PLAIN, name);
+
+            assertThat(today.inspect(name)).isEqualTo(release.inspect(name));
+            assertThat(today.timeoutMessage(name)).contains("process \"" + release.pid() + "@", "token " + token);
+            release.release();
         }
 
         /** Tokens follow the server's clock too, which would make them rise even if no counter were shared. */

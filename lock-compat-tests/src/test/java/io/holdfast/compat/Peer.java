@@ -68,6 +68,23 @@ final class Peer implements AutoCloseable {
         assertThat(ask("release")).isEqualTo(PeerMain.DONE);
     }
 
+    /** The holder's token, and what {@code LockInfo.holder()} says. */
+    String inspect(String name) {
+        return ask("inspect " + name);
+    }
+
+    String timeoutMessage(String name) {
+        return ask("time-out " + name);
+    }
+
+    boolean forceRelease(String name, long token) {
+        return Boolean.parseBoolean(ask("force " + name + " " + token));
+    }
+
+    long pid() {
+        return process.pid();
+    }
+
     TimedHold holdBriefly(Kind kind, String name) {
         long[] numbers = Stream.of(ask("hold-briefly " + kind + " " + name).split(" "))
                 .mapToLong(Long::parseLong)

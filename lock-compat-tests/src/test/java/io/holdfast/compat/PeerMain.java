@@ -1,5 +1,6 @@
 package io.holdfast.compat;
 
+import io.holdfast.LockTimeoutException;
 import io.holdfast.DistributedLock;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
@@ -74,12 +75,24 @@ final class PeerMain {
             case "try" -> lock(words[1], words[2]).tryAcquire().map(this::keep).orElse(BUSY);
             case "acquire" -> keep(lock(words[1], words[2]).acquire(WAIT));
             case "hold-briefly" -> holdBriefly(lock(words[1], words[2]));
+            case "inspect" -> locks.inspect(words[1]).map(info -> info.token() + " " + info.holder()).orElse(DONE);
+            case "time-out" -> timeOut(locks.lock(words[1]));
+            case "force" -> Boolean.toString(locks.forceRelease(words[1], Long.parseLong(words[2])));
             case "release" -> {
                 held.close();
                 yield DONE;
             }
             default -> throw new IllegalArgumentException("No command is called " + words[0] + ".");
         };
+    }
+
+    private static String timeOut(DistributedLock lock) throws InterruptedException {
+        try {
+            lock.acquire(Duration.ofMillis(50)).close();
+            return DONE;
+        } catch (LockTimeoutException timeout) {
+            return timeout.getMessage();
+        }
     }
 
     private String keep(LockHandle handle) {

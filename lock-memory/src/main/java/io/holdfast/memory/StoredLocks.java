@@ -130,13 +130,13 @@ final class StoredLocks {
                 lock -> lock.holders().stream()
                         .min(Comparator.comparingLong(holder -> holder.token))
                         .map(holder -> new LockInfo(
-                                key.name(),
-                                asHolder(holder),
-                                Duration.ofNanos(holder.expiresAt - now),
-                                lock.waiters(),
-                                holder.mode,
-                                lock.holders().size())
-.withPermits(holder.isPermit() ? holder.request.permits() : 0)));
+                                        key.name(),
+                                        asHolder(holder),
+                                        Duration.ofNanos(holder.expiresAt - now),
+                                        lock.waiters(),
+                                        holder.mode,
+                                        lock.holders().size())
+                                .withPermits(holder.isPermit() ? holder.request.permits() : 0)));
     }
 
     /** As on Redis, the holder finds out at its next renewal or release. */

@@ -16,7 +16,7 @@ class InMemoryConformanceTest extends BackendConformance
                 ClaimsMultiNameLocks,
                 ClaimsSemaphores,
                 ClaimsNoStarvation,
-ClaimsNamedHolders,
+                ClaimsNamedHolders,
                 ClaimsOutageReports {
     private final InMemoryStore store = new InMemoryStore();
 

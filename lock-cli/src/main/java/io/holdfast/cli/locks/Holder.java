@@ -1,8 +1,8 @@
 package io.holdfast.cli.locks;
 
-import io.holdfast.internal.protocol.HolderText;
 import io.holdfast.LockMode;
 import io.holdfast.cli.support.ByteString;
+import io.holdfast.internal.protocol.HolderText;
 import io.holdfast.internal.protocol.KeyFormat;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -19,7 +19,15 @@ import org.jspecify.annotations.Nullable;
  * @param masters on how many masters it was seen
  */
 record Holder(
-        ByteString owner, LockMode mode, long token, ByteString process, @Nullable String thread, @Nullable String traceId, long ageMillis, long millisLeft, int masters) {
+        ByteString owner,
+        LockMode mode,
+        long token,
+        ByteString process,
+        @Nullable String thread,
+        @Nullable String traceId,
+        long ageMillis,
+        long millisLeft,
+        int masters) {
     static final long FOREVER = Long.MAX_VALUE;
 
     private static final Pattern STORED = Pattern.compile("([a-zA-Z]+) (\\d{1,18}) (\\d{1,18}) (.*)", Pattern.DOTALL);
@@ -36,7 +44,15 @@ record Holder(
         long age = Math.max(0, nowMicros - Long.parseLong(stored.group(3))) / 1000;
         HolderText text = HolderText.parse(stored.group(4));
         return new Holder(
-                field, mode, Long.parseLong(stored.group(2)), new ByteString(text.process()), text.thread(), text.traceId(), age, millisLeft, 1);
+                field,
+                mode,
+                Long.parseLong(stored.group(2)),
+                new ByteString(text.process()),
+                text.thread(),
+                text.traceId(),
+                age,
+                millisLeft,
+                1);
     }
 
     static String nameOf(LockMode mode) {

@@ -1,6 +1,5 @@
 package io.holdfast.cli.locks;
 
-import org.jspecify.annotations.Nullable;
 import io.holdfast.cli.support.ByteString;
 import io.holdfast.cli.support.Escapes;
 import io.holdfast.cli.support.TimeText;
@@ -9,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One row for each holder, and no space within a cell.
@@ -62,7 +62,9 @@ record LockTable(List<HeldLock> locks, int masters) {
                         ? "forever"
                         : TimeText.show(Duration.ofMillis(holder.millisLeft())),
                 Long.toString(lock.waiters()),
-                holder.masters() + "/" + masters, shortened(holder.thread()), shortened(holder.traceId()));
+                holder.masters() + "/" + masters,
+                shortened(holder.thread()),
+                shortened(holder.traceId()));
     }
 
     private List<String> shown(List<String> row) {

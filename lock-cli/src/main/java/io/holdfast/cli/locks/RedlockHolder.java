@@ -80,7 +80,10 @@ final class RedlockHolder {
                 .map(Holder::millisLeft)
                 .sorted(Comparator.reverseOrder())
                 .toList();
-        Holder described = copies.stream().filter(copy -> copy.token() == first.token() && copy.thread() != null).findFirst().orElse(first);
+        Holder described = copies.stream()
+                .filter(copy -> copy.token() == first.token() && copy.thread() != null)
+                .findFirst()
+                .orElse(first);
         return described.withLife(
                 copies.stream().mapToLong(Holder::ageMillis).max().orElseThrow(),
                 left.get(left.size() < majority ? 0 : majority - 1),

@@ -176,12 +176,10 @@ final class LocalHold {
             minHold = null;
             lease.weakenUnasked(isCurrent() ? neededMode() : lease.mode());
         }
-        if (isCurrent()) {
-            lease.describeIfDue(asker, now);
-        }
-        if (!isCurrent() || !Nanos.reached(now, Nanos.earlier(longAt, lease.renewAt()))) {
+        if (!isCurrent() || !Nanos.reached(now, Nanos.earlier(longAt, lease.dueAt()))) {
             return;
         }
+        lease.describeIfDue(asker, now);
         closeUnwantedEntries();
         Duration wanted = Duration.ZERO;
         for (Entry entry : entries) {

@@ -93,7 +93,10 @@ final class HeldEntry {
     private @Nullable EpochWatch releasedFrom;
 
     /** See {@link HolderText}. */
-    volatile byte[] holderText = ClientId.PROCESS;
+    private volatile byte[] holderText = ClientId.PROCESS;
+
+    /** The master has not confirmed that text, so the next renewal sends it again. */
+    private volatile boolean descriptionDue;
 
     private record Conflict(String epochId, long since) {}
 
@@ -146,6 +149,27 @@ final class HeldEntry {
             lastToken = Math.max(lastToken, Math.max(token, storedToken) + spec.spareTokens());
             storedIn = NO_EPOCH;
             moveTo(recovery.watchOf(spec.keys()));
+        }
+    }
+
+    byte[] holderText() {
+        return holderText;
+    }
+
+    void describe(byte[] text, boolean alone) {
+        holderText = text;
+        descriptionDue = true;
+        describeIfDue(alone);
+    }
+
+    void describeIfDue(boolean alone) {
+        if (descriptionDue) {
+            List<byte[]> arguments = Master.arguments(Scripts.DESCRIBE, Bytes.of(owner), holderText);
+            LockKeys keys = spec.keys();
+            ScriptCall call = master.call(
+                    Scripts.DESCRIBE, keys, keys.held(alone), arguments, 0, master.deadline(), CallMode.NON_BLOCKING);
+            Futures.then(
+                    master.run(call, failure -> {}, reply -> reply), reply -> descriptionDue = false, failure -> {});
         }
     }
 

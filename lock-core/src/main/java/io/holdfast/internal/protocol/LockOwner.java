@@ -70,9 +70,6 @@ public final class LockOwner {
     /** A tombstone must outlast any grant that a late request can make. */
     private volatile long longestGrantMillis;
 
-    /** The master has not confirmed the holder's description, so the next renewal sends it again. */
-    private volatile boolean descriptionDue;
-
     /** Starts a new owner id. Does no I/O. */
     public LockOwner(Master master, LockSpec spec, OwnerListener listener) {
         String owner = master.clientId().newOwner();
@@ -128,7 +125,7 @@ public final class LockOwner {
 
     /** The token that the master had stored, or empty if this owner does not hold the lock. */
     public CompletableFuture<OptionalLong> extend(Duration lease, long token, long deadline) {
-        describeIfDue();
+        entry.describeIfDue(!sharing);
         boolean alone = !sharing;
         long sentAt = System.nanoTime();
         ScriptCall call = extendCall(spec.keys().held(alone), extension(lease, token), deadline);
@@ -147,9 +144,7 @@ public final class LockOwner {
 
     /** See {@link io.holdfast.spi.Ticket#describe}. Write-backs and top-ups carry it from now on. */
     public void describe(String thread, @Nullable String traceId) {
-        entry.holderText = HolderText.ofThisProcess(thread, traceId);
-        descriptionDue = true;
-        describeIfDue();
+        entry.describe(HolderText.ofThisProcess(thread, traceId), !sharing);
     }
 
     /** As {@link #extend}, and raises the master's counter to {@code lastToken}. */
@@ -180,7 +175,7 @@ public final class LockOwner {
         longestGrantMillis = Math.max(longestGrantMillis, lease.toMillis());
         List<byte[]> arguments = extension(lease, token);
         arguments.add(Bytes.of(lastToken));
-        arguments.add(entry.holderText);
+        arguments.add(entry.holderText());
         arguments.add(Bytes.of(master.options().maxLease().toMillis()));
         ScriptCall call = extendCall(
                         spec.keys().withTombstone(ownerBytes, master.options().restartCheck()), arguments, deadline)
@@ -413,24 +408,6 @@ public final class LockOwner {
     private void releaseFailed(NodeException failure) {
         if (failure.mayHaveWritten()) {
             releaseInDoubt = true;
-        }
-    }
-
-    private void describeIfDue() {
-        if (descriptionDue) {
-            List<byte[]> arguments = Master.arguments(Scripts.DESCRIBE, ownerBytes, entry.holderText);
-            ScriptCall call = master.call(
-                    Scripts.DESCRIBE,
-                    spec.keys(),
-                    spec.keys().held(!sharing),
-                    arguments,
-                    0,
-                    master.deadline(),
-                    CallMode.NON_BLOCKING);
-            Futures.then(
-                    master.run(call, failure -> {}, ScriptReply::text),
-                    answer -> descriptionDue = false,
-                    failure -> {});
         }
     }
 

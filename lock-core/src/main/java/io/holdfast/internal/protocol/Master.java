@@ -329,13 +329,15 @@ public final class Master implements AutoCloseable {
         String[] words = text.split(" ", 8);
         long millisLeft = Long.parseLong(words[3]);
         return Optional.of(new LockInfo(
-                name,
-                HolderText.holder(
-                        words[7], Long.parseLong(words[1]), Duration.of(Long.parseLong(words[2]), ChronoUnit.MICROS)),
-                millisLeft < 0 ? ChronoUnit.FOREVER.getDuration() : Duration.ofMillis(millisLeft),
-                Integer.parseInt(words[4]),
-                ModeNames.parse(words[5]),
-                Integer.parseInt(words[6]))
-.withPermits(ModeNames.permitsIn(words[5])));
+                        name,
+                        HolderText.holder(
+                                words[7],
+                                Long.parseLong(words[1]),
+                                Duration.of(Long.parseLong(words[2]), ChronoUnit.MICROS)),
+                        millisLeft < 0 ? ChronoUnit.FOREVER.getDuration() : Duration.ofMillis(millisLeft),
+                        Integer.parseInt(words[4]),
+                        ModeNames.parse(words[5]),
+                        Integer.parseInt(words[6]))
+                .withPermits(ModeNames.permitsIn(words[5])));
     }
 }

@@ -73,6 +73,7 @@ final class PuppetBackend implements LockBackend {
         final LockRequest request;
         final TicketListener listener;
         final List<String> amendments = new ArrayList<>();
+        final List<String> descriptions = new ArrayList<>();
         final List<Ask> asks = new ArrayList<>();
         final List<Long> extendedTokens = new ArrayList<>();
         final List<Long> extendedMillis = new ArrayList<>();
@@ -114,6 +115,11 @@ final class PuppetBackend implements LockBackend {
                 }
                 return attempt;
             }
+        }
+
+        @Override
+        public void describe(String thread, String traceId) {
+            descriptions.add(thread);
         }
 
         @Override

@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertAll;
 
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
+import io.holdfast.LockInfo;
 import io.holdfast.LockOptions;
 import io.holdfast.spi.LockBackend;
 import java.time.Duration;
@@ -89,6 +90,14 @@ abstract class Fixture implements AutoCloseable {
         until("the waiter has been refused", () -> waiting.isDone() || link.hasWaiter());
         assertThat(waiting).as("a request for a lock that is held").isNotDone();
         return waiting;
+    }
+
+    /** Waits for the one request that a hold makes when it has lasted a second. Only where {@link ClaimsNamedHolders} is claimed. */
+    void awaitDescribed(String name) {
+        LockClient observer = client();
+        until(
+                "the holder has stored its thread",
+                () -> observer.inspect(name).flatMap(LockInfo::thread).isPresent());
     }
 
     List<LockHandle> acquireMany(LockClient client, LockOptions options, int count) throws InterruptedException {

@@ -40,6 +40,7 @@ interface IdleConnections {
         ProxiedLink link = fixture.link();
         LockHandle held =
                 fixture.client(link.topology()).lock(NAME, fixed(LONG)).acquire(SOON);
+        fixture.awaitDescribed(NAME);
         letPass(SHORT_LEASE);
         LockClient bob = fixture.client();
         assertThat(bob.forceRelease(NAME, held.token())).isTrue();

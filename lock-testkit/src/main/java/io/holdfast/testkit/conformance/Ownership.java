@@ -184,6 +184,9 @@ interface Ownership {
         ClientLink link = fixture.link();
         DistributedLock lock = fixture.client(link.connect()).lock(NAME, fixed(LONG));
         LockHandle held = lock.acquire(SOON);
+        if (this instanceof ClaimsNamedHolders) {
+            fixture.awaitDescribed(NAME);
+        }
         link.awaitSilenceAbout(NAME, SHORT_WAIT);
         long before = link.requestsAbout(NAME);
 

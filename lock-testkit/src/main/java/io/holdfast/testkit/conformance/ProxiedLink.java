@@ -162,12 +162,18 @@ final class ProxiedLink extends ClientLink {
                 .orElseThrow();
     }
 
+    /** A holder's description changes no lock, so no trap is spent on it. */
     @Override
     LinkTrap trap(RequestFault fault, String name, int position) {
         List<Trap> traps = new ArrayList<>();
         for (Faults voter : voters) {
             AtomicInteger seen = new AtomicInteger();
-            traps.add(set(fault, voter, about(name).and(request -> seen.incrementAndGet() >= position)));
+            traps.add(set(
+                    fault,
+                    voter,
+                    about(name)
+                            .and(request -> !request.contains(" describe hf1:"))
+                            .and(request -> seen.incrementAndGet() >= position)));
         }
         return new MajorityTrap(traps);
     }

@@ -17,6 +17,7 @@
     <module>lock-jedis</module>
     <module>lock-lettuce</module>
     <module>lock-redisson-adapter</module>
+    <module>lock-jdbc</module>
     <module>lock-micrometer</module>
     <module>lock-spring-boot-starter</module>
     <module>holdfast-bom</module>
@@ -75,6 +76,11 @@
       <dependency>
         <groupId>io.holdfast</groupId>
         <artifactId>lock-redisson-adapter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.holdfast</groupId>
+        <artifactId>lock-jdbc</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -34,6 +34,11 @@
       </dependency>
       <dependency>
         <groupId>io.holdfast</groupId>
+        <artifactId>lock-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.holdfast</groupId>
         <artifactId>lock-memory</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -31,7 +31,7 @@ jobs:
             ${{ matrix.java }}
           cache: maven
       # The runner brings conda and Chromium. It also has Docker, which the testkit would otherwise pick.
-      - run: sudo apt-get -q update && sudo apt-get -q install --yes --no-install-recommends redis-server postgresql
+      - run: sudo apt-get -q update && sudo apt-get -q install --yes --no-install-recommends redis-server postgresql mariadb-server-core mariadb-client-core
       - run: bash .ci/run
       - if: failure()
         uses: actions/upload-artifact@v4

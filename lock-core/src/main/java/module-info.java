@@ -25,6 +25,7 @@ module io.holdfast {
             io.holdfast.lettuce,
             io.holdfast.redisson;
     exports io.holdfast.internal.util to
+            io.holdfast.jdbc,
             io.holdfast.jedis,
             io.holdfast.lettuce,
             io.holdfast.redisson,

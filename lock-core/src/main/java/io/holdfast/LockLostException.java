@@ -27,6 +27,7 @@ public final class LockLostException extends LockException {
             case CLIENT_CLOSED -> "its client was closed";
             case HANDLE_DROPPED ->
                 "its handle was dropped without being closed; keep and close it, or use withLockAsync";
+            case FENCED -> "the database's fence has seen a later holder, so the transaction was not committed";
         };
     }
 }

@@ -16,5 +16,7 @@ public enum LossCause {
      * A handle that no thread owns was garbage-collected without being closed, so its lease is no longer renewed. Nobody else enters
      * until that ends.
      */
-    HANDLE_DROPPED
+    HANDLE_DROPPED,
+    /** A database's fence has refused the holder, because a later holder of a conflicting lock has begun there. */
+    FENCED
 }

@@ -6,6 +6,7 @@ import io.holdfast.LockOptions;
 import io.holdfast.LockUnavailableException.Reason;
 import io.holdfast.LossCause;
 import io.holdfast.internal.util.Futures;
+import io.holdfast.internal.util.HeldKey;
 import io.holdfast.internal.util.Unavailable;
 import io.holdfast.internal.util.WriteCoalescing;
 import io.holdfast.spi.CallMode;
@@ -137,6 +138,11 @@ final class CompositeGrant implements Grant {
     @Override
     public long token() {
         return token;
+    }
+
+    @Override
+    public List<HeldKey> keys() {
+        return List.copyOf(parts);
     }
 
     @Override

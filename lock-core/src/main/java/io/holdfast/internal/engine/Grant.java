@@ -3,6 +3,7 @@ package io.holdfast.internal.engine;
 import io.holdfast.Lease;
 import io.holdfast.LockLostException;
 import io.holdfast.LossCause;
+import io.holdfast.internal.util.HeldKey;
 import io.holdfast.spi.CallMode;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -13,6 +14,8 @@ interface Grant {
     String name();
 
     long token();
+
+    List<HeldKey> keys();
 
     /** Why the lock is lost by now, or null. */
     @Nullable

@@ -9,6 +9,7 @@ import io.holdfast.LossCause;
 import io.holdfast.internal.engine.Grant.Exit;
 import io.holdfast.internal.util.Errors;
 import io.holdfast.internal.util.Futures;
+import io.holdfast.internal.util.HeldKey;
 import io.holdfast.internal.util.Text;
 import io.holdfast.spi.CallMode;
 import java.time.Duration;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A grant as its caller sees it. Nothing in the client refers to it, so the client can tell when the caller has dropped it. */
 @SuppressWarnings("ReferenceEquality") // Threads are compared without a call.
-final class GrantHandle implements LockHandle {
+final class GrantHandle implements LockHandle, HeldKey.Handle {
     final Requester requester;
     volatile LockObserver.@Nullable Hold observed;
     private final EngineContext context;
@@ -46,6 +47,11 @@ final class GrantHandle implements LockHandle {
     @Override
     public long token() {
         return grant.token();
+    }
+
+    @Override
+    public List<HeldKey> keys() {
+        return grant.keys();
     }
 
     @Override

@@ -4,7 +4,9 @@ import io.holdfast.Lease;
 import io.holdfast.LockMode;
 import io.holdfast.LockOptions;
 import io.holdfast.LossCause;
+import io.holdfast.internal.util.HeldKey;
 import io.holdfast.spi.CallMode;
+import io.holdfast.spi.LockKey;
 import io.holdfast.spi.LockRequest;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -12,7 +14,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The grant of one key, for use on any thread. It turns each call into an event on one entry of a {@link LocalHold}. */
-final class KeyGrant implements Grant {
+final class KeyGrant implements Grant, HeldKey {
     private final EngineContext context;
     private final KeyMonitor monitor;
     private final LocalHold.Entry entry;
@@ -44,7 +46,23 @@ final class KeyGrant implements Grant {
         return entry.token();
     }
 
-    LockMode mode() {
+    @Override
+    public List<HeldKey> keys() {
+        return List.of(this);
+    }
+
+    @Override
+    public LockKey key() {
+        return entry.lease().key();
+    }
+
+    @Override
+    public void lose(LossCause cause) {
+        monitor.update(state -> entry.loseHold(cause));
+    }
+
+    @Override
+    public LockMode mode() {
         return entry.mode;
     }
 

@@ -31,14 +31,17 @@ public record Database(String url) {
         }
     }
 
-    /** The same database, for connections that {@link #waitsForLock} can tell from others. */
-    Database as(String client) {
-        return new Database(url + "&ApplicationName=" + client);
+    public boolean isMariaDb() {
+        return url.startsWith("jdbc:mariadb:");
     }
 
-    boolean waitsForLock(String client) {
-        return number("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() "
-                        + "AND wait_event_type = 'Lock' AND application_name = '" + client + "'")
-                > 0;
+    /** Whether any transaction in this database waits for a row. */
+    public boolean hasRowWaiter() {
+        // MariaDB's own table of transactions is a cache, which is not refreshed while somebody polls it.
+        String waiters = isMariaDb()
+                ? "SELECT count(*) FROM information_schema.processlist WHERE db = database() AND id <> connection_id() "
+                        + "AND command <> 'Sleep' AND time_ms > 500"
+                : "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+        return number(waiters) > 0;
     }
 }

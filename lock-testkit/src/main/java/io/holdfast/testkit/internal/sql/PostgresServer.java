@@ -29,11 +29,12 @@ public final class PostgresServer implements AutoCloseable {
 
     private static final int NOBODY = 65_534;
 
-    private final Path programs = findPrograms();
+    private final Path folder = findPrograms();
     private final String password = UUID.randomUUID().toString();
     private final AtomicInteger databases = new AtomicInteger();
     private final Workspace workspace = new Workspace();
     private final Port port = Port.reserve();
+    private final ServerPrograms programs = new ServerPrograms(workspace);
     private final Process server;
 
     private PostgresServer() throws IOException {
@@ -108,10 +109,7 @@ public final class PostgresServer implements AutoCloseable {
                 "--encoding=UTF8",
                 "--locale=C",
                 "--no-sync");
-        Poll.until("initdb to end.", () -> !initdb.isAlive());
-        if (initdb.exitValue() != 0) {
-            throw new IllegalStateException("initdb failed: " + log());
-        }
+        programs.awaitSuccess("initdb", initdb);
     }
 
     private Process launch() throws IOException {
@@ -125,14 +123,7 @@ public final class PostgresServer implements AutoCloseable {
                 "--shared_buffers=16MB",
                 "--max_connections=200",
                 "--fsync=off");
-        Poll.until(
-                () -> "PostgreSQL to start: " + log(),
-                () -> !postgres.isAlive() || log().contains("ready to accept connections"));
-        if (!postgres.isAlive()) {
-            throw log().contains("Address already in use")
-                    ? new Port.TakenException(port.number())
-                    : new IllegalStateException("PostgreSQL did not start: " + log());
-        }
+        programs.awaitReady("PostgreSQL", postgres, "ready to accept connections", port);
         return postgres;
     }
 
@@ -142,28 +133,9 @@ public final class PostgresServer implements AutoCloseable {
             // Unlike su, setpriv becomes the program, so signals reach it.
             command.addAll(List.of("setpriv", "--reuid=" + NOBODY, "--regid=" + NOBODY, "--clear-groups"));
         }
-        command.add(programs.resolve(program).toString());
+        command.add(folder.resolve(program).toString());
         command.addAll(List.of(arguments));
-        ProcessBuilder builder = new ProcessBuilder(command)
-                .directory(workspace.directory().toFile())
-                .redirectErrorStream(true)
-                .redirectOutput(logFile().toFile());
-        builder.environment().put("LC_ALL", "C");
-        Process process = builder.start();
-        workspace.guard(process);
-        return process;
-    }
-
-    private Path logFile() {
-        return workspace.directory().resolve("postgres.log");
-    }
-
-    private String log() {
-        try {
-            return Files.readString(logFile());
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        }
+        return programs.start(command);
     }
 
     private static Path findPrograms() throws IOException {
@@ -172,8 +144,8 @@ public final class PostgresServer implements AutoCloseable {
         try (Stream<Path> debian = Files.isDirectory(DEBIAN_VERSIONS) ? Files.list(DEBIAN_VERSIONS) : Stream.empty()) {
             return Stream.concat(
                             onPath, debian.sorted(Comparator.reverseOrder()).map(each -> each.resolve("bin")))
-                    .filter(folder -> Files.isExecutable(folder.resolve("initdb"))
-                            && Files.isExecutable(folder.resolve("postgres")))
+                    .filter(each ->
+                            Files.isExecutable(each.resolve("initdb")) && Files.isExecutable(each.resolve("postgres")))
                     .findFirst()
                     .orElseThrow(() -> new IllegalStateException("These tests need PostgreSQL. Install the package "
                             + "postgresql from apt, conda-forge or Homebrew, and have its initdb on the PATH."))

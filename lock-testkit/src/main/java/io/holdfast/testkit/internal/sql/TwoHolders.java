@@ -12,9 +12,6 @@ import java.util.TreeSet;
  * that work. The second, its successor, gets the lock when the first one's lease has ended.
  */
 public final class TwoHolders implements AutoCloseable {
-    private static final String FIRST = "first";
-    private static final String SUCCESSOR = "successor";
-
     private final Database database;
     private final HolderProcess first;
     private final HolderProcess successor;
@@ -33,9 +30,7 @@ public final class TwoHolders implements AutoCloseable {
     public static TwoHolders start(Database database, String classPath, Class<?> main, String... arguments)
             throws IOException {
         TwoHolders holders = new TwoHolders(
-                database,
-                launch(database.as(FIRST), classPath, main, arguments),
-                launch(database.as(SUCCESSOR), classPath, main, arguments));
+                database, launch(database, classPath, main, arguments), launch(database, classPath, main, arguments));
         try {
             holders.first.awaitReady();
             holders.successor.awaitReady();
@@ -60,10 +55,9 @@ public final class TwoHolders implements AutoCloseable {
             stopFirstBefore(step);
             successor.run(lastWrite);
             successor.await(
-                    "reach its write",
-                    () -> successor.hasPaused() || successor.hasEnded() || database.waitsForLock(SUCCESSOR));
+                    "reach its write", () -> successor.hasPaused() || successor.hasEnded() || database.hasRowWaiter());
             resumeFirst();
-            first.await("end or wait", () -> first.hasEnded() || database.waitsForLock(FIRST));
+            first.await("end or wait", () -> first.hasEnded() || (successor.hasPaused() && database.hasRowWaiter()));
             successor.await("reach its write", () -> successor.hasPaused() || successor.hasEnded());
             assertThat(successor.hasPaused()).as("The successor: %s", successor).isTrue();
             successor.proceed();

@@ -103,6 +103,11 @@
     </dependency>
     <dependency>
       <groupId>io.holdfast</groupId>
+      <artifactId>lock-jdbc</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.holdfast</groupId>
       <artifactId>lock-memory</artifactId>
       <scope>test</scope>
     </dependency>

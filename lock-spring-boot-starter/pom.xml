@@ -46,6 +46,10 @@
       <groupId>io.holdfast</groupId>
       <artifactId>lock-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.holdfast</groupId>
+      <artifactId>lock-jdbc</artifactId>
+    </dependency>
     <!-- Lettuce comes from here alone, so an application that has swapped it for Jedis stays on Jedis. -->
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -188,6 +192,11 @@
     <dependency>
       <groupId>com.github.ben-manes.caffeine</groupId>
       <artifactId>jcache</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

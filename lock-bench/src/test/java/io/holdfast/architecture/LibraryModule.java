@@ -3,6 +3,7 @@ package io.holdfast.architecture;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.holdfast.LockClient;
+import io.holdfast.jdbc.Fence;
 import io.holdfast.jedis.JedisBackend;
 import io.holdfast.lettuce.LettuceBackend;
 import io.holdfast.memory.InMemoryBackend;
@@ -33,6 +34,7 @@ enum LibraryModule {
             RedissonBackend.class,
             List.of("org.redisson:redisson", "io.netty:netty-codec-redis"),
             List.of("org.redisson..", "io.netty..")),
+    JDBC("lock-jdbc", Fence.class, List.of(), List.of()),
     MEMORY("lock-memory", InMemoryBackend.class, List.of(), List.of()),
     MICROMETER(
             "lock-micrometer",

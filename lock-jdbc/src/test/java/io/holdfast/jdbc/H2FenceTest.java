@@ -34,6 +34,15 @@ class H2FenceTest extends OnAnyDatabase {
     }
 
     @Test
+    void permitIsRefused() {
+        LockHandle permit = take(alice.semaphore("exports", 3));
+
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> alicesFence.transact(permit, FenceFixture::deposit))
+                .withMessageContaining("side by side");
+    }
+
+    @Test
     void handleOfNoClientIsRefused() {
         LockHandle mock = stub(LockHandle.class, Map.of("name", "account", "remaining", SOON));
 

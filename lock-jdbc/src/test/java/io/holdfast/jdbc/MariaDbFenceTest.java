@@ -2,8 +2,10 @@ package io.holdfast.jdbc;
 
 import io.holdfast.testkit.internal.sql.Database;
 import io.holdfast.testkit.internal.sql.MariaDbServer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("full")
 class MariaDbFenceTest extends OnAServer {
     @Override
     Database newDatabase() {

@@ -20,6 +20,8 @@ class BootHolder {
     /** Long enough for a running holder to keep it on a busy machine. */
     static final Duration LEASE = Duration.ofSeconds(4);
 
+    static final Duration IDLE_TIMEOUT = Duration.ofSeconds(10);
+
     static ConfigurableApplicationContext start(
             UnaryOperator<DataSource> watch, String database, String redis, Class<?> bean) {
         SpringApplication application =
@@ -34,6 +36,7 @@ class BootHolder {
                 "--spring.datasource.url=" + database,
                 "--spring.data.redis.url=" + redis,
                 "--holdfast.lease=" + LEASE,
+                "--holdfast.fence.idle-timeout=" + IDLE_TIMEOUT,
                 "--holdfast.command-timeout=30s",
                 "--holdfast.max-wait=60s");
     }

@@ -5,13 +5,13 @@ import io.holdfast.LockClient;
 import io.holdfast.LockOptions;
 import io.holdfast.LockTimeoutException;
 import io.holdfast.Topology;
+import io.holdfast.jdbc.Fence;
 import io.holdfast.jedis.JedisBackend;
 import io.holdfast.manual.Surroundings.Export;
 import io.holdfast.manual.Surroundings.Store;
 import io.holdfast.testkit.internal.sql.HolderMain;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
-import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -21,7 +21,6 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import javax.sql.DataSource;
 import org.springframework.aop.framework.AopProxyUtils;
-import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.BeanUtils;
 import org.springframework.context.ApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -30,7 +29,7 @@ import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ReflectionUtils;
 
-/** A JVM that runs one compiled snippet of the manual, with its {@link Surroundings} on PostgreSQL. */
+/** A JVM that runs one compiled snippet of the manual, with its {@link Surroundings} on a real database. */
 final class RecipeHolder {
     static final long ID = 7;
 
@@ -43,7 +42,7 @@ final class RecipeHolder {
 
     private RecipeHolder() {}
 
-    /** Takes the JDBC URL, the Redis URI, the setting, the snippet's class and the class of the manual's accounts. */
+    /** Takes the JDBC URL, the Redis URI, the setting and the snippet's class. */
     public static void main(String[] args) throws Exception {
         HolderMain holder = new HolderMain();
         Setting setting = Setting.valueOf(args[2]);
@@ -53,31 +52,24 @@ final class RecipeHolder {
             recipe.locks = LockClient.builder(JedisBackend.connect(Topology.single(args[1])))
                     .defaultOptions(LockOptions.defaults().withLease(Lease.renewing(BootHolder.LEASE)))
                     .build();
-            surround(recipe, Class.forName(args[4]), holder.watch(new DriverManagerDataSource(args[0])));
+            surround(recipe, holder.watch(new DriverManagerDataSource(args[0])));
             holder.serve(() -> callUntilItsTurn(snippet, recipe));
             return;
         }
         ApplicationContext app = BootHolder.start(holder::watch, args[0], args[1], snippet);
         Object bean = app.getBean(snippet);
         Surroundings recipe = (Surroundings) AopProxyUtils.getSingletonTarget(bean);
-        surround(recipe, Class.forName(args[4]), app.getBean(DataSource.class));
+        surround(recipe, app.getBean(DataSource.class));
         Callable<?> work = () -> callUntilItsTurn(snippet, bean);
         holder.serve(setting == Setting.SPRING ? work : () -> OpenInView.call(app, recipe, work));
     }
 
-    /** The manual's {@code Accounts}, which is compiled only when the test runs. */
-    static Store accounts(Class<?> type, DataSource database) throws ReflectiveOperationException {
-        Constructor<?> constructor = type.getDeclaredConstructor(JdbcTemplate.class);
-        Object accounts = BeanUtils.instantiateClass(constructor, new JdbcTemplate(database));
-        return store((proxy, called, values) -> AopUtils.invokeJoinpointUsingReflection(
-                accounts, type.getDeclaredMethod(called.getName(), called.getParameterTypes()), values));
-    }
-
-    private static void surround(Surroundings recipe, Class<?> accounts, DataSource database) throws Exception {
+    private static void surround(Surroundings recipe, DataSource database) {
         recipe.id = ID;
         recipe.amount = 1;
         recipe.wait = Duration.ofSeconds(60);
-        recipe.accounts = accounts(accounts, database);
+        recipe.jdbc = new JdbcTemplate(database);
+        recipe.fence = Fence.on(database).withIdleTimeout(BootHolder.IDLE_TIMEOUT);
         recipe.export = new Export() {
             @Override
             public String run() {
@@ -91,16 +83,14 @@ final class RecipeHolder {
         recipe.invoices = store((proxy, called, values) -> {
             long now = System.currentTimeMillis();
             long token = (long) values[1];
-            if (TransactionSynchronizationManager.isActualTransactionActive()) {
-                recipe.accounts.raiseFence(ID, token);
-            }
             String sql = "UPDATE accounts SET balance = ?, fence = ? WHERE fence <= ?";
-            if (new JdbcTemplate(database).update(sql, now, token, token) == 0) {
+            if (recipe.jdbc.update(sql, now, token, token) == 0) {
                 throw new IllegalStateException("Token " + token + " is stale.");
             }
             return null;
         });
-        recipe.orders = recipe.invoices;
+        recipe.orders = store((proxy, called, values) ->
+                recipe.jdbc.update("UPDATE accounts SET balance = ?", System.currentTimeMillis()));
     }
 
     private static Store store(InvocationHandler calls) {
@@ -108,7 +98,7 @@ final class RecipeHolder {
     }
 
     /** A snippet's own wait can be shorter than the lease of the stopped holder. */
-    static Object callUntilItsTurn(Class<?> snippet, Object target) {
+    private static Object callUntilItsTurn(Class<?> snippet, Object target) {
         Method method = Arrays.stream(snippet.getDeclaredMethods())
                 .filter(each -> !each.isSynthetic())
                 .findFirst()

@@ -20,6 +20,7 @@ final class SnippetCompiler {
     private static final String IMPORTS = Stream.of(
                     "io.holdfast.*",
                     "io.holdfast.candidates.*",
+                    "io.holdfast.jdbc.*",
                     "io.holdfast.jedis.*",
                     "io.holdfast.lettuce.*",
                     "io.holdfast.memory.*",

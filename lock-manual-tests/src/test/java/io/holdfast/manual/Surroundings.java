@@ -2,6 +2,7 @@ package io.holdfast.manual;
 
 import io.holdfast.LockClient;
 import io.holdfast.Topology;
+import io.holdfast.jdbc.Fence;
 import io.holdfast.spi.LockBackend;
 import io.lettuce.core.RedisClient;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -10,7 +11,9 @@ import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;
 import jakarta.persistence.Table;
 import java.time.Duration;
+import javax.sql.DataSource;
 import org.redisson.api.RedissonClient;
+import org.springframework.jdbc.core.JdbcTemplate;
 
 /** What a snippet may use without declaring it: the reader's own variables and classes. */
 public abstract class Surroundings {
@@ -20,6 +23,9 @@ public abstract class Surroundings {
     protected RedissonClient redisson;
     protected MeterRegistry registry;
     protected EntityManager entityManager;
+    protected DataSource dataSource;
+    protected JdbcTemplate jdbc;
+    protected Fence fence;
     protected Duration wait;
 
     protected String sku;
@@ -30,7 +36,6 @@ public abstract class Surroundings {
 
     protected Tokens tokens;
     protected Export export;
-    protected Store accounts;
     protected Store invoices;
     protected Store ledger;
     protected Store orders;
@@ -72,13 +77,7 @@ public abstract class Surroundings {
 
         void transfer(String from, String to, long amount, long token);
 
-        void markShipped(long id, long token);
-
-        void raiseFence(long id, long token);
-
-        long balance(long id, long token);
-
-        void setBalance(long id, long balance, long token);
+        void markShipped(long id);
     }
 
     protected interface MyLocks {

@@ -23,13 +23,14 @@ class TroubleshootingTest {
             "lock-jedis",
             "lock-lettuce",
             "lock-redisson-adapter",
+            "lock-jdbc",
             "lock-memory",
             "lock-micrometer",
             "lock-spring-boot-starter");
 
-    /** Their texts are lists of script files, and descriptions of meters. */
+    /** Their texts are lists of script files, SQL, and descriptions of meters. */
     private static final Set<String> FILES_WITHOUT_MESSAGES =
-            Set.of("Scripts.java", "GroupMeters.java", "RecoveryMeters.java");
+            Set.of("Scripts.java", "Dialect.java", "FenceTable.java", "GroupMeters.java", "RecoveryMeters.java");
 
     /** Texts that only look like messages: what Redis or Redisson says, and names for a server or an argument. */
     private static final Pattern NO_MESSAGE = Pattern.compile(String.join(

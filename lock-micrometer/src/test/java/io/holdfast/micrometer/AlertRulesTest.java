@@ -48,7 +48,7 @@ class AlertRulesTest extends OnRedis {
             Map<Series, Double> before = scrape();
             assertThat(before.values())
                     .as("the series of two groups, and those of recovery")
-                    .hasSize(2 * 37 + 6)
+                    .hasSize(2 * 40 + 6)
                     .containsOnly(0.0);
 
             holdTooLongAndLose(locks);

@@ -26,6 +26,10 @@ final class CommitGuard implements BeanPostProcessor, PriorityOrdered, Transacti
             List<TransactionExecutionListener> listeners =
                     new ArrayList<>(transactions.getTransactionExecutionListeners());
             listeners.add(this);
+            // After this one, so that JPA has flushed, and the fence's rows are locked for as short a time as can be.
+            if (OptionalLibraries.JDBC) {
+                listeners.add(new FenceGuard(transactions));
+            }
             transactions.setTransactionExecutionListeners(listeners);
         }
         return bean;

@@ -5,6 +5,7 @@ import io.holdfast.LockOptions;
 import io.holdfast.Topology;
 import io.holdfast.internal.util.Checks;
 import io.holdfast.internal.util.UriLists;
+import io.holdfast.jdbc.internal.FencedTransaction;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -29,6 +30,7 @@ import org.springframework.boot.convert.Delimiter;
  *     those that are alive, and elsewhere none.
  * @param recoveryGrace How long a master that may have lost locks grants none, so that holders can write theirs back.
  *     1500ms by default. 0 turns recovery off.
+ * @param fence Settings of the Locked methods that are fenced.
  * @param redlock Independent masters to use in place of the application's Redis.
  */
 @ConfigurationProperties("holdfast")
@@ -44,6 +46,7 @@ record HoldfastProperties(
         @Nullable Duration commandTimeout,
         @Nullable Integer replicaAcks,
         @Nullable Duration recoveryGrace,
+        @DefaultValue Fence fence,
         @DefaultValue Redlock redlock) {
 
     HoldfastProperties {
@@ -71,6 +74,20 @@ record HoldfastProperties(
         tuned = recoveryGrace == null ? tuned : tuned.withRecoveryGrace(recoveryGrace);
         tuned = redlock.maxLease == null ? tuned : tuned.withMaxLease(redlock.maxLease);
         return redlock.restartCheck == null ? tuned : tuned.withRestartCheck(redlock.restartCheck);
+    }
+
+    /**
+     * The {@code holdfast.fence.*} properties.
+     *
+     * @param idleTimeout How long a fenced transaction may send nothing before the database ends it. By default 30s, or the
+     *     lease if that is longer.
+     */
+    record Fence(@Nullable Duration idleTimeout) {
+        Fence {
+            if (idleTimeout != null) {
+                FencedTransaction.checkIdleTimeout(idleTimeout);
+            }
+        }
     }
 
     /**

@@ -66,6 +66,14 @@ public @interface Locked {
     /** Which lock of that name. */
     Mode mode() default Mode.PLAIN;
 
+    /**
+     * Whether the database refuses the method's commit once a later holder of a conflicting lock has begun, which stops a
+     * holder that was paused past its lease. The call then throws {@link io.holdfast.LockLostException}. The method must be
+     * {@code @Transactional}, with JDBC or JPA on PostgreSQL, MariaDB or H2. The table {@code holdfast_fence} is created if it
+     * is missing.
+     */
+    boolean fenced() default false;
+
     /** The locks that a method can ask for. */
     enum Mode {
         /** The plain lock, which excludes everyone. */

@@ -51,7 +51,10 @@ final class LockedInterceptor implements MethodInterceptor {
             return method.whenBusy().apply(busy);
         }
         try (hold) {
-            Object result = proceed(hold, call);
+            FencedMethod fence = method.fence();
+            Object result = fence == null
+                    ? proceed(hold, call)
+                    : fence.run(hold, call.getArguments(), () -> proceed(hold, call));
             method.checkResult(result);
             return result;
         }

@@ -34,6 +34,7 @@ final class LockedMethod {
     private final @Nullable Duration minHold;
     private final CallStyle style;
     private final BusyPolicy whenBusy;
+    private final @Nullable FencedMethod fence;
 
     /** Throws {@link IllegalStateException} if the annotation is faulty, or cannot work on this method. */
     LockedMethod(Method method, Class<?> beanClass, Environment environment, BeanFactory beans) {
@@ -61,6 +62,11 @@ final class LockedMethod {
         } catch (IllegalArgumentException | ParseException mistake) {
             throw refusal(method, mistake.getMessage());
         }
+        if (locked.fenced() && style != CallStyle.BLOCKING) {
+            throw refusal(
+                    method, "only a blocking method can be fenced, since other work outlasts its JDBC transaction.");
+        }
+        fence = locked.fenced() ? new FencedMethod(this, method, beanClass, beans) : null;
     }
 
     static MergedAnnotation<Locked> annotationOn(Method method) {
@@ -80,6 +86,7 @@ final class LockedMethod {
         String constant = name.constant();
         return constant != null
                 && constant.equals(other.name.constant())
+                && (fence != null || other.fence == null)
                 && (mode != Locked.Mode.READ || other.mode == Locked.Mode.READ)
                 && other.isReentrant();
     }
@@ -92,6 +99,11 @@ final class LockedMethod {
                 .map(TransactionDefinition::getPropagationBehavior)
                 .noneMatch(propagation -> propagation == TransactionDefinition.PROPAGATION_REQUIRES_NEW
                         || propagation == TransactionDefinition.PROPAGATION_NOT_SUPPORTED);
+    }
+
+    @Nullable
+    FencedMethod fence() {
+        return fence;
     }
 
     Locked.Mode mode() {
@@ -135,8 +147,11 @@ final class LockedMethod {
         }
     }
 
-    /** Refuses what this client's backend cannot give. Does no I/O. */
+    /** Refuses what this client's backend, or the method's database, cannot give. */
     void checkAgainst(LockClient client, HoldfastProperties defaults) {
+        if (fence != null) {
+            fence.prepare();
+        }
         try {
             lock(new LockTarget(Set.of(LockPath.of(method.getName()))), client, defaults);
         } catch (IllegalArgumentException mistake) {

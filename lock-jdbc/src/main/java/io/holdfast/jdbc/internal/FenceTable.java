@@ -57,8 +57,10 @@ record FenceTable(Connection connection, Dialect dialect, Duration timeout) {
     /**
      * Looks at so many rows after this id and as many of the first, and deletes those that were last raised before this time and are not locked. The
      * floor rises in the same transaction, so whoever finds a row gone also finds the floor above it.
+     *
+     * @return how many it deleted
      */
-    void prune(String after, int rows, long beforeMillis) throws SQLException {
+    int prune(String after, int rows, long beforeMillis) throws SQLException {
         List<FenceRow> candidates = oldRowsAfter(after, rows, beforeMillis);
         // The lowest ids seldom come after a random one.
         candidates.addAll(oldRowsAfter("", rows, beforeMillis));
@@ -69,7 +71,7 @@ record FenceTable(Connection connection, Dialect dialect, Duration timeout) {
         // A row that differs has been raised since it was first read.
         old.retainAll(Set.copyOf(candidates));
         if (old.isEmpty()) {
-            return;
+            return 0;
         }
         long highest = old.stream().mapToLong(FenceRow::highestToken).max().orElseThrow();
         upsert(List.of(new FenceRow(FLOOR, Map.of(LockMode.EXCLUSIVE, highest), 0)));
@@ -80,6 +82,7 @@ record FenceTable(Connection connection, Dialect dialect, Duration timeout) {
             }
             delete.executeBatch();
         }
+        return old.size();
     }
 
     void execute(Optional<String> sql) throws SQLException {

@@ -33,13 +33,11 @@ final class Pruning {
         }
         try (FencedTransaction transaction = new FencedTransaction(connection, idleTimeout)) {
             FenceTable table = new FenceTable(connection, Schema.dialectOf(connection), TIMEOUT);
-            transaction.runAlone(() -> {
-                table.prune(
-                        HexFormat.of().toHexDigits(random.nextLong()),
-                        LOOKED_AT_PER_RAISED * Math.max(RAISED_PER_PAGE, rows),
-                        System.currentTimeMillis() - RETENTION.toMillis());
-                return null;
-            });
+            int deleted = transaction.runAlone(() -> table.prune(
+                    HexFormat.of().toHexDigits(random.nextLong()),
+                    LOOKED_AT_PER_RAISED * Math.max(RAISED_PER_PAGE, rows),
+                    System.currentTimeMillis() - RETENTION.toMillis()));
+            LOG.debug("Pruned {} rows of the fence's table.", deleted);
         } catch (SQLException failure) {
             LOG.warn("Old rows of the fence's table could not be pruned.", failure);
         }

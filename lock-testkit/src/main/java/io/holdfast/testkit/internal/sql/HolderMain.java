@@ -22,7 +22,11 @@ public final class HolderMain {
     static final String STEP = "holder: step ";
     static final String DONE = "holder: done";
     static final String FAILED = "holder: failed ";
-    static final int NO_PAUSE = -1;
+    static final String WRITE = "executeUpdate";
+    static final int NO_PAUSE = Integer.MAX_VALUE;
+
+    /** Each write starts a new range of numbers, so it keeps its own in a run in which a fence happens to prune its table. */
+    private static final int STEPS_PER_WRITE = 1000;
 
     private final BufferedReader commands = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     private final Thread worker = Thread.currentThread();
@@ -74,8 +78,10 @@ public final class HolderMain {
 
     private void beforeStep(String name) throws IOException {
         if (Thread.currentThread().equals(worker)) {
-            System.out.println(STEP + name);
-            if (step++ == pauseAt) {
+            step = name.equals(WRITE) ? (step / STEPS_PER_WRITE + 1) * STEPS_PER_WRITE : step + 1;
+            System.out.println(STEP + step + " " + name);
+            if (step >= pauseAt) {
+                pauseAt = NO_PAUSE;
                 System.out.println(PAUSED);
                 commands.readLine();
             }

@@ -11,8 +11,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 
 /** A JVM that runs a {@link HolderMain}, as its parent sees it. It does not outlive the parent, even when stopped. */
 final class HolderProcess implements AutoCloseable {
@@ -81,12 +84,13 @@ final class HolderProcess implements AutoCloseable {
         return output().stream().anyMatch(line -> line.equals(HolderMain.DONE) || line.startsWith(HolderMain.FAILED));
     }
 
-    /** The JDBC methods that the latest run has called. */
-    List<String> steps() {
+    /** The JDBC methods that the latest run has called, by their numbers. */
+    NavigableMap<Integer, String> steps() {
         return output().stream()
                 .filter(line -> line.startsWith(HolderMain.STEP))
-                .map(line -> line.substring(HolderMain.STEP.length()))
-                .toList();
+                .map(line -> line.substring(HolderMain.STEP.length()).split(" ", 2))
+                .collect(Collectors.toMap(
+                        step -> Integer.valueOf(step[0]), step -> step[1], (one, same) -> one, TreeMap::new));
     }
 
     void await(String what, BooleanSupplier condition) {

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
@@ -15,7 +18,7 @@ public final class TwoHolders implements AutoCloseable {
     private final Database database;
     private final HolderProcess first;
     private final HolderProcess successor;
-    private List<String> steps = List.of();
+    private NavigableMap<Integer, String> steps = new TreeMap<>();
 
     private TwoHolders(Database database, HolderProcess first, HolderProcess successor) {
         this.database = database;
@@ -50,8 +53,8 @@ public final class TwoHolders implements AutoCloseable {
      * read and is about to write, or waits for a row. The successor must succeed, and the check follows each round.
      */
     public void stopAtEveryStep(Runnable check) {
-        int lastWrite = steps.lastIndexOf("executeUpdate");
-        for (int step = 0; step < steps.size(); step++) {
+        int lastWrite = last(HolderMain.WRITE);
+        for (int step : steps.keySet()) {
             stopFirstBefore(step);
             successor.run(lastWrite);
             successor.await(
@@ -69,14 +72,15 @@ public final class TwoHolders implements AutoCloseable {
     }
 
     /**
-     * Stops the first holder until the successor's call has ended: before its first SQL step, and then before its last, with
-     * whatever rows it has locked.
+     * Stops the first holder until the successor's call has ended: before its first SQL step, after its last write, and
+     * before its commit, with whatever rows it has locked.
      *
-     * @return whether the successor succeeded both times
+     * @return whether the successor succeeded each time
      */
     public boolean stopUntilTheSuccessorEnds() {
         boolean succeeded = true;
-        for (int step : new TreeSet<>(List.of(0, steps.size() - 1))) {
+        int afterWrite = Objects.requireNonNullElse(steps.higherKey(last(HolderMain.WRITE)), steps.lastKey());
+        for (int step : new TreeSet<>(List.of(steps.firstKey(), afterWrite, last("commit")))) {
             stopFirstBefore(step);
             successor.run(HolderMain.NO_PAUSE);
             successor.await("end while the other is stopped", successor::hasEnded);
@@ -91,6 +95,14 @@ public final class TwoHolders implements AutoCloseable {
     public void close() {
         first.close();
         successor.close();
+    }
+
+    /** The number of the last call of this method, or else of the last step. */
+    private int last(String method) {
+        return steps.descendingKeySet().stream()
+                .filter(step -> method.equals(steps.get(step)))
+                .findFirst()
+                .orElse(steps.lastKey());
     }
 
     private void stopFirstBefore(int step) {

@@ -44,6 +44,14 @@ public interface LockHandle extends AutoCloseable {
     void extend(Duration lease);
 
     /**
+     * Makes the {@linkplain LockOptions#withMinHold minimum hold} last at least this long from now. It extends the lease to cover that,
+     * and throws as {@link #extend} does.
+     */
+    default void extendMinHold(Duration minHold) {
+        throw new UnsupportedOperationException();
+    }
+
+    /**
      * Calls back once if the lock is lost before this handle is closed, or soon if it has been lost already. The
      * callback runs on a pool thread of the client, never an I/O or timer thread.
      */

@@ -63,6 +63,9 @@ public final class LockOptions {
      * handle earlier does not wait for that time and is no loss, and nobody enters meanwhile, not even the same thread. A shorter
      * lease lasts this long the first time. Zero, the default, means none.
      *
+     * <p>A try without a wait fails with {@link LockUnavailableException} if it takes more than half of this time, since it could
+     * otherwise come after the whole hold of an instance that started with it.
+     *
      * @throws IllegalArgumentException unless it is from zero to 30 days
      */
     public LockOptions withMinHold(Duration minHold) {

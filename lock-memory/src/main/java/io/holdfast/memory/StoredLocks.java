@@ -106,6 +106,18 @@ final class StoredLocks {
     synchronized void describe(StoredTicket ticket, String thread, @Nullable String traceId) {
         ticket.thread = thread;
         ticket.traceId = traceId;
+}
+
+    Possession expireAfter(StoredTicket ticket, Duration rest) {
+        return update(ticket.key(), lock -> {
+            if (!ticket.holding) {
+                return Possession.NOT_HELD;
+            }
+            removeHolder(lock, ticket);
+            ticket.expiresAt = now + rest.toNanos();
+            addHolder(lock, ticket);
+            return Possession.HELD;
+        });
     }
 
     Possession release(StoredTicket ticket) {

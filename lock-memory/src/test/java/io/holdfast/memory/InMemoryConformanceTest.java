@@ -2,6 +2,7 @@ package io.holdfast.memory;
 
 import io.holdfast.spi.LockBackend;
 import io.holdfast.testkit.conformance.BackendConformance;
+import io.holdfast.testkit.conformance.ClaimsEarlyExpiry;
 import io.holdfast.testkit.conformance.ClaimsFairLocks;
 import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
 import io.holdfast.testkit.conformance.ClaimsNamedHolders;
@@ -11,7 +12,8 @@ import io.holdfast.testkit.conformance.ClaimsPaths;
 import io.holdfast.testkit.conformance.ClaimsSemaphores;
 
 class InMemoryConformanceTest extends BackendConformance
-        implements ClaimsFairLocks,
+        implements ClaimsEarlyExpiry,
+                ClaimsFairLocks,
                 ClaimsPaths,
                 ClaimsMultiNameLocks,
                 ClaimsSemaphores,

@@ -1,6 +1,7 @@
 package io.holdfast.internal.engine;
 
 import io.holdfast.LockObserver;
+import io.holdfast.LockUnavailableException;
 import io.holdfast.internal.util.Futures;
 import io.holdfast.spi.CallMode;
 import java.util.Objects;
@@ -137,10 +138,20 @@ final class AcquireCall implements OpenCalls.Call {
     private void answered(Optional<? extends Grant> answer) {
         if (answer.isEmpty()) {
             decide(new TimedOut(Objects.requireNonNull(pending).busy()));
+        } else if (requester.tooLateAt != null && Nanos.reached(context.now(), requester.tooLateAt)) {
+            refuseLate(answer.get());
         } else if (requester.ended || !decide(new Granted(new GrantHandle(context, answer.get(), requester)))) {
             requester.minHoldEnd = null;
             answer.get().leave(CallMode.NON_BLOCKING);
         }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The caller's time is up, so it does not wait for the release.
+    private void refuseLate(Grant grant) {
+        LockUnavailableException late = MinHold.grantedTooLate(grant.name());
+        grant.leave(CallMode.NON_BLOCKING);
+        context.events().publish(listener -> listener.onUnavailable(grant.name(), late));
+        decide(new Failed(late));
     }
 
     /** An Error is followed by a restart, which decides the call. */

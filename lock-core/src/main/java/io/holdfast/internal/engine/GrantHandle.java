@@ -36,7 +36,7 @@ final class GrantHandle implements LockHandle, HeldKey.Handle {
         this.grant = grant;
         this.requester = requester;
         requester.received(this);
-        requester.options.minHold().ifPresent(least -> requester.minHoldEnd = context.now() + least.toNanos());
+        requester.options.minHold().ifPresent(least -> requester.holdUntil(context.now() + least.toNanos()));
     }
 
     @Override
@@ -86,6 +86,12 @@ final class GrantHandle implements LockHandle, HeldKey.Handle {
             throw unconfirmed;
         }
         ensureHeld();
+    }
+
+    @Override
+    public void extendMinHold(Duration minHold) {
+        extend(minHold);
+        requester.holdUntil(context.now() + minHold.toNanos());
     }
 
     @Override

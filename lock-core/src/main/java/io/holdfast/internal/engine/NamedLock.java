@@ -139,7 +139,7 @@ final class NamedLock implements DistributedLock {
             Requester requester = newRequester(
                     Thread.currentThread(),
                     options.isReentrant(),
-                    context.tracing().traceId());
+                    context.tracing().traceId(), maxWait, deadline);
             try {
                 Outcome outcome = askAndWait(requester, left, heedInterrupt);
                 if (outcome instanceof Failed failed) {
@@ -202,8 +202,12 @@ final class NamedLock implements DistributedLock {
                 : table.enqueue(reentry.wanted().get(0), options, requester, maxWait, mode);
     }
 
-    private Requester newRequester(Thread thread, boolean owns, @Nullable String traceId) {
-        return new Requester(thread, owns, options, traceId);
+    private Requester newRequester(Thread thread, boolean owns, @Nullable String traceId, Duration maxWait, long deadline) {
+        Requester requester = new Requester(thread, owns, options, traceId);
+        if (maxWait.isZero()) {
+            options.minHold().ifPresent(least -> requester.tooLateAt = deadline + MinHold.longestTry(least));
+        }
+        return requester;
     }
 
     private void refuseIfOverdue(long deadline) {
@@ -244,7 +248,7 @@ final class NamedLock implements DistributedLock {
 
         void start(Duration left) {
             context.ensureOpen();
-            Requester requester = newRequester(thread, false, traceId);
+            Requester requester = newRequester(thread, false, traceId, maxWait, deadline);
             AcquireCall call = new AcquireCall(
                     context,
                     requester,

@@ -29,6 +29,10 @@ final class Requester {
     /** Null unless the caller has its handle and asked for a minimum hold, so a call that fails leaves none. */
     volatile @Nullable Long minHoldEnd;
 
+    /** When a grant comes too late for this call, if ever. See {@link MinHold#longestTry}. It is set before the call begins. */
+    @Nullable
+    Long tooLateAt;
+
     /** Under a fixed lease, the lock runs its time whatever becomes of its caller. */
     private final boolean renewing;
 
@@ -67,6 +71,11 @@ final class Requester {
         if (owner == null && renewing) {
             handle = new WeakReference<>(given);
         }
+    }
+
+    synchronized void holdUntil(long end) {
+        Long earlier = minHoldEnd;
+        minHoldEnd = earlier == null ? end : Nanos.later(earlier, end);
     }
 
     /** Why nobody can close this caller's renewing lock any more, or null. */

@@ -164,6 +164,18 @@ public final class LockOwner {
         return confirm(lease.isZero() ? NO_LONGER : lease, token, token, deadline);
     }
 
+    /** Sets the lock's end, which may shorten its lease. Answers as {@link #extend} does, but with the given token. */
+    public CompletableFuture<OptionalLong> expireAfter(Duration rest, long token, long deadline) {
+        entry.extending(mode, token, rest);
+        List<byte[]> keys = spec.keys().held(mode == LockMode.EXCLUSIVE);
+        List<byte[]> arguments = Master.arguments(Scripts.EXPIRE, ownerBytes, Bytes.of(rest.toMillis()));
+        ScriptCall call = master.call(Scripts.EXPIRE, spec.keys(), keys, arguments, 0, deadline, CallMode.NON_BLOCKING);
+        return master.run(
+                call,
+                failure -> {},
+                reply -> reply.text().equals(HELD) ? OptionalLong.of(token) : OptionalLong.empty());
+    }
+
     /** As {@link #confirm}, and takes the lock if it is free. Only for an owner that holds a majority. */
     public CompletableFuture<Boolean> topUp(Duration lease, long token, long lastToken, long deadline) {
         EpochWatch watch = master.recovery().watchOf(spec.keys());

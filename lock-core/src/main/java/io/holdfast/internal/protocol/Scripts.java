@@ -21,6 +21,7 @@ final class Scripts {
     static final Script RELEASE = aboutLock("release", "release", true);
     static final Script EXTEND = aboutLock("extend", "extend", false);
     static final Script DESCRIBE = aboutLock("describe", "describe", false);
+    static final Script EXPIRE = aboutLock("expire", "expire", false);
     static final Script RECLAIM = aboutLock("reclaim", "reclaim", false);
     static final Script INSPECT = aboutLock("inspect", "inspect", false);
     static final Script FORCE = aboutLock("force", "force", true);

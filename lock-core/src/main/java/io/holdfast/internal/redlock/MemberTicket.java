@@ -92,6 +92,11 @@ final class MemberTicket {
         return inOrder(() -> owner.retryAfterWriteBack(() -> owner.amend(mode, token, lease, deadline), deadline));
     }
 
+    /** Follows any grant or top-up that is under way, which would otherwise store the whole lease. */
+    CompletableFuture<OptionalLong> expireAfter(Duration rest, long token, long deadline) {
+        return inOrder(() -> owner.retryAfterWriteBack(() -> owner.expireAfter(rest, token, deadline), deadline));
+    }
+
     void topUp(Duration lease, long token, long lastToken) {
         Futures.then(
                 inOrder(() -> releasing

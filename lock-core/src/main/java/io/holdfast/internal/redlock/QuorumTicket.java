@@ -102,6 +102,17 @@ final class QuorumTicket implements Ticket {
     @Override
     public void describe(String thread, @Nullable String traceId) {
         memberTickets.forEach(memberTicket -> memberTicket.describe(thread, traceId));
+}
+
+@Override
+    public CompletableFuture<Possession> expireAfter(Duration rest, long token) {
+        long deadline = quorum.deadline();
+        return QuorumCall.until(
+                        deadline,
+                        quorum,
+                        index -> memberTickets.get(index).expireAfter(rest, token, deadline),
+                        QuorumTicket::isDecided)
+                .thenApply(replies -> possession(replies, "extended it"));
     }
 
     @Override

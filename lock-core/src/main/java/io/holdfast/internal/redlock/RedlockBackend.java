@@ -134,11 +134,11 @@ public final class RedlockBackend implements LockBackend {
         quorum.member(0).master().check(request);
         Duration lease = request.lease().duration();
         if (lease.compareTo(options.maxLease()) > 0) {
-            throw new IllegalArgumentException("The lease of lock "
+            throw new IllegalArgumentException("The lease or minimum hold of lock "
                     + Text.quote(request.key().name()) + " is "
                     + lease.toMillis() + " ms, but this Redlock's maxLease is "
                     + options.maxLease().toMillis()
-                    + " ms, after which a restarted master votes again. Shorten the lease, or raise withMaxLease "
+                    + " ms, after which a restarted master votes again. Shorten it, or raise withMaxLease "
                     + "on every client.");
         }
     }

@@ -163,17 +163,20 @@ local function holdersOf(lock, counter, shares)
     return stored
   end
 
+  function holders.endWithLast()
+    local top = redis.call('ZRANGE', shares, '-1', '-1', 'WITHSCORES')[2]
+    if not top then return end
+    local ends = digits(math.max(tonumber(top), -redis.call('ZRANGE', shares, '0', '0', 'WITHSCORES')[2]))
+    redis.call('PEXPIREAT', lock, ends)
+    redis.call('PEXPIREAT', shares, ends)
+  end
+
   -- Removes an owner's score, and ends the lock with the holders that are left. `hadField` says that the caller has just
   -- removed the owner's field. Answers whether the owner shared the lock.
   function holders.unshare(owner, hadField)
     if redis.call('ZREM', shares, owner) == 0 or not hadField then return false end
     dropExpired(micros())
-    local top = redis.call('ZRANGE', shares, '-1', '-1', 'WITHSCORES')[2]
-    if top then
-      local ends = digits(math.max(tonumber(top), -redis.call('ZRANGE', shares, '0', '0', 'WITHSCORES')[2]))
-      redis.call('PEXPIREAT', lock, ends)
-      redis.call('PEXPIREAT', shares, ends)
-    end
+    holders.endWithLast()
     return true
   end
 

@@ -15,6 +15,8 @@ interface ApiTests
                 CallingStyles,
                 Oversight,
                 LongHolds,
+                MinimumHolds,
+                Elections,
                 ClientLifecycle,
                 UnusualInput,
                 EveryKind {}

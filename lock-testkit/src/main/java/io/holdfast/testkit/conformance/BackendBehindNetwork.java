@@ -162,6 +162,11 @@ final class BackendBehindNetwork implements LockBackend {
         }
 
         @Override
+        public CompletableFuture<Possession> expireAfter(Duration rest, long token) {
+            return send(key, () -> ticket.expireAfter(rest, token));
+        }
+
+        @Override
         public CompletableFuture<Possession> release(CallMode mode) {
             Thread caller = Thread.currentThread();
             return send(key, () -> ticket.release(modeHere(mode, caller)));

@@ -10,11 +10,13 @@ import static io.holdfast.testkit.conformance.TestValues.LONG;
 import static io.holdfast.testkit.conformance.TestValues.NAME;
 import static io.holdfast.testkit.conformance.TestValues.NON_REENTRANT;
 import static io.holdfast.testkit.conformance.TestValues.PROMPTLY;
+import static io.holdfast.testkit.conformance.TestValues.SHORT_LEASE;
 import static io.holdfast.testkit.conformance.TestValues.SHORT_WAIT;
 import static io.holdfast.testkit.conformance.TestValues.SOON;
 import static io.holdfast.testkit.conformance.Waits.eventually;
 import static io.holdfast.testkit.conformance.Waits.letPass;
 import static io.holdfast.testkit.conformance.Waits.resultOf;
+import static io.holdfast.testkit.conformance.Waits.since;
 import static io.holdfast.testkit.conformance.Waits.throughout;
 import static io.holdfast.testkit.conformance.Waits.until;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -38,6 +40,29 @@ import java.util.stream.Stream;
 
 /** Add this to a conformance test if the backend gives hierarchical locks. Without it, the suite expects their refusal. */
 public interface ClaimsPaths extends ClaimsReadWriteLocks {
+    @Promise
+    default void minimumHoldKeepsWhatItsOwnCallLockedAndNoMore(Fixture fixture) throws Exception {
+        LockClient alice = fixture.client();
+        LockClient bob = fixture.client();
+        LockHandle parent = alice.lock(NAME).acquire(SOON);
+        alice.lock(LockPath.of(NAME, "north"), MinimumHolds.heldFor(LONG))
+                .acquire(SOON)
+                .close();
+        parent.close();
+        assertFree(write(bob, NAME, "south"));
+        assertBusy(write(bob, NAME, "north"));
+        assertBusy(read(bob, NAME));
+
+        long start = System.nanoTime();
+        LockHandle writing =
+                alice.lock("prices", MinimumHolds.heldFor(SHORT_LEASE)).acquire(SOON);
+        LockHandle reading = alice.readWriteLock("prices").read().acquire(SOON);
+        writing.close();
+        assertFree(read(bob, "prices"));
+        assertThat(since(start)).isGreaterThan(SHORT_LEASE);
+        reading.close();
+    }
+
     @Promise
     default void pathConflictsWithItsAncestorsAndDescendantsAndNothingElse(Fixture fixture) throws Exception {
         LockClient bob = fixture.client();

@@ -20,6 +20,7 @@ public abstract class Conformance
         implements ApiTests,
                 ClaimsNamedHolders,
                 ClaimsNoStarvation,
+                ClaimsEarlyExpiry,
                 StoredKeys,
                 ConnectionFaults,
                 NothingGrows,

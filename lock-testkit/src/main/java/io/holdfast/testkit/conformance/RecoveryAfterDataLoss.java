@@ -57,6 +57,21 @@ interface RecoveryAfterDataLoss {
         held.assertPassedOn();
     }
 
+    @Slowest
+    @Promise
+    default void minimumHoldIsWrittenBackAfterItsHandleHasClosed(RedisFixture fixture) throws Exception {
+        fixture.useOwnServers();
+        LockClient bob = fixture.client();
+        LockHandle held =
+                fixture.defaultClient().lock(NAME, MinimumHolds.heldFor(LONG)).acquire(SOON);
+        held.close();
+
+        fixture.store().onMasters("FLUSHALL");
+
+        assertFree(bob.lock(fixture.nameBeside(NAME, "free")));
+        assertThat(bob.inspect(NAME)).map(LockInfo::token).contains(held.token());
+    }
+
     /** A master that is back before any failover wipes its replicas too. */
     @Slowest
     @PromiseOn({SINGLE, MASTER_REPLICA, CLUSTER})

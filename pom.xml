@@ -19,6 +19,7 @@
     <module>lock-redisson-adapter</module>
     <module>lock-jdbc</module>
     <module>lock-micrometer</module>
+    <module>lock-shedlock</module>
     <module>lock-spring-boot-starter</module>
     <module>holdfast-bom</module>
     <module>lock-cli</module>
@@ -37,6 +38,7 @@
     <jedis.version>8.0.2</jedis.version>
     <lettuce.version>7.9.0.RELEASE</lettuce.version>
     <redisson.version>4.8.0</redisson.version>
+    <shedlock.version>6.10.0</shedlock.version>
     <netty.version>4.2.21.Final</netty.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- False where there is a module-info.java. -->
@@ -91,6 +93,11 @@
       <dependency>
         <groupId>io.holdfast</groupId>
         <artifactId>lock-micrometer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.holdfast</groupId>
+        <artifactId>lock-shedlock</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -49,6 +49,11 @@
       </dependency>
       <dependency>
         <groupId>io.holdfast</groupId>
+        <artifactId>lock-shedlock</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.holdfast</groupId>
         <artifactId>lock-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -40,6 +40,11 @@
     </dependency>
     <dependency>
       <groupId>io.holdfast</groupId>
+      <artifactId>lock-shedlock</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.holdfast</groupId>
       <artifactId>lock-spring-boot-starter</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

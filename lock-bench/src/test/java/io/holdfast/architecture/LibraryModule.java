@@ -9,6 +9,7 @@ import io.holdfast.lettuce.LettuceBackend;
 import io.holdfast.memory.InMemoryBackend;
 import io.holdfast.micrometer.LockMetrics;
 import io.holdfast.redisson.RedissonBackend;
+import io.holdfast.shedlock.HoldfastLockProvider;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -36,6 +37,11 @@ enum LibraryModule {
             List.of("org.redisson..", "io.netty..")),
     JDBC("lock-jdbc", Fence.class, List.of(), List.of()),
     MEMORY("lock-memory", InMemoryBackend.class, List.of(), List.of()),
+    SHEDLOCK(
+            "lock-shedlock",
+            HoldfastLockProvider.class,
+            List.of("net.javacrumbs.shedlock:shedlock-core"),
+            List.of("net.javacrumbs.shedlock..")),
     MICROMETER(
             "lock-micrometer",
             LockMetrics.class,

@@ -26,6 +26,7 @@ final class SnippetCompiler {
                     "io.holdfast.memory.*",
                     "io.holdfast.micrometer.*",
                     "io.holdfast.redisson.*",
+                    "io.holdfast.shedlock.*",
                     "io.holdfast.spi.*",
                     "io.holdfast.spring.*",
                     "io.holdfast.testkit.*",
@@ -40,9 +41,11 @@ final class SnippetCompiler {
                     "java.util.concurrent.*",
                     "java.util.concurrent.locks.*",
                     "javax.net.ssl.*",
+                    "net.javacrumbs.shedlock.core.LockProvider",
                     "org.redisson.api.RLock",
                     "org.springframework.context.annotation.Bean",
                     "org.springframework.jdbc.core.JdbcTemplate",
+                    "org.springframework.scheduling.annotation.Scheduled",
                     "org.springframework.transaction.annotation.Transactional")
             .map(name -> "import " + name + ";")
             .collect(Collectors.joining(" "));

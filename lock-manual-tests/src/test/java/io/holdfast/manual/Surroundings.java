@@ -12,6 +12,7 @@ import jakarta.persistence.Id;
 import jakarta.persistence.Table;
 import java.time.Duration;
 import javax.sql.DataSource;
+import net.javacrumbs.shedlock.core.LockProvider;
 import org.redisson.api.RedissonClient;
 import org.springframework.jdbc.core.JdbcTemplate;
 
@@ -36,6 +37,8 @@ public abstract class Surroundings {
 
     protected Tokens tokens;
     protected Export export;
+    protected Outbox outbox;
+    protected LockProvider oldProvider;
     protected Store invoices;
     protected Store ledger;
     protected Store orders;
@@ -60,6 +63,10 @@ public abstract class Surroundings {
         public void setBalance(long balance) {
             this.balance = balance;
         }
+    }
+
+    protected interface Outbox {
+        void sendNext(long token) throws InterruptedException;
     }
 
     protected interface Export {

@@ -26,6 +26,7 @@ class TroubleshootingTest {
             "lock-jdbc",
             "lock-memory",
             "lock-micrometer",
+            "lock-shedlock",
             "lock-spring-boot-starter");
 
     /** Their texts are lists of script files, SQL, and descriptions of meters. */

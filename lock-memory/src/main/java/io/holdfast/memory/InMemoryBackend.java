@@ -150,9 +150,9 @@ public final class InMemoryBackend implements LockBackend {
         @Override
         public void describe(String thread, @Nullable String traceId) {
             locks.describe(stored, thread, traceId);
-}
+        }
 
-@Override
+        @Override
         public CompletableFuture<Possession> expireAfter(Duration rest, long token) {
             return request(stored.key(), () -> locks.expireAfter(stored, rest));
         }

@@ -106,7 +106,7 @@ final class StoredLocks {
     synchronized void describe(StoredTicket ticket, String thread, @Nullable String traceId) {
         ticket.thread = thread;
         ticket.traceId = traceId;
-}
+    }
 
     Possession expireAfter(StoredTicket ticket, Duration rest) {
         return update(ticket.key(), lock -> {

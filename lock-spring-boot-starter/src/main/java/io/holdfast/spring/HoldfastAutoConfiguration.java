@@ -61,6 +61,11 @@ public final class HoldfastAutoConfiguration {
     }
 
     @Bean
+    ElectionLifecycle holdfastElections(ConfigurableApplicationContext context, HoldfastProperties properties) {
+        return new ElectionLifecycle(context, properties);
+    }
+
+    @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static LockedMethods holdfastLockedMethods(Environment environment, ConfigurableListableBeanFactory beans) {
         return new LockedMethods(environment, beans);

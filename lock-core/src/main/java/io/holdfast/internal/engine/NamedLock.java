@@ -139,7 +139,9 @@ final class NamedLock implements DistributedLock {
             Requester requester = newRequester(
                     Thread.currentThread(),
                     options.isReentrant(),
-                    context.tracing().traceId(), maxWait, deadline);
+                    context.tracing().traceId(),
+                    maxWait,
+                    deadline);
             try {
                 Outcome outcome = askAndWait(requester, left, heedInterrupt);
                 if (outcome instanceof Failed failed) {
@@ -202,7 +204,8 @@ final class NamedLock implements DistributedLock {
                 : table.enqueue(reentry.wanted().get(0), options, requester, maxWait, mode);
     }
 
-    private Requester newRequester(Thread thread, boolean owns, @Nullable String traceId, Duration maxWait, long deadline) {
+    private Requester newRequester(
+            Thread thread, boolean owns, @Nullable String traceId, Duration maxWait, long deadline) {
         Requester requester = new Requester(thread, owns, options, traceId);
         if (maxWait.isZero()) {
             options.minHold().ifPresent(least -> requester.tooLateAt = deadline + MinHold.longestTry(least));

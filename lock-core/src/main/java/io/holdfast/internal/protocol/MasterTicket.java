@@ -59,9 +59,9 @@ final class MasterTicket implements Ticket, OwnerListener {
     @Override
     public void describe(String thread, @Nullable String traceId) {
         owner.describe(thread, traceId);
-}
+    }
 
-@Override
+    @Override
     public CompletableFuture<Possession> expireAfter(Duration rest, long token) {
         long deadline = master.deadline();
         return possession(() -> owner.expireAfter(rest, token, deadline), token, deadline);

@@ -102,9 +102,9 @@ final class QuorumTicket implements Ticket {
     @Override
     public void describe(String thread, @Nullable String traceId) {
         memberTickets.forEach(memberTicket -> memberTicket.describe(thread, traceId));
-}
+    }
 
-@Override
+    @Override
     public CompletableFuture<Possession> expireAfter(Duration rest, long token) {
         long deadline = quorum.deadline();
         return QuorumCall.until(

@@ -149,6 +149,15 @@ final class HeldLease {
                 && validUntil() - now > Math.min(period(lease.duration()), SLOWEST_RETRY / 2);
     }
 
+    /** The extension, of at most {@code longest}, that would make the lock valid until then. Zero if it is already. */
+    Duration lengthToReach(long time, Duration longest, long now) {
+        if (Nanos.reached(validUntil(), time)) {
+            return Duration.ZERO;
+        }
+        Duration rest = Nanos.leaseToLast(time - now);
+        return rest.compareTo(longest) < 0 ? rest : longest;
+    }
+
     void useReservedToken(long reserved) {
         token = reserved;
         safeToken = reserved;

@@ -443,14 +443,7 @@ final class LocalHold {
 
         /** The lease for which the lock must be extended now, for this entry's sake. Zero if none. */
         private Duration leaseWanted(long now) {
-            if (wanted.isRenewing()) {
-                return wanted.duration();
-            }
-            if (Nanos.reached(lease.validUntil(), wantedUntil)) {
-                return Duration.ZERO;
-            }
-            Duration rest = Nanos.leaseToLast(wantedUntil - now);
-            return rest.compareTo(wanted.duration()) < 0 ? rest : wanted.duration();
+            return wanted.isRenewing() ? wanted.duration() : lease.lengthToReach(wantedUntil, wanted.duration(), now);
         }
     }
 }

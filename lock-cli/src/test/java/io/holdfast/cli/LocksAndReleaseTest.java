@@ -174,6 +174,22 @@ class LocksAndReleaseTest {
     }
 
     @Test
+    void eachPermitHasARowAndIsReleasedAlone() throws Exception {
+        LockHandle first = locks.semaphore("exports", 12).acquire(PATIENCE);
+        LockHandle second = locks.semaphore("exports", 12).acquire(PATIENCE);
+
+        assertThat(operator.run("locks").expect(0).rows())
+                .map(row -> row.subList(0, 3))
+                .containsExactly(
+                        List.of("exports", "permit/12", "" + first.token()),
+                        List.of("exports", "permit/12", "" + second.token()));
+        assertThat(operator.run("locks", "--json").expect(0).out()).containsPattern("\"permits\" ?: ?12");
+
+        assertThat(operator.release("exports", second.token()).expect(0).out()).contains("other holders (1)");
+        assertThat(operator.run("locks").rows()).map(row -> row.get(2)).containsExactly("" + first.token());
+    }
+
+    @Test
     void aPathAndANameThatLookAlikeAreToldApartByTheirTokens() throws Exception {
         LockPath path = LockPath.of("stock", "north");
         long ofPath = locks.lock(path).acquire(PATIENCE).token();

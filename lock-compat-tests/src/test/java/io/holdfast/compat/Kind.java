@@ -15,5 +15,7 @@ enum Kind {
     /** The name, and one that sorts before it. */
     FIRST_TWO_NAMES,
     /** The name, and one that sorts after it. */
-    LAST_TWO_NAMES
+    LAST_TWO_NAMES,
+    /** One of two permits. The release has no semaphores. */
+    PERMIT
 }

@@ -1,17 +1,18 @@
 package io.holdfast.compat;
 
-import org.junit.jupiter.api.Test;
 import static io.holdfast.compat.Kind.CHILD;
 import static io.holdfast.compat.Kind.FAIR;
 import static io.holdfast.compat.Kind.FIRST_TWO_NAMES;
 import static io.holdfast.compat.Kind.LAST_TWO_NAMES;
 import static io.holdfast.compat.Kind.PARENT;
+import static io.holdfast.compat.Kind.PERMIT;
 import static io.holdfast.compat.Kind.PLAIN;
 import static io.holdfast.compat.Kind.READ;
 import static io.holdfast.compat.Kind.SIBLING;
 import static io.holdfast.compat.Kind.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.holdfast.compat.Peer.TimedHold;
@@ -33,6 +34,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,7 +44,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** During a rolling upgrade, a JVM on the release's jars shares its locks with one on today's. */
 class MixedVersionsTest {
     private static final Set<Kind> EVERY_KIND = EnumSet.allOf(Kind.class);
-    private static final Set<Kind> ALL_BUT_FAIR = EnumSet.complementOf(EnumSet.of(FAIR));
+    private static final Set<Kind> UNDER_REDLOCK = EnumSet.complementOf(EnumSet.of(FAIR, PERMIT));
 
     @Nested
     class JedisOnOneServer extends EveryMode {
@@ -68,14 +70,14 @@ class MixedVersionsTest {
     @Nested
     class JedisUnderRedlock extends EveryMode {
         JedisUnderRedlock() {
-            super("lock-jedis", Layout.FIVE_MASTER, ALL_BUT_FAIR);
+            super("lock-jedis", Layout.FIVE_MASTER, UNDER_REDLOCK);
         }
     }
 
     @Nested
     class RedissonOnOneServer extends ExclusiveMode {
         RedissonOnOneServer() {
-            super("lock-redisson-adapter", Layout.SINGLE, EnumSet.of(PLAIN, FIRST_TWO_NAMES, LAST_TWO_NAMES));
+            super("lock-redisson-adapter", Layout.SINGLE, EnumSet.of(PLAIN, FIRST_TWO_NAMES, LAST_TWO_NAMES, PERMIT));
         }
     }
 
@@ -125,10 +127,14 @@ class MixedVersionsTest {
                             List.of(CHILD, CHILD),
                             List.of(PARENT, CHILD),
                             List.of(PLAIN, CHILD),
+                            List.of(PLAIN, PERMIT),
+                            List.of(READ, PERMIT),
+                            List.of(CHILD, PERMIT),
                             List.of(FIRST_TWO_NAMES, LAST_TWO_NAMES))
                     .filter(supported::containsAll)
                     .flatMap(pair -> Stream.of(pair, List.of(pair.get(1), pair.get(0))))
                     .distinct()
+                    .filter(pair -> pair.get(0) != PERMIT)
                     .map(pair -> arguments(pair.get(0), pair.get(1)));
         }
 
@@ -156,9 +162,12 @@ class MixedVersionsTest {
             String name = newName();
             long token = today.acquire(PLAIN, name);
 
-            await().atMost(Duration.ofSeconds(20)).until(() -> release.inspect(name).endsWith(" thread=main"));
+            await().atMost(Duration.ofSeconds(20))
+                    .until(() -> release.inspect(name).endsWith(" thread=main"));
 
-            assertThat(today.inspect(name)).startsWith(token + " " + today.pid() + "@").doesNotContain("thread=");
+            assertThat(today.inspect(name))
+                    .startsWith(token + " " + today.pid() + "@")
+                    .doesNotContain("thread=");
             assertThat(release.inspect(name)).startsWith(today.inspect(name));
             assertThat(release.tryAcquire(PLAIN, name)).isEmpty();
             assertThat(release.forceRelease(name, token)).isTrue();
@@ -173,6 +182,24 @@ class MixedVersionsTest {
             assertThat(today.inspect(name)).isEqualTo(release.inspect(name));
             assertThat(today.timeoutMessage(name)).contains("process \"" + release.pid() + "@", "token " + token);
             release.release();
+        }
+
+        /** The release's scripts know no count, and would hand the lock to all the waiters that share a mode. */
+        @Test
+        void theReleaseHandsOverNoMorePermitsThanThereAre() {
+            assumeTrue(supported.contains(PERMIT));
+            String name = newName();
+            release.acquire(PLAIN, name);
+            for (int waiters = 1; waiters <= 4; waiters++) {
+                today.request(PERMIT, name);
+                await().until(() -> today.holdersAndWaiters(name), ("1 " + waiters)::equals);
+            }
+
+            release.release();
+
+            await().during(Duration.ofSeconds(1)).until(today::countGranted, granted -> granted == 2);
+            assertThat(release.holdersAndWaiters(name)).startsWith("2 ");
+            today.releaseRequested();
         }
 
         /** Tokens follow the server's clock too, which would make them rise even if no counter were shared. */

@@ -85,6 +85,26 @@ final class Peer implements AutoCloseable {
         return process.pid();
     }
 
+    /** Starts an acquisition, and does not wait for it. */
+    void request(Kind kind, String name) {
+        assertThat(ask("request " + kind + " " + name)).isEqualTo(PeerMain.DONE);
+    }
+
+    /** How many of those requests hold their lock now. */
+    int countGranted() {
+        return Integer.parseInt(ask("count-granted"));
+    }
+
+    /** Waits for each of those requests in turn, and releases it. */
+    void releaseRequested() {
+        assertThat(ask("release-requested")).isEqualTo(PeerMain.DONE);
+    }
+
+    /** The numbers of holders and of waiters, with a space between them. */
+    String holdersAndWaiters(String name) {
+        return ask("count " + name);
+    }
+
     TimedHold holdBriefly(Kind kind, String name) {
         long[] numbers = Stream.of(ask("hold-briefly " + kind + " " + name).split(" "))
                 .mapToLong(Long::parseLong)

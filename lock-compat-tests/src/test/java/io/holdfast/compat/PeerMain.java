@@ -1,11 +1,11 @@
 package io.holdfast.compat;
 
-import io.holdfast.LockTimeoutException;
 import io.holdfast.DistributedLock;
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
 import io.holdfast.LockOptions;
 import io.holdfast.LockPath;
+import io.holdfast.LockTimeoutException;
 import io.holdfast.Topology;
 import io.holdfast.jedis.JedisBackend;
 import io.holdfast.lettuce.LettuceBackend;
@@ -15,11 +15,13 @@ import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /**
- * The program behind a {@link Peer}. It runs on either build's jars, so it may use only the release's API. It answers
+ * The program behind a {@link Peer}. It runs on either build's jars, so beyond the release's API it may use only what {@link Kind#PERMIT} needs. It answers
  * each line of input with one line, and exits at the first failure.
  */
 final class PeerMain {
@@ -28,6 +30,7 @@ final class PeerMain {
     private static final Duration WAIT = Duration.ofSeconds(30);
 
     private final LockClient locks;
+    private final List<CompletableFuture<LockHandle>> requests = new ArrayList<>();
     private LockHandle held;
 
     private PeerMain(LockClient locks) {
@@ -75,9 +78,28 @@ final class PeerMain {
             case "try" -> lock(words[1], words[2]).tryAcquire().map(this::keep).orElse(BUSY);
             case "acquire" -> keep(lock(words[1], words[2]).acquire(WAIT));
             case "hold-briefly" -> holdBriefly(lock(words[1], words[2]));
-            case "inspect" -> locks.inspect(words[1]).map(info -> info.token() + " " + info.holder()).orElse(DONE);
+            case "inspect" ->
+                locks.inspect(words[1])
+                        .map(info -> info.token() + " " + info.holder())
+                        .orElse(DONE);
             case "time-out" -> timeOut(locks.lock(words[1]));
             case "force" -> Boolean.toString(locks.forceRelease(words[1], Long.parseLong(words[2])));
+            case "request" -> {
+                requests.add(lock(words[1], words[2]).acquireAsync(WAIT));
+                yield DONE;
+            }
+            case "count-granted" ->
+                Long.toString(requests.stream()
+                        .filter(request -> request.isDone() && request.join().isHeld())
+                        .count());
+            case "release-requested" -> {
+                requests.forEach(request -> request.join().close());
+                yield DONE;
+            }
+            case "count" ->
+                locks.inspect(words[1])
+                        .map(info -> info.holders() + " " + info.waiters())
+                        .orElse("0 0");
             case "release" -> {
                 held.close();
                 yield DONE;
@@ -121,6 +143,7 @@ final class PeerMain {
             case SIBLING -> locks.lock(LockPath.of(name, "north", "tianjin"));
             case FIRST_TWO_NAMES -> locks.lockAll(List.of("a:" + name, name));
             case LAST_TWO_NAMES -> locks.lockAll(List.of(name, "z:" + name));
+            case PERMIT -> locks.semaphore(name, 2);
         };
     }
 }

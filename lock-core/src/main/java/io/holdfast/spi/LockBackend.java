@@ -64,7 +64,7 @@ public interface LockBackend extends AutoCloseable {
     /**
      * Whether this backend admits at most {@link LockRequest#permits()} holders in {@link io.holdfast.LockMode#PERMIT}, and fails a
      * request with {@link LockUnavailableException.Reason#PERMITS_DIFFER} while the key is held or awaited with another number.
-     * Otherwise the client refuses semaphores, whatever {@link #check} says.
+     * Otherwise the client refuses semaphores without calling {@link #check}.
      */
     default boolean countsPermits() {
         return false;

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.holdfast.DistributedLock;
 import io.holdfast.LockClient;
@@ -12,6 +13,7 @@ import io.holdfast.LockHandle;
 import io.holdfast.LockListener;
 import io.holdfast.LockOptions;
 import io.holdfast.LockPath;
+import io.holdfast.LockUnavailableException;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
@@ -48,6 +50,25 @@ class LockMetricsTest extends OnRedis {
             assertThat(waits.totalTime(MILLISECONDS)).isGreaterThanOrEqualTo(100);
         }
         assertThat(registry.get("holdfast.lock.timeouts").counter().count()).isEqualTo(1);
+    }
+
+    @Test
+    void eachPermitIsAHoldAndADisagreementIsCounted() throws Exception {
+        LockMetrics.of(locks).bindTo(registry);
+        List<LockHandle> permits = List.of(
+                locks.semaphore("a", 2).acquire(SOON), locks.semaphore("a", 2).acquire(SOON));
+
+        assertThatThrownBy(locks.semaphore("a", 3)::tryAcquire).isInstanceOf(LockUnavailableException.class);
+
+        assertThat(held("other")).isEqualTo(2);
+        permits.forEach(LockHandle::close);
+        eventually(() ->
+                assertThat(registry.get("holdfast.lock.hold").timer().count()).isEqualTo(2));
+        assertThat(registry.get("holdfast.lock.unavailable")
+                        .tag("reason", "permits_differ")
+                        .counter()
+                        .count())
+                .isEqualTo(1);
     }
 
     @Test

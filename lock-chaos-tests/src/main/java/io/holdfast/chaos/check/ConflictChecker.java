@@ -7,13 +7,14 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Looks for overlaps and tokens out of order among shared holds, paths and multi-name holds, and between those and the
+ * Looks for overlaps and tokens out of order among shared holds, permits, paths and multi-name holds, and between those and the
  * plain locks. If two holds conflict, the path of one is a prefix of the other's. So each path is checked separately,
  * against the holds on it and below it.
  */
 final class ConflictChecker {
     private final List<Call> writers = new ArrayList<>();
     private final List<Call> readers = new ArrayList<>();
+    private final List<Call> permits = new ArrayList<>();
     private final List<Call> writersBelow = new ArrayList<>();
     private final List<Call> readersBelow = new ArrayList<>();
 
@@ -39,18 +40,21 @@ final class ConflictChecker {
                 (scope.shared() ? above.readersBelow : above.writersBelow).add(call);
             }
             ConflictChecker own = paths.computeIfAbsent(path, absent -> new ConflictChecker());
-            (scope.shared() ? own.readers : own.writers).add(call);
+            (scope.permits() > 0 ? own.permits : scope.shared() ? own.readers : own.writers).add(call);
         }
     }
 
     private void checkWith(List<Call> plain, Findings findings) {
         checkAfter(writers, writers, findings);
         checkBothWays(writers, plain, findings);
-        for (List<Call> others : List.of(readers, writersBelow, readersBelow)) {
+        for (List<Call> others : List.of(readers, permits, writersBelow, readersBelow)) {
             checkBothWays(writers, others, findings);
             checkBothWays(plain, others, findings);
         }
         checkBothWays(readers, writersBelow, findings);
+        checkBothWays(permits, readers, findings);
+        checkBothWays(permits, writersBelow, findings);
+        PermitChecker.check(permits, findings);
     }
 
     private static void checkBothWays(List<Call> some, List<Call> others, Findings findings) {

@@ -42,11 +42,10 @@ enum Backend {
 
     /** The kinds of lock that this backend supports on this layout. */
     List<SoakLockKind> kindsOn(Layout layout) {
-        if (this == REDISSON_ADAPTER) {
-            return List.of(SoakLockKind.PLAIN, SoakLockKind.MULTI_NAME);
-        }
-        return Stream.of(SoakLockKind.values())
-                .filter(kind -> kind != SoakLockKind.FAIR || layout != Layout.FIVE_MASTER)
+        Stream<SoakLockKind> kinds = this == REDISSON_ADAPTER
+                ? Stream.of(SoakLockKind.PLAIN, SoakLockKind.MULTI_NAME, SoakLockKind.SEMAPHORE)
+                : Stream.of(SoakLockKind.values());
+        return kinds.filter(kind -> kind.worksUnderRedlock() || layout != Layout.FIVE_MASTER)
                 .toList();
     }
 

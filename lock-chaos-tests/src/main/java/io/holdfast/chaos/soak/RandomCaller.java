@@ -96,7 +96,7 @@ final class RandomCaller {
             long nanos = (long) (lease.duration().toNanos() * leasesHeld);
             Optional<Kept> kept = Optional.empty();
             try {
-                if (style == CallStyle.REENTRANT) {
+                if (style == CallStyle.REENTRANT && kind != SoakLockKind.SEMAPHORE) {
                     kept = reenter(choice, handle);
                 }
                 work(attempt, handle, choice.scope().shared(), nanos);

@@ -16,11 +16,13 @@ public enum SoakLockKind {
     FAIR("fair"),
     READ_WRITE("read-write"),
     PATH("path"),
-    MULTI_NAME("multi-name");
+    MULTI_NAME("multi-name"),
+    SEMAPHORE("semaphore");
 
     private static final List<String> BRANCHES = List.of("left", "right");
     private static final int DEEPEST = 3;
     private static final int MOST_NAMES = 4;
+    private static final int PERMITS = 2;
 
     private final String id;
 
@@ -51,6 +53,10 @@ public enum SoakLockKind {
         return id;
     }
 
+    public boolean worksUnderRedlock() {
+        return this != FAIR && this != SEMAPHORE;
+    }
+
     /** Something to ask for, on these names or below them. */
     public Scope draw(List<String> names, SplittableRandom random) {
         List<String> root = List.of(RandomChoice.one(names, random));
@@ -63,6 +69,7 @@ public enum SoakLockKind {
                         List.of(leafOf(root, random).subList(0, random.nextInt(1, DEEPEST + 1))),
                         random.nextInt(3) == 0);
             case MULTI_NAME -> Scope.allOf(RandomChoice.some(names, MOST_NAMES, random));
+            case SEMAPHORE -> Scope.permitOf(root.get(0), PERMITS);
         };
     }
 
@@ -70,6 +77,9 @@ public enum SoakLockKind {
         if (this == MULTI_NAME) {
             return client.lockAll(
                     scope.paths().stream().map(path -> path.get(0)).toList(), options);
+        }
+        if (this == SEMAPHORE) {
+            return client.semaphore(scope.paths().get(0).get(0), scope.permits(), options);
         }
         LockPath path = LockPath.of(scope.paths().get(0).toArray(String[]::new));
         LockOptions asked = options.withFair(this == FAIR);

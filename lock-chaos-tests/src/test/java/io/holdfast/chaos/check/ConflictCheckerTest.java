@@ -6,11 +6,13 @@ import io.holdfast.chaos.history.Event;
 import io.holdfast.chaos.history.History;
 import io.holdfast.chaos.history.Scope;
 import java.util.List;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A scope is written as "read" or "write" and its paths, or as "plain" and a name. */
+/** A scope is written as "read" or "write" and its paths, or as "plain" or "permit" and a name. A semaphore has two permits. */
 class ConflictCheckerTest {
     @ParameterizedTest
     @CsvSource({
@@ -27,7 +29,11 @@ class ConflictCheckerTest {
         "read a/b, write a/b",
         "write a b, plain b",
         "write a b, write b c",
-        "write a b, read b/c"
+        "write a b, read b/c",
+        "permit a, plain a",
+        "permit a, write a",
+        "permit a, read a",
+        "permit a, write a/b"
     })
     void catchesAnOverlapOrAFallingTokenOfHoldsThatConflict(String one, String other) {
         for (List<String> order : List.of(List.of(one, other), List.of(other, one))) {
@@ -40,6 +46,8 @@ class ConflictCheckerTest {
     @ParameterizedTest
     @CsvSource({
         "read a, read a",
+        "permit a, permit a",
+        "permit a, read a/b",
         "read a, read a/b",
         "write a/b, write a/c",
         "write a/b/c, read a/c",
@@ -55,10 +63,24 @@ class ConflictCheckerTest {
         }
     }
 
-    /** The first holds from 10 to 20 under token 1, and the second for as long. The events go through their stored form. */
+    @Test
+    void catchesOneHolderMoreThanThereArePermits() {
+        assertThat(anomaliesOfPermits(10, 12, 19)).containsExactly(Anomaly.OVERLAP);
+        assertThat(anomaliesOfPermits(10, 12, 20, 22)).isEmpty();
+    }
+
+    private static List<Anomaly> anomaliesOfPermits(long... starts) {
+        return anomalies(LongStream.of(starts).boxed().flatMap(from -> hold("from " + from, "permit a", from, from)));
+    }
+
+    /** The first holds from 10 to 20 under token 1, and the second for as long. */
     private static List<Anomaly> anomalies(List<String> scopes, long secondFrom, long secondToken) {
-        Stream<Event> events =
-                Stream.concat(hold("alice", scopes.get(0), 10, 1), hold("bob", scopes.get(1), secondFrom, secondToken));
+        return anomalies(Stream.concat(
+                hold("alice", scopes.get(0), 10, 1), hold("bob", scopes.get(1), secondFrom, secondToken)));
+    }
+
+    /** The events go through their stored form. */
+    private static List<Anomaly> anomalies(Stream<Event> events) {
         return Judge.events(events.map(History::toLine).map(History::fromLine).toList()).findings().stream()
                 .map(Finding::anomaly)
                 .toList();
@@ -70,7 +92,9 @@ class ConflictCheckerTest {
                 words.stream().skip(1).map(path -> List.of(path.split("/"))).toList();
         Scope scope = words.get(0).equals("plain")
                 ? null
-                : new Scope(paths, words.get(0).equals("read"));
+                : words.get(0).equals("permit")
+                        ? Scope.permitOf(words.get(1), 2)
+                        : new Scope(paths, words.get(0).equals("read"));
         String lock = words.get(1);
         return Stream.of(
                 new Event(from - 1, Event.Type.ACQUIRING, actor, lock, 1, 0, false, 0, 0, 0, "", scope),

@@ -40,7 +40,8 @@ class ConflictRulesTest {
     private static final int THREADS = 3;
     private static final List<String> NAMES = List.of("a", "b");
     private static final List<SoakLockKind> KINDS = Stream.concat(
-                    Stream.of(SoakLockKind.values()), Collections.nCopies(7, SoakLockKind.PATH).stream())
+                    Stream.of(SoakLockKind.values()).filter(kind -> kind != SoakLockKind.SEMAPHORE),
+                    Collections.nCopies(7, SoakLockKind.PATH).stream())
             .toList();
 
     private final RedisServer server = RedisServer.start();

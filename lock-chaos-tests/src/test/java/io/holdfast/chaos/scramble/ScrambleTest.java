@@ -65,19 +65,20 @@ class ScrambleTest {
         masters.forEach(WatchedMaster::close);
     }
 
-    @ParameterizedTest(name = "{0} master(s), {1}, every kind of lock: {3}")
+    @ParameterizedTest(name = "{0} master(s), {1}, only this kind of lock: {3}")
     @CsvSource({
-        "1, LONG_LEASES, 400, false",
-        "1, SHORT_LEASES, 400, false",
-        "3, LONG_LEASES, 200, false",
-        "3, SHORT_LEASES, 200, false",
-        "1, LONG_LEASES, 250, true",
-        "1, SHORT_LEASES, 250, true",
-        "3, LONG_LEASES, 120, true",
-        "3, SHORT_LEASES, 120, true"
+        "1, LONG_LEASES, 400, PLAIN",
+        "1, SHORT_LEASES, 400, PLAIN",
+        "3, LONG_LEASES, 200, PLAIN",
+        "3, SHORT_LEASES, 200, PLAIN",
+        "1, LONG_LEASES, 250,",
+        "1, SHORT_LEASES, 250,",
+        "1, SHORT_LEASES, 400, SEMAPHORE",
+        "3, LONG_LEASES, 120,",
+        "3, SHORT_LEASES, 120,"
     })
     @Timeout(600)
-    void thePromisesHold(int masterCount, Weather weather, int holds, boolean everyKind) throws Exception {
+    void thePromisesHold(int masterCount, Weather weather, int holds, SoakLockKind only) throws Exception {
         network = new Network(weather, SEED);
         while (masters.size() < masterCount) {
             masters.add(new WatchedMaster());
@@ -89,7 +90,7 @@ class ScrambleTest {
         awaitEachClientServed();
 
         network.scramble(true);
-        contend(everyKind ? kindsOn(masterCount) : List.of(SoakLockKind.PLAIN), weather.lease, holds * SCALE);
+        contend(only == null ? kindsOn(masterCount) : List.of(only), weather.lease, holds * SCALE);
         network.scramble(false);
         history.add(Event.end());
 
@@ -114,7 +115,7 @@ class ScrambleTest {
 
     private static List<SoakLockKind> kindsOn(int masterCount) {
         return Stream.of(SoakLockKind.values())
-                .filter(kind -> kind != SoakLockKind.FAIR || masterCount == 1)
+                .filter(kind -> kind.worksUnderRedlock() || masterCount == 1)
                 .toList();
     }
 

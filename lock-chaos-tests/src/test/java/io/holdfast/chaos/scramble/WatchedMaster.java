@@ -7,6 +7,7 @@ import io.holdfast.internal.node.Script;
 import io.holdfast.internal.node.ScriptCall;
 import io.holdfast.internal.node.ScriptReply;
 import io.holdfast.internal.node.ServerInfo;
+import io.holdfast.internal.protocol.KeyFormat;
 import io.holdfast.testkit.RedisServer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,10 +39,10 @@ final class WatchedMaster implements AutoCloseable {
 
     /** A holder's mode, whether it is a Redlock offer with no token yet, and the server's time at which it ends. */
     private record Holder(String mode, boolean tokenless, long endsAt) {
-        /** Restates the protocol's table: a writer admits nobody, and a reader no writer below. */
+        /** Restates the protocol's table: a writer admits nobody, and others only their own mode and readers below. */
         boolean admits(Holder other) {
             Set<String> modes = new HashSet<>(List.of(mode, other.mode));
-            return !modes.contains("x") && !modes.equals(Set.of("s", "ix"));
+            return !modes.contains("x") && (modes.size() == 1 || modes.contains("is"));
         }
     }
 
@@ -151,7 +152,13 @@ final class WatchedMaster implements AutoCloseable {
                 left.values().stream().filter(holder -> holder.endsAt() > now).toList();
         boolean conflict = IntStream.range(0, live.size())
                 .anyMatch(index -> !live.subList(0, index).stream().allMatch(live.get(index)::admits));
-        if (conflict || after.expiry().get() == -1) {
+        List<Integer> permits = live.stream()
+                .map(holder -> KeyFormat.permits(holder.mode()))
+                .filter(count -> count > 0)
+                .toList();
+        if (conflict
+                || permits.stream().anyMatch(count -> permits.size() > count)
+                || after.expiry().get() == -1) {
             trespasses.add(arguments + " left " + left);
         }
         before.holders().forEach((owner, was) -> {

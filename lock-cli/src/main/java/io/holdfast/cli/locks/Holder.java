@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One field of a lock's hash.
  *
+ * @param permits how many the semaphore has, or 0 if the holder has no permit
  * @param token 0 for a holder that is not a Holdfast client, whose process and age are unknown too
  * @param process {@code pid@host}
  * @param thread null, like the trace id, until the holder has stored it
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 record Holder(
         ByteString owner,
         LockMode mode,
+        int permits,
         long token,
         ByteString process,
         @Nullable String thread,
@@ -38,7 +40,7 @@ record Holder(
     static Holder parse(ByteString field, ByteString value, long nowMicros, long millisLeft) {
         Matcher stored = STORED.matcher(value.bytes());
         if (!field.bytes().startsWith("hf1:") || !stored.matches()) {
-            return new Holder(field, LockMode.EXCLUSIVE, 0, new ByteString(""), null, null, 0, millisLeft, 1);
+            return new Holder(field, LockMode.EXCLUSIVE, 0, 0, new ByteString(""), null, null, 0, millisLeft, 1);
         }
         LockMode mode = KeyFormat.mode(stored.group(1));
         long age = Math.max(0, nowMicros - Long.parseLong(stored.group(3))) / 1000;
@@ -46,6 +48,7 @@ record Holder(
         return new Holder(
                 field,
                 mode,
+                KeyFormat.permits(stored.group(1)),
                 Long.parseLong(stored.group(2)),
                 new ByteString(text.process()),
                 text.thread(),
@@ -79,6 +82,6 @@ record Holder(
     }
 
     Holder withLife(long age, long left, int seenOn) {
-        return new Holder(owner, mode, token, process, thread, traceId, age, left, seenOn);
+        return new Holder(owner, mode, permits, token, process, thread, traceId, age, left, seenOn);
     }
 }

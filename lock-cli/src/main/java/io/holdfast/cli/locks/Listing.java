@@ -161,6 +161,7 @@ public final class Listing {
                 .with("client", holder.client())
                 .with("owner", holder.owner())
                 .with("mode", Holder.nameOf(holder.mode()))
+                .with("permits", holder.permits() == 0 ? null : holder.permits())
                 .with("token", known ? holder.token() : null)
                 .with("host", host)
                 .with("pid", holder.pid())

@@ -53,7 +53,7 @@ record LockTable(List<HeldLock> locks, int masters) {
         boolean foreign = holder.isForeign();
         return List.of(
                 name,
-                Holder.nameOf(holder.mode()),
+                Holder.nameOf(holder.mode()) + (holder.permits() == 0 ? "" : "/" + holder.permits()),
                 foreign ? UNKNOWN : Long.toString(holder.token()),
                 foreign ? holder.client() + ":" + shortened(holder.owner()) : shortened(holder.host()),
                 Objects.toString(holder.pid(), UNKNOWN),

@@ -129,13 +129,11 @@ public final class Engine implements LockClient {
     /** A thread that takes permits to hand them to workers must get a new one each time, so none belongs to a thread. */
     @Override
     public DistributedLock semaphore(String name, int permits, LockOptions options) {
-        DistributedLock semaphore = lock(
-                KeyClaims.ofPermit(key(LockPath.of(name)), Checks.permits(permits)),
-                Objects.requireNonNull(options, "options").withReentrant(false));
+        KeyClaims claims = KeyClaims.ofPermit(key(LockPath.of(name)), Checks.permits(permits));
         if (!context.backend().countsPermits()) {
             throw new IllegalArgumentException("This backend gives no semaphores: it does not count permits.");
         }
-        return semaphore;
+        return lock(claims, Objects.requireNonNull(options, "options").withReentrant(false));
     }
 
     @Override

@@ -112,6 +112,12 @@ public final class RedlockBackend implements LockBackend {
         return new QuorumTicket(quorum, bootstrap, LockSpec.of(request), listener);
     }
 
+    /** Each master would count, but that is not enough. {@link #check} gives the reason. */
+    @Override
+    public boolean countsPermits() {
+        return true;
+    }
+
     @Override
     public void check(LockRequest request) {
         if (request.mode() == LockMode.PERMIT) {

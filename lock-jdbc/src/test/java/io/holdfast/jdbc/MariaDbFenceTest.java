@@ -23,6 +23,11 @@ class MariaDbFenceTest extends OnAServer {
     }
 
     @Override
+    String ageEveryRow() {
+        return "CREATE TRIGGER age BEFORE INSERT ON holdfast_fence FOR EACH ROW SET NEW.raised_at = 0";
+    }
+
+    @Override
     void createUser(String name, String password) {
         database.execute("GRANT ALL ON account TO %s IDENTIFIED BY '%s'".formatted(name, password));
     }

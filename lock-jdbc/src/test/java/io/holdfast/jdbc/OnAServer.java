@@ -5,18 +5,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.holdfast.DistributedLock;
 import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
+import io.holdfast.LockPath;
 import io.holdfast.testkit.internal.Poll;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -28,6 +33,9 @@ abstract class OnAServer extends OnAnyDatabase {
     abstract String idleTimeout();
 
     abstract String setIdleTimeout(int seconds);
+
+    /** A trigger that stores every row of the fence as one that was raised long ago. */
+    abstract String ageEveryRow();
 
     /** Creates a user who can read and write the account, and nothing else. */
     abstract void createUser(String name, String password);
@@ -111,6 +119,39 @@ abstract class OnAServer extends OnAnyDatabase {
         database.execute("GRANT SELECT, INSERT, UPDATE, DELETE ON holdfast_fence TO " + user);
 
         assertThat(fence.<Long>transact(held, FenceFixture::deposit)).isOne();
+    }
+
+    @Test
+    void pruningThatRacesWithEveryRaiseAndCheckRefusesNoLiveHolder() throws Exception {
+        bobBegins(bob.lock("account"));
+        database.execute(ageEveryRow());
+        List<Future<?>> workers = new ArrayList<>();
+        for (int worker = 0; worker < 4; worker++) {
+            Fence fence = Fence.on(pool(database.url()));
+            String own = "worker" + worker;
+            // With so many names, each raise is followed by a pruning.
+            DistributedLock many = alice.lockAll(
+                    IntStream.range(0, 32).mapToObj(each -> own + ":" + each).toList());
+            workers.add(inBackground(() -> {
+                for (int round = 0; round < 15; round++) {
+                    for (DistributedLock lock : List.of(many, alice.lock(LockPath.of("root", own)))) {
+                        try (LockHandle held = take(lock)) {
+                            fence.transact(held, connection -> null);
+                        }
+                    }
+                    try (LockHandle held = take(alice.lock("account"))) {
+                        fence.transact(held, FenceFixture::deposit);
+                    }
+                }
+                return null;
+            }));
+        }
+        for (Future<?> worker : workers) {
+            worker.get(60, SECONDS);
+        }
+        assertThat(balance()).isEqualTo(60);
+        assertThat(database.number("SELECT x_token FROM holdfast_fence WHERE id = 'floor'"))
+                .isPositive();
     }
 
     /** Returns when she has deposited and passed the check. */

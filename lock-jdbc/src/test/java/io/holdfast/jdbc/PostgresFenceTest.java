@@ -20,6 +20,14 @@ class PostgresFenceTest extends OnAServer {
     }
 
     @Override
+    String ageEveryRow() {
+        return """
+                CREATE FUNCTION age() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.raised_at = 0; RETURN NEW; END $$;
+                CREATE TRIGGER age BEFORE INSERT ON holdfast_fence FOR EACH ROW EXECUTE FUNCTION public.age()
+                """;
+    }
+
+    @Override
     void createUser(String name, String password) {
         database.execute(
                 "REVOKE CREATE ON SCHEMA public FROM PUBLIC; CREATE USER %1$s PASSWORD '%2$s'; GRANT ALL ON account TO %1$s"

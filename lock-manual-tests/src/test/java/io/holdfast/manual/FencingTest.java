@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
+import io.holdfast.LockLostException;
 import io.holdfast.jdbc.Fence;
 import io.holdfast.manual.Page.Snippet;
 import io.holdfast.manual.RecipeHolder.Setting;
@@ -112,6 +113,11 @@ class FencingTest {
                     SnippetCompiler.className(recipe))) {
                 holders.stopAtEveryStep(noStaleWrite);
                 assertThat(holders.stopUntilTheSuccessorEnds()).isTrue();
+                if (recipe.code().contains("fence")) {
+                    assertThat(holders.failuresOfTheStopped())
+                            .isNotEmpty()
+                            .allMatch(failure -> failure.startsWith(LockLostException.class.getName()));
+                }
             }
             noStaleWrite.run();
             assertThat(database.number("SELECT writes FROM accounts")).isGreaterThanOrEqualTo(4);

@@ -3,6 +3,7 @@ package io.holdfast.spring;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import javax.sql.DataSource;
 import org.hibernate.JDBCException;
 import org.hibernate.Session;
@@ -27,6 +28,7 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 /** Follows the transactions of one manager, and has each pass its fences last before it commits. */
 final class FenceGuard implements TransactionExecutionListener {
     private final AbstractPlatformTransactionManager manager;
+    private final AtomicBoolean prepared = new AtomicBoolean();
 
     FenceGuard(AbstractPlatformTransactionManager manager) {
         this.manager = manager;
@@ -51,6 +53,11 @@ final class FenceGuard implements TransactionExecutionListener {
         return known != null && !String.valueOf(failure.getSQLState()).startsWith("42")
                 ? known
                 : new UncategorizedSQLException(task, null, failure);
+    }
+
+    /** True once, so that a database that is down delays the start once, and not for each method. */
+    boolean isFirstToPrepare() {
+        return !prepared.getAndSet(true);
     }
 
     DataSource database() {

@@ -47,7 +47,13 @@ final class FencedMethod {
 
     /** Refuses a method that cannot be fenced. Creates the table now, because that cannot be done in a caller's transaction. */
     void prepare() {
-        DataSource database = setting.obtain().guard().database();
+        FenceGuard guard = setting.obtain().guard();
+        if (guard.isFirstToPrepare()) {
+            createTable(guard.database());
+        }
+    }
+
+    private void createTable(DataSource database) {
         Connection connection;
         try {
             connection = database.getConnection();

@@ -31,6 +31,8 @@ import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
 import io.holdfast.LockTimeoutException;
 import io.holdfast.LossCause;
+import io.holdfast.internal.util.HeldKey;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
 /** The promises that rest on a backend and its servers, for each kind of lock that is claimed. Any other is refused. */
@@ -60,6 +62,34 @@ interface EveryKind {
         }
 
         assertThat(link.requestsAbout(NAME)).isZero();
+    }
+
+    /** A fence compares the token of each key, has Redis confirm an old holder by a short renewal, and ends a stale hold. */
+    @EachKind
+    default void servesAFence(Fixture fixture, TestedKind kind) throws Exception {
+        DistributedLock plain = fixture.client().lock(NAME, NON_REENTRANT);
+        long earlier;
+        try (LockHandle first = plain.acquire(SOON)) {
+            earlier = first.token();
+        }
+        LockHandle held = kind.lock(fixture.client(), NON_REENTRANT).acquire(SOON);
+        HeldKey key = ((HeldKey.Handle) held)
+                .keys().stream()
+                        .filter(each -> each.key().name().equals(NAME))
+                        .findFirst()
+                        .orElseThrow();
+
+        held.extend(Duration.ofMillis(100));
+        assertThat(held.remaining()).isGreaterThan(Duration.ofSeconds(1));
+        key.lose(LossCause.FENCED);
+
+        assertThatThrownBy(held::close)
+                .isInstanceOfSatisfying(
+                        LockLostException.class,
+                        lost -> assertThat(lost.lossCause()).isEqualTo(LossCause.FENCED));
+        try (LockHandle later = plain.acquire(SOON)) {
+            assertThat(key.token()).isStrictlyBetween(earlier, later.token());
+        }
     }
 
     @EachKind

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -82,6 +83,14 @@ final class HolderProcess implements AutoCloseable {
 
     boolean hasEnded() {
         return output().stream().anyMatch(line -> line.equals(HolderMain.DONE) || line.startsWith(HolderMain.FAILED));
+    }
+
+    /** The exception that ended the latest run, if one did. */
+    Optional<String> failure() {
+        return output().stream()
+                .filter(line -> line.startsWith(HolderMain.FAILED))
+                .map(line -> line.substring(HolderMain.FAILED.length()))
+                .findFirst();
     }
 
     /** The JDBC methods that the latest run has called, by their numbers. */

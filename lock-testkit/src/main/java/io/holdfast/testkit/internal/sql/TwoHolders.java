@@ -18,6 +18,7 @@ public final class TwoHolders implements AutoCloseable {
     private final Database database;
     private final HolderProcess first;
     private final HolderProcess successor;
+    private final List<String> failures = new ArrayList<>();
     private NavigableMap<Integer, String> steps = new TreeMap<>();
 
     private TwoHolders(Database database, HolderProcess first, HolderProcess successor) {
@@ -65,7 +66,7 @@ public final class TwoHolders implements AutoCloseable {
             assertThat(successor.hasPaused()).as("The successor: %s", successor).isTrue();
             successor.proceed();
             successor.await("end", successor::hasEnded);
-            first.await("end", first::hasEnded);
+            awaitFirst();
             assertThat(successor.succeeded()).as("The successor: %s", successor).isTrue();
             check.run();
         }
@@ -85,10 +86,15 @@ public final class TwoHolders implements AutoCloseable {
             successor.run(HolderMain.NO_PAUSE);
             successor.await("end while the other is stopped", successor::hasEnded);
             resumeFirst();
-            first.await("end", first::hasEnded);
+            awaitFirst();
             succeeded &= successor.succeeded();
         }
         return succeeded;
+    }
+
+    /** The exceptions with which the stopped holder's calls have ended. */
+    public List<String> failuresOfTheStopped() {
+        return List.copyOf(failures);
     }
 
     @Override
@@ -109,6 +115,11 @@ public final class TwoHolders implements AutoCloseable {
         first.run(step);
         first.await("pause", first::hasPaused);
         first.signal("STOP");
+    }
+
+    private void awaitFirst() {
+        first.await("end", first::hasEnded);
+        first.failure().ifPresent(failures::add);
     }
 
     private void resumeFirst() {

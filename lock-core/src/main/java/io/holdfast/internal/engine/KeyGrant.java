@@ -58,7 +58,13 @@ final class KeyGrant implements Grant, HeldKey {
 
     @Override
     public void lose(LossCause cause) {
-        monitor.update(state -> entry.loseHold(cause));
+        monitor.update(state -> {
+            LocalHold hold = state.currentHold();
+            // The key may have passed to another holder of this client.
+            if (hold != null && !entry.isClosed() && hold.lease().equals(entry.lease())) {
+                hold.lose(cause);
+            }
+        });
     }
 
     @Override

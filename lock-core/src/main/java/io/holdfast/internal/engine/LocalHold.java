@@ -401,12 +401,6 @@ final class LocalHold {
             return exit;
         }
 
-        void loseHold(LossCause cause) {
-            if (!closed && isCurrent()) {
-                lose(cause);
-            }
-        }
-
         /** Another key of the same call is lost. The hold is then lost too, unless its thread has other uses for it. */
         @SuppressWarnings("FutureReturnValueIgnored") // The caller has its loss already.
         void forfeit(LossCause cause) {

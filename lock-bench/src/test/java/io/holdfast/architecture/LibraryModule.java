@@ -46,7 +46,7 @@ enum LibraryModule {
             "lock-micrometer",
             LockMetrics.class,
             List.of("io.micrometer:micrometer-core"),
-            List.of("io.micrometer.core.."));
+            List.of("io.micrometer.core..", "io.micrometer.observation.."));
 
     private final String artifactId;
     private final Class<?> entryPoint;

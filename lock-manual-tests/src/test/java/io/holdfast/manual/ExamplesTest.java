@@ -26,37 +26,37 @@ import org.springframework.util.ReflectionUtils;
 /** The example projects, with a holder that is paused past its lease. */
 @Execution(CONCURRENT)
 class ExamplesTest {
-    private static final Path TICKETS = Page.ROOT.resolve("examples/spring-boot/src/main");
+    private static final Path SHOP = Page.ROOT.resolve("examples/spring-boot/src/main");
 
     @TempDir
     private Path classes;
 
     @Test
     @Tag("full")
-    void boxOfficeSellsNoSeatTwiceAndOutlastsAStoppedInstance() throws Exception {
-        compile(TICKETS.resolve("java/com/example/tickets/BoxOffice.java"));
+    void shopSellsNoUnitTwiceAndOutlastsAStoppedInstance() throws Exception {
+        compile(SHOP.resolve("java/com/example/shop/Orders.java"));
         Database database = PostgresServer.sharedDatabase();
-        database.execute(Files.readString(TICKETS.resolve("resources/schema.sql")));
+        database.execute(Files.readString(SHOP.resolve("resources/schema.sql")));
         String classPath = String.join(
                 File.pathSeparator,
                 classes.toString(),
-                TICKETS.resolve("resources").toString(),
+                SHOP.resolve("resources").toString(),
                 BootHolder.withoutJpa(System.getProperty("java.class.path")));
-        Runnable eachSeatOnce = () -> {
-            assertThat(database.number("SELECT count(*) - count(DISTINCT seat) FROM ticket"))
-                    .as("Seats sold twice")
+        Runnable eachUnitOnce = () -> {
+            assertThat(database.number("SELECT count(*) - count(DISTINCT unit) FROM sale"))
+                    .as("Units sold twice")
                     .isZero();
-            assertThat(database.number("SELECT seats_left + (SELECT count(*) FROM ticket) FROM concert"))
-                    .isEqualTo(20);
+            assertThat(database.number("SELECT stock + (SELECT count(*) FROM sale) FROM product WHERE sku = 'mug'"))
+                    .isEqualTo(100);
         };
 
         try (RedisServer redis = RedisServer.start();
                 TwoHolders holders =
                         TwoHolders.start(database, classPath, Buyer.class, "redis://127.0.0.1:" + redis.port())) {
-            holders.stopAtEveryStep(eachSeatOnce);
+            holders.stopAtEveryStep(eachUnitOnce);
             assertThat(holders.stopUntilTheSuccessorEnds()).isTrue();
         }
-        eachSeatOnce.run();
+        eachUnitOnce.run();
     }
 
     /** It lives in one JVM's memory, so the tokens stand for the two holders. */
@@ -90,10 +90,10 @@ class ExamplesTest {
     static final class Buyer {
         public static void main(String[] args) throws Exception {
             HolderMain holder = new HolderMain();
-            Class<?> type = Class.forName("com.example.tickets.BoxOffice");
-            Object office =
+            Class<?> type = Class.forName("com.example.shop.Orders");
+            Object orders =
                     BootHolder.start(holder::watch, args[0], args[1], type).getBean(type);
-            holder.serve(() -> type.getMethod("sell", int.class, String.class).invoke(office, 1, "buyer"));
+            holder.serve(() -> type.getMethod("place", String.class, String.class).invoke(orders, "mug", "buyer"));
         }
     }
 }

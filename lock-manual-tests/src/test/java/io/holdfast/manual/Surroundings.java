@@ -1,5 +1,6 @@
 package io.holdfast.manual;
 
+import io.micrometer.observation.ObservationRegistry;
 import io.holdfast.LockClient;
 import io.holdfast.Topology;
 import io.holdfast.jdbc.Fence;
@@ -23,6 +24,7 @@ public abstract class Surroundings {
     protected RedisClient redisClient;
     protected RedissonClient redisson;
     protected MeterRegistry registry;
+    protected ObservationRegistry observationRegistry;
     protected EntityManager entityManager;
     protected DataSource dataSource;
     protected JdbcTemplate jdbc;

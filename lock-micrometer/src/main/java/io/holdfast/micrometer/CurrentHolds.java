@@ -36,7 +36,8 @@ final class CurrentHolds {
             List<HoldInfo> holds = client.holds();
             byGroup = new HashMap<>();
             for (HoldInfo hold : holds) {
-                byGroup.merge(groups.of(hold.name()), new GroupHolds(1, hold.age()), GroupHolds::plus);
+                Duration age = hold.isOpenEnded() ? Duration.ZERO : hold.age();
+                byGroup.merge(groups.of(hold.name()), new GroupHolds(1, age), GroupHolds::plus);
             }
             reuseUntil = System.nanoTime() + (holds.size() < MANY_HOLDS ? 0 : REUSE_NANOS);
         }

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.UnaryOperator;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterAll;
@@ -44,7 +45,11 @@ abstract class OnRedis {
     }
 
     LockClient connect(Topology topology) {
-        LockClient client = LockClient.builder(JedisBackend.connect(topology))
+        return connect(topology, UnaryOperator.identity());
+    }
+
+    LockClient connect(Topology topology, UnaryOperator<LockClient.Builder> settings) {
+        LockClient client = settings.apply(LockClient.builder(JedisBackend.connect(topology)))
                 .keyPrefix(prefix)
                 .closeGrace(Duration.ZERO)
                 .build();

@@ -2,7 +2,12 @@ package io.holdfast.spring;
 
 import io.holdfast.LockClient;
 import io.holdfast.LockListener;
+import io.holdfast.LockObserver;
 import io.holdfast.LockOptions;
+import io.holdfast.micrometer.LockObservations;
+import io.holdfast.spi.LockBackend;
+import io.micrometer.observation.ObservationRegistry;
+import java.util.function.Supplier;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanDefinition;
@@ -32,11 +37,25 @@ public final class HoldfastAutoConfiguration {
     @ConditionalOnMissingBean
     LockClient lockClient(
             HoldfastProperties properties, ConfigurableListableBeanFactory beans, Environment environment) {
+        return client(() -> new ApplicationRedis(beans, environment, properties).connect(), properties, beans);
+    }
+
+    /** The backend is connected last, so that nothing is left open if a setting or a bean fails. */
+    static LockClient client(
+            Supplier<LockBackend> backend, HoldfastProperties properties, ConfigurableListableBeanFactory beans) {
         LockOptions options = properties.lockOptions();
-        LockClient.Builder builder = LockClient.builder(new ApplicationRedis(beans, environment, properties).connect())
+        LockObserver observer = beans.getBeanProvider(LockObserver.class).getIfAvailable();
+        ObservationRegistry registry =
+                beans.getBeanProvider(ObservationRegistry.class).getIfUnique();
+        LockClient.Builder builder = LockClient.builder(backend.get())
                 .defaultOptions(options)
                 .closeGrace(properties.closeGrace())
                 .besideRedisson(properties.besideRedisson());
+        if (observer != null) {
+            builder.observer(observer);
+        } else if (registry != null) {
+            builder.observer(LockObservations.of(registry));
+        }
         String keyPrefix = properties.keyPrefix();
         LockClient locks = (keyPrefix == null ? builder : builder.keyPrefix(keyPrefix)).build();
         try {

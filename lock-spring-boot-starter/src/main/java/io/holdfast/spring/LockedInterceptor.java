@@ -3,6 +3,7 @@ package io.holdfast.spring;
 import io.holdfast.DistributedLock;
 import io.holdfast.LockClient;
 import io.holdfast.LockException;
+import io.holdfast.LockObserver;
 import io.holdfast.LockTimeoutException;
 import io.holdfast.internal.util.Futures;
 import io.holdfast.internal.util.Text;
@@ -90,13 +91,16 @@ final class LockedInterceptor implements MethodInterceptor {
         return outcome;
     }
 
+    @SuppressWarnings("try") // The scope only has to be open.
     private @Nullable Object proceed(InvocationLock hold, MethodInvocation call) throws Throwable {
         ThreadSessions.refresh(hold.handle().name(), call.getArguments());
         // A caller that runs under the same lock may pass on what it has read and changed there.
         if (!ThreadLocks.runsUnder(hold.target())) {
             ThreadSessions.refuseStaleArguments(hold.handle().name(), call.getArguments(), beans);
         }
-        return ThreadLocks.runUnder(hold, call);
+        try (LockObserver.Scope scope = hold.handle().openScope()) {
+            return ThreadLocks.runUnder(hold, call);
+        }
     }
 
     private InvocationLock acquire(LockedMethod method, MethodInvocation call) throws InterruptedException {

@@ -3,6 +3,7 @@ package io.holdfast.internal.engine;
 import io.holdfast.HoldInfo;
 import io.holdfast.internal.util.Text;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,11 +18,11 @@ final class Acquisition {
     private final String name;
     private final long token;
     private final long since;
-    private final Thread asker;
+    private final Requester asker;
     private final boolean threadOwned;
     private final AtomicBoolean reported = new AtomicBoolean();
 
-    Acquisition(String name, long token, long since, Thread asker, boolean threadOwned) {
+    Acquisition(String name, long token, long since, Requester asker, boolean threadOwned) {
         this.name = name;
         this.token = token;
         this.since = since;
@@ -34,7 +35,12 @@ final class Acquisition {
     }
 
     HoldInfo describe(long now) {
-        return new HoldInfo(name, token, Duration.ofNanos(now - since), asker, threadOwned);
+        boolean openEnded = asker.options
+                .longHoldThreshold()
+                .filter(ChronoUnit.FOREVER.getDuration()::equals)
+                .isPresent();
+        return new HoldInfo(
+                name, token, Duration.ofNanos(now - since), asker.thread, threadOwned, asker.shownTraceId(), openEnded);
     }
 
     /** Tells the listeners and the log, the first time. Stacks and logs are too slow for the timer thread. */

@@ -88,7 +88,7 @@ final class CompositeGrant implements Grant {
     /** Gives the parts their caller's owner and options, and tells the listeners. */
     CompositeGrant seal(Requester requester, long arrivedAt) {
         since = context.now();
-        Acquisition whole = new Acquisition(name(), token, since, requester.thread, requester.owner != null);
+        Acquisition whole = new Acquisition(name(), token, since, requester, requester.owner != null);
         fresh.forEach(part -> part.seal(options, whole));
         entered.forEach(part -> part.sealReentry(options.lease()));
         if (!fresh.isEmpty()) {

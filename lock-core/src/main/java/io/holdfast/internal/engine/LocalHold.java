@@ -108,7 +108,7 @@ final class LocalHold {
     @Nullable
     Acquisition acquisition() {
         if (acquisition == null && !part) {
-            acquisition = new Acquisition(lease.key().name(), token, since, asker.thread, owner != null);
+            acquisition = new Acquisition(lease.key().name(), token, since, asker, owner != null);
         }
         return isIntention() ? null : acquisition;
     }

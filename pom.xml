@@ -20,7 +20,9 @@
     <module>lock-jdbc</module>
     <module>lock-micrometer</module>
     <module>lock-shedlock</module>
+    <module>lock-reactor</module>
     <module>lock-spring-boot-starter</module>
+    <module>lock-kotlin</module>
     <module>holdfast-bom</module>
     <module>lock-cli</module>
     <module>lock-candidates</module>
@@ -88,6 +90,11 @@
       <dependency>
         <groupId>io.holdfast</groupId>
         <artifactId>lock-memory</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.holdfast</groupId>
+        <artifactId>lock-reactor</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -44,6 +44,16 @@
       </dependency>
       <dependency>
         <groupId>io.holdfast</groupId>
+        <artifactId>lock-reactor</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.holdfast</groupId>
+        <artifactId>lock-kotlin</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.holdfast</groupId>
         <artifactId>lock-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>

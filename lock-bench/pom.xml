@@ -113,6 +113,11 @@
     </dependency>
     <dependency>
       <groupId>io.holdfast</groupId>
+      <artifactId>lock-reactor</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.holdfast</groupId>
       <artifactId>lock-micrometer</artifactId>
       <scope>test</scope>
     </dependency>

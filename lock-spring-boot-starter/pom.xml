@@ -77,6 +77,16 @@
     </dependency>
     <dependency>
       <groupId>io.holdfast</groupId>
+      <artifactId>lock-reactor</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>io.projectreactor</groupId>
+          <artifactId>reactor-core</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.holdfast</groupId>
       <artifactId>lock-micrometer</artifactId>
       <exclusions>
         <exclusion>
@@ -140,6 +150,11 @@
       <groupId>org.mybatis</groupId>
       <artifactId>mybatis-spring</artifactId>
       <version>3.0.5</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.kotlinx</groupId>
+      <artifactId>kotlinx-coroutines-reactor</artifactId>
       <optional>true</optional>
     </dependency>
     <!-- Spring 6's annotations refer to these, and the compiler warns without them. -->
@@ -221,8 +236,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.jetbrains.kotlin</groupId>
-      <artifactId>kotlin-stdlib</artifactId>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-r2dbc</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>r2dbc-postgresql</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

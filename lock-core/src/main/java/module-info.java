@@ -16,6 +16,10 @@ module io.holdfast {
             io.holdfast.lettuce,
             io.holdfast.redisson,
             io.holdfast.testkit;
+    exports io.holdfast.internal.scope to
+            io.holdfast.kotlin,
+            io.holdfast.reactor,
+            io.holdfast.spring;
     exports io.holdfast.internal.transport to
             io.holdfast.jedis,
             io.holdfast.lettuce,
@@ -28,6 +32,7 @@ module io.holdfast {
             io.holdfast.jdbc,
             io.holdfast.jedis,
             io.holdfast.lettuce,
+            io.holdfast.reactor,
             io.holdfast.redisson,
             io.holdfast.spring;
 }

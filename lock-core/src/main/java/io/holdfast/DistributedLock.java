@@ -31,6 +31,14 @@ public interface DistributedLock {
     String name();
 
     /**
+     * Whether both locks are of one client and have a name in common, or one is a path below the other. A holder of one
+     * that asks for the other asynchronously could then wait for itself. Even a reader could, behind a waiting writer.
+     */
+    default boolean overlaps(DistributedLock other) {
+        return name().equals(other.name());
+    }
+
+    /**
      * Waits for the lock.
      *
      * @throws LockTimeoutException if someone else still holds it after {@code maxWait}

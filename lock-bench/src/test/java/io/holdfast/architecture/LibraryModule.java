@@ -8,6 +8,7 @@ import io.holdfast.jedis.JedisBackend;
 import io.holdfast.lettuce.LettuceBackend;
 import io.holdfast.memory.InMemoryBackend;
 import io.holdfast.micrometer.LockMetrics;
+import io.holdfast.reactor.ReactorLocks;
 import io.holdfast.redisson.RedissonBackend;
 import io.holdfast.shedlock.HoldfastLockProvider;
 import java.nio.file.Path;
@@ -42,6 +43,11 @@ enum LibraryModule {
             HoldfastLockProvider.class,
             List.of("net.javacrumbs.shedlock:shedlock-core"),
             List.of("net.javacrumbs.shedlock..")),
+    REACTOR(
+            "lock-reactor",
+            ReactorLocks.class,
+            List.of("io.projectreactor:reactor-core", "com.google.code.findbugs:jsr305"),
+            List.of("reactor..", "org.reactivestreams..")),
     MICROMETER(
             "lock-micrometer",
             LockMetrics.class,

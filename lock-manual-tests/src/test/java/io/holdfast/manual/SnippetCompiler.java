@@ -25,6 +25,7 @@ final class SnippetCompiler {
                     "io.holdfast.lettuce.*",
                     "io.holdfast.memory.*",
                     "io.holdfast.micrometer.*",
+                    "io.holdfast.reactor.*",
                     "io.holdfast.redisson.*",
                     "io.holdfast.shedlock.*",
                     "io.holdfast.spi.*",
@@ -46,7 +47,9 @@ final class SnippetCompiler {
                     "org.springframework.context.annotation.Bean",
                     "org.springframework.jdbc.core.JdbcTemplate",
                     "org.springframework.scheduling.annotation.Scheduled",
-                    "org.springframework.transaction.annotation.Transactional")
+                    "org.springframework.transaction.annotation.Transactional",
+                    "reactor.core.publisher.*",
+                    "reactor.core.scheduler.Schedulers")
             .map(name -> "import " + name + ";")
             .collect(Collectors.joining(" "));
 

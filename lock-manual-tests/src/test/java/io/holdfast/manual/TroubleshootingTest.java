@@ -27,6 +27,7 @@ class TroubleshootingTest {
             "lock-memory",
             "lock-micrometer",
             "lock-shedlock",
+            "lock-reactor",
             "lock-spring-boot-starter");
 
     /** Their texts are lists of script files, SQL, and descriptions of meters. */

@@ -21,6 +21,7 @@ public final class CurrentLock {
         if (innermost == null) {
             throw new IllegalStateException("This thread is in no @Locked method. A method takes its lock only when "
                     + "it is called through its Spring bean, not from within that bean, and other threads do not see it. "
+                    + "Reactive work has its lock in ReactorLocks.currentLock, and a coroutine in currentLock. "
                     + "In a test without Spring, use CurrentLock.callWith.");
         }
         return innermost;

@@ -17,11 +17,8 @@ import org.springframework.beans.factory.BeanFactory;
 import org.springframework.dao.DataAccessException;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.TransactionException;
-import org.springframework.transaction.TransactionManager;
-import org.springframework.transaction.interceptor.TransactionAspectSupport;
 import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.transaction.interceptor.TransactionAttributeSource;
-import org.springframework.transaction.interceptor.TransactionInterceptor;
 import org.springframework.util.function.SingletonSupplier;
 
 /** What {@link Locked#fenced} adds to a method: it raises the fence before the method reads. {@link FenceGuard} checks it. */
@@ -144,18 +141,4 @@ final class FencedMethod {
     }
 
     private record Setting(FenceGuard guard, @Nullable Duration idleTimeout) {}
-
-    /** Spring's own rules for choosing a method's transaction manager, which it shows only to subclasses. */
-    private static final class ManagerLookup extends TransactionAspectSupport {
-        ManagerLookup(BeanFactory beans) {
-            setBeanFactory(beans);
-            beans.getBeanProvider(TransactionInterceptor.class)
-                    .ifUnique(interceptor -> setTransactionManager(interceptor.getTransactionManager()));
-        }
-
-        @Nullable
-        TransactionManager find(TransactionAttribute transaction, Class<?> beanClass) {
-            return determineTransactionManager(transaction, beanClass);
-        }
-    }
 }

@@ -98,6 +98,12 @@ public final class HoldfastAutoConfiguration {
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static ReactiveCommitGuard.Registrar holdfastReactiveCommitGuard(ConfigurableListableBeanFactory beans) {
+        return new ReactiveCommitGuard.Registrar(beans);
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static CacheBypass holdfastCacheBypass() {
         return new CacheBypass();
     }

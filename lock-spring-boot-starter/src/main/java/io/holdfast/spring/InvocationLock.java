@@ -105,9 +105,13 @@ final class InvocationLock implements TransactionSynchronization, AutoCloseable 
             close();
         } catch (LockLostException lost) {
             if (status != STATUS_ROLLED_BACK) {
-                LOG.warn("A lock was found lost too late to roll its transaction back.", lost);
+                warnOfLateLoss(lost);
             }
         }
+    }
+
+    static void warnOfLateLoss(Throwable lost) {
+        LOG.warn("A lock was found lost too late to roll its transaction back.", lost);
     }
 
     private void throwIfLost() {

@@ -15,6 +15,10 @@ import java.lang.annotation.Target;
  * has ended. If it is lost before a commit, the transaction rolls back. A method that returns a {@code CompletionStage}
  * keeps the lock until that completes, and is not reentrant.
  *
+ * <p>A method that returns a {@code Mono} or {@code Flux} runs under the lock for each subscription, as with {@link
+ * io.holdfast.reactor.ReactorLocks}, and a Kotlin suspend function does likewise. They wait without blocking, are cancelled
+ * if the lock is lost, and find their handle in their context. The next paragraph does not apply to them.
+ *
  * <p>The method reads nothing that Spring cached before the lock: the caller's JPA entities are refreshed, and cached
  * methods that it calls are run. If a stale entity has unsaved changes or is a detached argument, or the caller's
  * transaction reads from a snapshot, the call is refused.

@@ -41,7 +41,17 @@ final class LockedInterceptor implements MethodInterceptor {
     public @Nullable Object invoke(MethodInvocation call) throws Throwable {
         LockedMethod method =
                 methods.get(call.getMethod(), ClassUtils.getUserClass(Objects.requireNonNull(call.getThis())));
-        return method.style() == CallStyle.STAGE ? invokeStaged(method, call) : invokeBlocking(method, call);
+        return switch (method.style()) {
+            case BLOCKING -> invokeBlocking(method, call);
+            case STAGE -> invokeStaged(method, call);
+            case MONO, FLUX, SUSPEND -> ReactiveInvocation.invoke(method, call, client.get(), defaults.get());
+        };
+    }
+
+    static IllegalStateException snapshotRefusal(DistributedLock lock) {
+        return new IllegalStateException("Lock " + Text.quote(lock.name()) + " would protect nothing: the caller's "
+                + "transaction is repeatable read or serializable, so it would not see what the last holder wrote. "
+                + "Lock the method that begins the transaction, or use READ_COMMITTED or REQUIRES_NEW.");
     }
 
     private @Nullable Object invokeBlocking(LockedMethod method, MethodInvocation call) throws Throwable {
@@ -111,9 +121,7 @@ final class LockedInterceptor implements MethodInterceptor {
                     + "or its transaction holds it, and a method that returns a CompletionStage is not reentrant.");
         }
         if (!ThreadLocks.runsUnder(target) && ThreadSessions.readsFromSnapshot() && method.joinsTransaction()) {
-            throw new IllegalStateException("Lock " + Text.quote(lock.name()) + " would protect nothing: the caller's "
-                    + "transaction is repeatable read or serializable, so it would not see what the last holder wrote. "
-                    + "Lock the method that begins the transaction, or use READ_COMMITTED or REQUIRES_NEW.");
+            throw snapshotRefusal(lock);
         }
         if (!ThreadLocks.runsUnder(target)) {
             ThreadSessions.releaseIdleConnections();

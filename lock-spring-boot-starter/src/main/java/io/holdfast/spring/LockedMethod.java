@@ -7,18 +7,22 @@ import io.holdfast.LockOptions;
 import io.holdfast.LockPath;
 import java.lang.reflect.Method;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.convert.DurationStyle;
+import org.springframework.core.KotlinDetector;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
 import org.springframework.core.env.Environment;
 import org.springframework.expression.ParseException;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.transaction.interceptor.TransactionAttributeSource;
 import org.springframework.util.ClassUtils;
 
@@ -49,7 +53,7 @@ final class LockedMethod {
         style = CallStyle.of(method, beanClass);
         ResolvableType value = style.valueType(method, beanClass);
         try {
-            refuseReactive();
+            checkSuspending();
             ReturnTypes.checkDeclared(value);
             whenBusy = BusyPolicy.of(locked, method, style, value.toClass());
             name = new NameTemplate(environment.resolveRequiredPlaceholders(locked.name()), mode, annotated, beans);
@@ -93,9 +97,7 @@ final class LockedMethod {
 
     /** Whether the method runs in its caller's transaction, as opposed to suspending that. */
     boolean joinsTransaction() {
-        return beans.getBeanProvider(TransactionAttributeSource.class).stream()
-                .map(source -> source.getTransactionAttribute(method, beanClass))
-                .filter(Objects::nonNull)
+        return transactionAttributes().stream()
                 .map(TransactionDefinition::getPropagationBehavior)
                 .noneMatch(propagation -> propagation == TransactionDefinition.PROPAGATION_REQUIRES_NEW
                         || propagation == TransactionDefinition.PROPAGATION_NOT_SUPPORTED);
@@ -154,6 +156,9 @@ final class LockedMethod {
         }
         try {
             lock(new LockTarget(Set.of(LockPath.of(method.getName()))), client, defaults);
+            if (style.isReactive()) {
+                checkReactiveTransaction();
+            }
         } catch (IllegalArgumentException mistake) {
             throw refusal(method, mistake.getMessage());
         }
@@ -187,14 +192,32 @@ final class LockedMethod {
         return "@Locked on " + ClassUtils.getQualifiedMethodName(method);
     }
 
-    private void refuseReactive() {
-        if (style == CallStyle.MONO || style == CallStyle.FLUX) {
-            ReturnTypes.check(method.getReturnType());
-        }
-        if (style == CallStyle.SUSPEND) {
+    /** Without those libraries Spring's proxy returns at the function's first suspension. */
+    private void checkSuspending() {
+        if (style == CallStyle.SUSPEND
+                && !(OptionalLibraries.COROUTINES && KotlinDetector.isKotlinType(method.getDeclaringClass()))) {
             throw new IllegalArgumentException(
-                    "it is a suspend function, which returns before its work is done. Use LockClient's acquireAsync.");
+                    "it is a suspend function, which Spring awaits only in a Kotlin class, and "
+                            + "with kotlinx-coroutines-reactor and kotlin-reflect. Add those two.");
         }
+    }
+
+    /** A blocking manager would commit as soon as the method has returned its publisher. */
+    private void checkReactiveTransaction() {
+        for (TransactionAttribute transaction : transactionAttributes()) {
+            if (new ManagerLookup(beans).find(transaction, beanClass) instanceof PlatformTransactionManager) {
+                throw new IllegalArgumentException(
+                        "its transaction would end before its work, because its transaction "
+                                + "manager is not reactive. Use a ReactiveTransactionManager, or make the method a blocking one.");
+            }
+        }
+    }
+
+    private List<TransactionAttribute> transactionAttributes() {
+        return beans.getBeanProvider(TransactionAttributeSource.class).stream()
+                .map(source -> source.getTransactionAttribute(method, beanClass))
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     private static @Nullable Duration duration(String attribute, String written) {

@@ -80,7 +80,8 @@ final class NameTemplate {
         for (int i = 0; i < method.getParameterCount(); i++) {
             positions.putIfAbsent("p" + i, i);
             positions.putIfAbsent("a" + i, i);
-            if (names != null) {
+            // Kotlin gives no name to the continuation of a suspend function.
+            if (names != null && i < names.length) {
                 positions.put(names[i], i);
             }
         }

@@ -12,6 +12,8 @@ final class OptionalLibraries {
     static final boolean MYBATIS = has("org.apache.ibatis.session.SqlSession", "org.mybatis.spring.SqlSessionHolder");
     static final boolean JCACHE =
             has("javax.cache.Cache", "org.springframework.cache.jcache.interceptor.JCacheAspectSupport");
+    static final boolean REACTOR = has("reactor.core.publisher.Mono");
+    static final boolean COROUTINES = has("kotlinx.coroutines.reactor.MonoKt", "kotlin.reflect.full.KCallables");
 
     private OptionalLibraries() {}
 

@@ -52,8 +52,9 @@ final class ReturnTypes {
 
     static void check(Class<?> type) {
         if (IS_UNFINISHED.get(type)) {
-            throw new IllegalArgumentException("it returns a " + type.getName() + ", whose work could run after the "
-                    + "lock is freed. Return a finished value, or declare CompletionStage or CompletableFuture.");
+            throw new IllegalArgumentException(
+                    "it returns a " + type.getName() + ", whose work could run after the "
+                            + "lock is freed. Return a finished value, or declare CompletionStage, CompletableFuture, Mono or Flux.");
         }
     }
 }

@@ -22,6 +22,9 @@ import org.springframework.asm.Type;
  * Refuses a bean that calls a {@link Locked} method on itself. Such a call bypasses the proxy, and would take no lock.
  */
 final class SelfCalls {
+    /** Kotlin moves the body of an open suspend function to a static method, whose first parameter is the bean. */
+    private static final String SUSPEND_BODY = "$suspendImpl";
+
     private final Set<Class<?>> hierarchy = new LinkedHashSet<>();
     /** By name and descriptor, which include those of the methods that they override. */
     private final Map<String, LockedMethod> bySignature = new HashMap<>();
@@ -65,6 +68,11 @@ final class SelfCalls {
             @Override
             public @Nullable MethodVisitor visitMethod(
                     int access, String name, String descriptor, @Nullable String generic, String @Nullable [] thrown) {
+                if (name.endsWith(SUSPEND_BODY)) {
+                    String function = name.substring(0, name.length() - SUSPEND_BODY.length());
+                    return visitMethod(
+                            0, function, "(" + descriptor.substring(descriptor.indexOf(';') + 1), null, null);
+                }
                 if ((access & (Opcodes.ACC_BRIDGE | Opcodes.ACC_STATIC)) != 0) {
                     return null;
                 }

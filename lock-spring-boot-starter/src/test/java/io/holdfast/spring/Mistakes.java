@@ -60,9 +60,9 @@ final class Mistakes {
     }
 
     @Says("reactor.core.publisher.Mono, whose work")
-    interface ReturnsMono {
+    interface ReturnsMonoOfMono {
         @Locked(name = "x")
-        Mono<String> run();
+        Mono<Mono<String>> run();
     }
 
     @Says("Flow$Publisher, whose work")

@@ -57,6 +57,14 @@ record KeyClaims(String name, List<Part> parts, int permits) {
         return last().mode() == LockMode.PERMIT;
     }
 
+    /** Siblings do not overlap: they share only intentions on their ancestors. */
+    boolean overlaps(KeyClaims other) {
+        return parts.stream()
+                .anyMatch(own -> other.parts.stream()
+                        .anyMatch(theirs -> own.key().equals(theirs.key())
+                                && !(Modes.isIntention(own.mode()) && Modes.isIntention(theirs.mode()))));
+    }
+
     /** Whether the parts are a path and its ancestors. */
     boolean isNested() {
         return !last().key().isRoot();

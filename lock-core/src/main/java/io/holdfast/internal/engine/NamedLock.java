@@ -57,6 +57,13 @@ final class NamedLock implements DistributedLock {
     }
 
     @Override
+    public boolean overlaps(DistributedLock other) {
+        return other instanceof NamedLock that
+                ? table.equals(that.table) && claims.overlaps(that.claims)
+                : DistributedLock.super.overlaps(other);
+    }
+
+    @Override
     public LockHandle acquire(Duration maxWait) throws InterruptedException {
         Outcome outcome = acquireInterruptibly(maxWait);
         if (outcome instanceof Granted granted) {

@@ -9,6 +9,11 @@ import java.sql.Statement;
 /** One database of a test. The JDBC URL includes the login. Each call has a connection of its own. */
 public record Database(String url) {
 
+    /** The same address and login for R2DBC, which takes no login in the query. */
+    public String r2dbcUrl() {
+        return url.replaceFirst("jdbc:(\\w+)://(.*)\\?user=([^&]*)&password=([^&]*).*", "r2dbc:$1://$3:$4@$2");
+    }
+
     /** Runs one statement, or several with semicolons between them. */
     public void execute(String sql) {
         try (Connection connection = DriverManager.getConnection(url);

@@ -46,7 +46,7 @@ class PermitsTest {
 
     @Test
     void passingAPermitOnCostsAsManyCommandsWithManyHoldersAndWaitersAsWithFew() {
-        assertThat(commandsToPassOn("many", 2_000, 200)).isEqualTo(commandsToPassOn("few", 2, 2));
+        assertThat(commandsToPassOn("many", 10_000, 200)).isEqualTo(commandsToPassOn("few", 2, 2));
     }
 
     @Test

@@ -11,9 +11,11 @@ import static io.holdfast.testkit.conformance.TestValues.NAME;
 import static io.holdfast.testkit.conformance.TestValues.NON_REENTRANT;
 import static io.holdfast.testkit.conformance.TestValues.PROMPTLY;
 import static io.holdfast.testkit.conformance.TestValues.SAFE_LEASE;
+import static io.holdfast.testkit.conformance.TestValues.SHORT_LEASE;
 import static io.holdfast.testkit.conformance.TestValues.SHORT_WAIT;
 import static io.holdfast.testkit.conformance.TestValues.SOON;
 import static io.holdfast.testkit.conformance.TestValues.renewing;
+import static io.holdfast.testkit.conformance.Waits.atBestWithin;
 import static io.holdfast.testkit.conformance.Waits.failureOf;
 import static io.holdfast.testkit.conformance.Waits.letPass;
 import static io.holdfast.testkit.conformance.Waits.resultOf;
@@ -139,6 +141,25 @@ public interface ClaimsSemaphores {
         living.close();
         next.close();
         fixture.store().awaitNothingLeft();
+    }
+
+    @Slow
+    @Promise
+    default void waiterGetsAPermitAsSoonAsItsLeaseEnds(Fixture fixture) throws Exception {
+        LockClient alice = fixture.client();
+
+        atBestWithin(SHORT_LEASE.plus(SHORT_WAIT), name -> {
+            LockClient dying = fixture.client();
+            LockHandle living = alice.semaphore(name, 2, renewing(LONG)).acquire(SOON);
+            dying.semaphore(name, 2, renewing(SHORT_LEASE)).acquire(SOON);
+            long diedAt = System.nanoTime();
+            dying.close();
+
+            assertFree(alice.semaphore(name, 2));
+            Duration waited = since(diedAt);
+            living.close();
+            return waited;
+        });
     }
 
     @Promise

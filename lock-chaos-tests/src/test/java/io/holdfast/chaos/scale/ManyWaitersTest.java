@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.holdfast.LockClient;
+import io.holdfast.LockHolder;
+import io.holdfast.LockTimeoutException;
 import io.holdfast.Topology;
 import io.holdfast.chaos.load.RedisUsage;
 import io.holdfast.chaos.load.WaiterKind;
@@ -11,6 +13,11 @@ import io.holdfast.chaos.load.WaitingCrowd;
 import io.holdfast.testkit.Deployment;
 import io.holdfast.testkit.Layout;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.parallel.Isolated;
@@ -72,6 +79,47 @@ class ManyWaitersTest {
             assertThat(serving.commands())
                     .as("commands in %s", serving)
                     .isLessThan(COMMANDS_PER_SCRIPT * serving.scripts());
+        }
+    }
+
+    /** A call that gives up releases its place, and asks nothing to learn who holds the lock. */
+    @ParameterizedTest
+    @CsvSource({"PLAIN, one", "PLAIN, many", "SHARED, one"})
+    void thoseThatTimeOutTogetherNameTheHolderWithoutAsking(WaiterKind kind, String names) throws Exception {
+        int waiters = Integer.getInteger("scale.waiters", 2000);
+        int keys = names.equals("one") ? 1 : waiters;
+        try (Deployment redis = Deployment.start(Layout.SINGLE);
+                LockClient waiting = LockClient.create(Carrier.JEDIS.backend(redis.topology()))) {
+            // Holders that are only written to Redis send nothing, so every script is the waiters'.
+            redis.masters()
+                    .get(0)
+                    .call(
+                            "EVAL",
+                            "for i = 0, ARGV[1] - 1 do redis.call('HSET', 'lock:' .. i, 'hf1:a:1', 'x 7 1 4711@web1') end",
+                            0,
+                            keys);
+            Duration wait = Duration.ofSeconds(5 + waiters / 4000);
+            long deadline = System.nanoTime() + wait.toNanos();
+            List<CompletableFuture<Object>> ends = IntStream.range(0, waiters)
+                    .mapToObj(waiter -> kind.awaited(waiting, Integer.toString(waiter % keys))
+                            .acquireAsync(wait)
+                            .<Object>handle((held, failure) -> failure instanceof LockTimeoutException timeout
+                                    ? timeout.holder().map(LockHolder::process).orElse("unnamed")
+                                    : String.valueOf(failure)))
+                    .toList();
+            await().atMost(PATIENCE)
+                    .until(() -> deadline - System.nanoTime()
+                            < Duration.ofMillis(500).toNanos());
+            RedisUsage before = RedisUsage.of(redis);
+
+            Map<Object, Long> outcomes =
+                    ends.stream().collect(Collectors.groupingBy(CompletableFuture::join, Collectors.counting()));
+
+            RedisUsage ending = RedisUsage.of(redis).since(before);
+            assertThat(outcomes).containsOnlyKeys("4711@web1");
+            assertThat(ending.scripts())
+                    .as("scripts in %s", ending)
+                    .isLessThan(waiters + (long) (IDLE_SCRIPTS_PER_SECOND * ending.seconds()));
         }
     }
 

@@ -360,9 +360,8 @@ public final class LockOwner {
         present = true;
         asking = false;
         AcquireResult result = AcquireResult.parse(reply.text());
-        boolean queued = result.isBusy() && sent.request().intent() != Intent.TRY;
         granted = result.isGranted();
-        present = wasPresent || granted || queued;
+        present = wasPresent || granted || (result.isBusy() && sent.request().intent() != Intent.TRY);
         if (!sent.ranInEpoch(reply)
                 || (granted && !sent.keep(entry, result.value(), spec.lease().duration()))) {
             granted = false;
@@ -371,8 +370,8 @@ public final class LockOwner {
         if (result.kind() == AcquireResult.Kind.OTHER_PERMITS) {
             throw MasterFailure.otherPermits(spec.request().permits(), result.value());
         }
-        if (queued) {
-            place.queued(sent, result);
+        if (result.isBusy()) {
+            place.refused(sent, result);
         } else if (granted) {
             stopWaiting();
             master.requireAcknowledgement(reply);

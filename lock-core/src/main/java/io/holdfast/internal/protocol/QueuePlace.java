@@ -59,12 +59,20 @@ final class QueuePlace implements WakeUpChannel.Receiver, WaitGroups.Member {
         return next.encode();
     }
 
-    /** The master has refused the request, and has this owner in the lock's queue. */
-    void queued(SentRequest sent, AcquireResult refusal) {
-        long millisLeft = refusal.value();
+    /** The master has refused the request. Unless that was a try, it has this owner in the lock's queue. */
+    void refused(SentRequest sent, AcquireResult refusal) {
+        if (sent.request().intent() != AcquireRequest.Intent.TRY) {
+            queued(sent, refusal.value());
+        }
+        Group joined = group.get();
+        if (joined != null) {
+            joined.saw(refusal.holder());
+        }
+    }
+
+    private void queued(SentRequest sent, long millisLeft) {
         Group joined = master.waitGroups().join(this);
         moveTo(joined);
-        joined.saw(refusal.holder());
         // A lock with no time left is as good as free.
         refused = millisLeft == 0 ? null : sent;
         sent.keepWatching();
@@ -87,13 +95,15 @@ final class QueuePlace implements WakeUpChannel.Receiver, WaitGroups.Member {
      */
     boolean takeStandingRefusal() {
         SentRequest sent = refused;
+        Group joined = group.get();
         refused = null;
         return sent != null
                 && !news
                 && !hearsRedisson
                 && master.channel().isConfirmed()
                 && sent.subscription() == master.channel().subscriptionNumber()
-                && sent.isEpochUnchanged();
+                && sent.isEpochUnchanged()
+                && (joined == null || !joined.takeTurnToAsk());
     }
 
     /** The holder by the last refusal of any member of the group, unless it may have gone since. */

@@ -212,6 +212,7 @@ final class WaitGroups {
         private long restsFrom = pollDue - 1;
         private @Nullable LockHolder holder;
         private long holderSeenAt;
+        private long turnTakenAt = pollDue;
 
         private Group(Key key, String id) {
             this.key = key;
@@ -222,6 +223,19 @@ final class WaitGroups {
             synchronized (WaitGroups.this) {
                 holder = refusedBy;
                 holderSeenAt = System.nanoTime();
+            }
+        }
+
+        /**
+         * Whether a member whose time is up should ask all the same. While a crowd times out, each that is told to poll has just left, so
+         * a few must ask for the rest to know the holder.
+         */
+        boolean takeTurnToAsk() {
+            synchronized (WaitGroups.this) {
+                long now = System.nanoTime();
+                boolean due = members.size() > 1 && now - pollDue > 0 && now - turnTakenAt > HOLDER_KNOWN_FOR / 4;
+                turnTakenAt = due ? now : turnTakenAt;
+                return due;
             }
         }
 

@@ -28,7 +28,7 @@ class FencedStartUpTest {
     }
 
     @ParameterizedTest
-    @ValueSource(classes = {Staged.class})
+    @ValueSource(classes = {Staged.class, Reactive.class})
     void methodWhoseWorkOutlastsItsCall(Class<?> bean) {
         assertThat(on(DATABASE.url(), bean).startUpFailure()).hasStackTraceContaining("only a blocking method");
     }

@@ -8,6 +8,7 @@ import japicmp.cmp.JarArchiveComparatorOptions;
 import japicmp.config.Options;
 import japicmp.model.JApiChangeStatus;
 import japicmp.model.JApiClass;
+import japicmp.model.JApiMethod;
 import japicmp.output.stdout.StdoutOutputGenerator;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -88,10 +89,7 @@ class PublicApiTest {
 
         List<JApiClass> compared =
                 new JarArchiveComparator(comparison).compare(options.getOldArchives(), options.getNewArchives());
-        compared.stream()
-                .filter(type -> NOT_FOR_IMPLEMENTING.contains(type.getFullyQualifiedName()))
-                .forEach(
-                        type -> type.getMethods().removeIf(method -> method.getChangeStatus() == JApiChangeStatus.NEW));
+        compared.forEach(type -> type.getMethods().removeIf(method -> isHarmlessAddition(type, method)));
         List<JApiClass> broken = compared.stream()
                 .filter(type -> !type.isBinaryCompatible() || !type.isSourceCompatible())
                 .collect(Collectors.toList());
@@ -101,6 +99,14 @@ class PublicApiTest {
                 .withFailMessage(() -> "Incompatible changes are marked with ! or *.\n"
                         + new StdoutOutputGenerator(options, broken).generate())
                 .isEmpty();
+    }
+
+    /** japicmp takes an annotation's element for an abstract method, even if it has a default. */
+    private static boolean isHarmlessAddition(JApiClass type, JApiMethod method) {
+        return method.getChangeStatus() == JApiChangeStatus.NEW
+                && (NOT_FOR_IMPLEMENTING.contains(type.getFullyQualifiedName())
+                        || method.getNewMethod().orElseThrow().getMethodInfo().getAttribute("AnnotationDefault")
+                                != null);
     }
 
     private static JApiCmpArchive archive(Build build, String module) throws IOException {

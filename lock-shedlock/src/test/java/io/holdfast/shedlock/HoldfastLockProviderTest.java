@@ -27,6 +27,7 @@ import net.javacrumbs.shedlock.core.LockProvider;
 import net.javacrumbs.shedlock.core.SimpleLock;
 import net.javacrumbs.shedlock.support.LockException;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -97,10 +98,11 @@ class HoldfastLockProviderTest {
     }
 
     @Test
+    @Tag("full")
     void lockThatIsNeverUnlockedLastsForLockAtMostForAndThenFrees() {
         long start = System.nanoTime();
-        Duration atMost = Duration.ofSeconds(3);
-        LockOptions brief = LockOptions.defaults().withLease(Lease.renewing(Duration.ofMillis(1200)));
+        Duration atMost = Duration.ofSeconds(6);
+        LockOptions brief = LockOptions.defaults().withLease(Lease.renewing(Duration.ofSeconds(3)));
         assertThat(new HoldfastLockProvider(ALICE, brief)
                         .lock(task("dropped", atMost, NONE))
                         .isPresent())

@@ -65,6 +65,10 @@ final class HeldEntry {
     @GuardedBy("this")
     private long requestedUntil = confirmedUntil;
 
+    /** The end of a minimum hold whose holder has left. A write-back then lasts no longer. */
+    @GuardedBy("this")
+    private @Nullable Long expiresAt;
+
     @GuardedBy("this")
     private @Nullable Conflict conflict;
     /** Completes with whether the entry is back, for requests that found it missing. */
@@ -140,6 +144,10 @@ final class HeldEntry {
         token = Math.max(token, newToken);
         lastToken = Math.max(lastToken, token);
         requestedUntil = later(requestedUntil, System.nanoTime() + lease.toNanos());
+    }
+
+    synchronized void expiring(Duration rest) {
+        expiresAt = System.nanoTime() + rest.toNanos();
     }
 
     /** Notes a confirmed extension. Under Redlock that can be the first news of an entry. */
@@ -303,10 +311,11 @@ final class HeldEntry {
     @GuardedBy("this")
     private ScriptCall writeBackCall(EpochWatch at, Epoch epoch) {
         long now = System.nanoTime();
+        long left = expiresAt == null ? requestedUntil - now : Math.max(0, expiresAt - now);
         List<byte[]> arguments = Master.arguments(
                 Scripts.RECLAIM,
                 Bytes.of(owner),
-                Bytes.of(TimeUnit.NANOSECONDS.toMillis(requestedUntil - now) + 1),
+                Bytes.of(TimeUnit.NANOSECONDS.toMillis(left) + 1),
                 Bytes.of(token),
                 Bytes.of(spec.modeName(mode)),
                 Bytes.of(lastToken),

@@ -166,7 +166,7 @@ public final class LockOwner {
 
     /** Sets the lock's end, which may shorten its lease. Answers as {@link #extend} does, but with the given token. */
     public CompletableFuture<OptionalLong> expireAfter(Duration rest, long token, long deadline) {
-        entry.extending(mode, token, rest);
+        entry.expiring(rest);
         List<byte[]> keys = spec.keys().held(mode == LockMode.EXCLUSIVE);
         List<byte[]> arguments = Master.arguments(Scripts.EXPIRE, ownerBytes, Bytes.of(rest.toMillis()));
         ScriptCall call = master.call(Scripts.EXPIRE, spec.keys(), keys, arguments, 0, deadline, CallMode.NON_BLOCKING);

@@ -23,6 +23,21 @@ import java.util.List;
 interface Eviction {
     @Slowest
     @Promise
+    default void minimumHoldReturnsFromItsBackupWithItsOwnEnd(RedisFixture fixture) throws Exception {
+        fixture.useOwnServers("maxmemory 64mb", "maxmemory-policy volatile-lru");
+        LockClient bob = fixture.client();
+        LockClient alice = fixture.client();
+        alice.lock(NAME, MinimumHolds.heldFor(SOON)).acquire(SOON).close();
+        alice.close();
+
+        fixture.store().mastersOf(NAME).forEach(master -> master.call("DEL", fixture.prefix() + NAME));
+
+        assertBusy(bob.lock(NAME));
+        assertThat(fixture.store().ttl(NAME)).isLessThan(SOON.plusSeconds(1));
+    }
+
+    @Slowest
+    @Promise
     default void fullServerThatEvictsLocksHasOneHolderAndGoesOnGranting(RedisFixture fixture) throws Exception {
         // Valkey's default backlog for replicas would fill this memory by itself.
         fixture.useOwnServers("maxmemory 6mb", "maxmemory-policy volatile-lru", "repl-backlog-size 1mb");

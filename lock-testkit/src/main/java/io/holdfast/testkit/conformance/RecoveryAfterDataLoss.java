@@ -63,13 +63,14 @@ interface RecoveryAfterDataLoss {
         fixture.useOwnServers();
         LockClient bob = fixture.client();
         LockHandle held =
-                fixture.defaultClient().lock(NAME, MinimumHolds.heldFor(LONG)).acquire(SOON);
+                fixture.defaultClient().lock(NAME, MinimumHolds.heldFor(SOON)).acquire(SOON);
         held.close();
 
         fixture.store().onMasters("FLUSHALL");
 
         assertFree(bob.lock(fixture.nameBeside(NAME, "free")));
         assertThat(bob.inspect(NAME)).map(LockInfo::token).contains(held.token());
+        assertThat(fixture.store().ttl(NAME)).isLessThan(SOON);
     }
 
     /** A master that is back before any failover wipes its replicas too. */

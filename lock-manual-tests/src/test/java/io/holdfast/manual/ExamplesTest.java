@@ -93,7 +93,8 @@ class ExamplesTest {
             Class<?> type = Class.forName("com.example.shop.Orders");
             Object orders =
                     BootHolder.start(holder::watch, args[0], args[1], type).getBean(type);
-            holder.serve(() -> type.getMethod("place", String.class, String.class).invoke(orders, "mug", "buyer"));
+            holder.serve(
+                    () -> type.getMethod("place", String.class, String.class).invoke(orders, "mug", "buyer"));
         }
     }
 }

@@ -1,12 +1,12 @@
 package io.holdfast.manual;
 
-import io.micrometer.observation.ObservationRegistry;
 import io.holdfast.LockClient;
 import io.holdfast.Topology;
 import io.holdfast.jdbc.Fence;
 import io.holdfast.spi.LockBackend;
 import io.lettuce.core.RedisClient;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.observation.ObservationRegistry;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;

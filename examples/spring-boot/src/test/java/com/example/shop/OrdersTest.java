@@ -13,7 +13,7 @@ import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** It needs no Redis. The address only fills the placeholder in application.properties. */
-@SpringBootTest(properties = {"REDIS_URL=redis://unused.invalid", "holdfast.max-wait=5s"})
+@SpringBootTest(properties = {"REDIS_URL=redis://unused.invalid:6379", "holdfast.max-wait=5s"})
 @InMemoryLocks
 class OrdersTest {
     @Autowired

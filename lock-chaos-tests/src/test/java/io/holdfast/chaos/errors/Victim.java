@@ -42,6 +42,7 @@ final class Victim {
     private static final LockOptions SHORT = LockOptions.defaults().withLease(Lease.renewing(Duration.ofSeconds(9)));
 
     private final Carrier carrier;
+    private final boolean redlock;
     private final RedisEndpoint server;
     private final LockClient alice;
     private final LockClient bob;
@@ -55,6 +56,7 @@ final class Victim {
 
     private Victim(Carrier carrier, Topology topology) throws InterruptedException {
         this.carrier = carrier;
+        redlock = topology.kind() == Topology.Kind.REDLOCK;
         server = topology.endpoints().get(0);
         String prefix = "victim-" + ProcessHandle.current().pid() + ":";
         alice = LockClient.builder(carrier.backend(topology))
@@ -137,6 +139,10 @@ final class Victim {
         if (carrier != Carrier.REDISSON) {
             uses.add(() -> alice.lock(LockPath.of(names.get(1), "child")).withLock(WAIT, () -> "path"));
         }
+        if (!redlock) {
+            uses.add(() -> handOver(bob.semaphore(name, 1), alice.semaphore(name, 1)));
+        }
+        uses.add(() -> alice.lock(name, LONG.withMinHold(Duration.ofMillis(20))).withLock(WAIT, () -> "minimum hold"));
         int failed = 0;
         for (Callable<Object> use : uses) {
             failed += caller.submit(() -> fails(use)).get(2 * WAIT.toSeconds(), TimeUnit.SECONDS) ? 1 : 0;

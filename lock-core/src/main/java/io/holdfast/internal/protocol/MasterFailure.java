@@ -120,7 +120,7 @@ public final class MasterFailure extends RuntimeException {
                 null);
     }
 
-    static MasterFailure silent(String address) {
+    public static MasterFailure silent(String address) {
         return new MasterFailure(Reason.UNREACHABLE, "Redis at " + address + " did not answer in time.", null);
     }
 

@@ -57,8 +57,12 @@ final class MemberTicket {
         owner.describe(thread, traceId);
     }
 
+    /** After a restart of the client a round can outlive the release, and nobody would release what it won under a new owner id. */
     CompletableFuture<AcquireResult> ask(AcquireRequest request) {
-        return inOrder(() -> undoIfRecovering(owner.ask(request)));
+        return inOrder(() -> releasing
+                ? CompletableFuture.failedFuture(
+                        MasterFailure.silent(member.master().address()))
+                : undoIfRecovering(owner.ask(request)));
     }
 
     /**

@@ -3,9 +3,14 @@ package io.holdfast.internal.redlock;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.LockUnavailableException.Reason;
+import io.holdfast.internal.node.NodeException;
 import io.holdfast.internal.node.NodeException.Kind;
+import io.holdfast.internal.redlock.FakeMaster.Call;
 import io.holdfast.spi.Attempt;
+import io.holdfast.spi.CallMode;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class RedlockFailureTest extends RedlockFixture {
@@ -102,5 +107,24 @@ class RedlockFailureTest extends RedlockFixture {
         d.take("vote").fail(Kind.REFUSED, second);
         e.take("vote").fail(Kind.REFUSED, third);
         return failureOf(attempt).reason();
+    }
+
+    /** After a restart of the client, a ticket is released while its round may still go on. */
+    @Test
+    void aRoundThatOutlivesItsTicketAsksForNothingMore() {
+        tryOnce(newTicket());
+        each(master -> master.vote("busy 500"), a, b, c, d);
+        e.take("vote").timeOut();
+        CompletableFuture<Attempt> attempt = tryOnce(ticket);
+        List<Call> votes =
+                Stream.of(a, b, c, d).map(master -> master.take("vote")).toList();
+        backend.restart();
+
+        ticket.release(CallMode.NON_BLOCKING);
+        each(master -> master.answer("release", "held"), a, b, c, d);
+        votes.forEach(vote -> vote.fail(NodeException.Kind.REFUSED, "RESTARTED"));
+
+        all.forEach(master -> assertThat(master.pending()).doesNotContain("vote"));
+        assertThat(attempt).isCompletedExceptionally();
     }
 }

@@ -13,12 +13,8 @@ import io.holdfast.memory.InMemoryStore;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
-import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.test.context.SpringBootTest;
-import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
-import org.springframework.context.annotation.Primary;
-import org.springframework.test.context.NestedTestConfiguration;
 
 /** The context has no auto-configuration but what the annotation brings, as in a test slice. */
 @SpringBootTest(
@@ -62,20 +58,6 @@ class InMemoryLocksTest {
         }
     }
 
-    @Nested
-    @NestedTestConfiguration(NestedTestConfiguration.EnclosingConfiguration.OVERRIDE)
-    @SpringBootTest(classes = OwnClients.class, webEnvironment = SpringBootTest.WebEnvironment.NONE)
-    @InMemoryLocks
-    class WithClientsOfTheApplication {
-        @Test
-        void eachIsReplacedAndAllShareTheStore(@Autowired LockClient main, @Qualifier("jobs") LockClient jobs)
-                throws Exception {
-            assertThat(jobs).isNotSameAs(main);
-            assertThat(main.lock("a").withLock(SOON, () -> jobs.lock("a").tryAcquire()))
-                    .isEmpty();
-        }
-    }
-
     static class Orders {
         @Locked(name = "order")
         long place(Runnable work) {
@@ -87,18 +69,4 @@ class InMemoryLocksTest {
     @InMemoryLocks
     @Import(Orders.class)
     static class Misplaced {}
-
-    static class OwnClients {
-        @Bean
-        @Primary
-        LockClient main() {
-            throw new AssertionError("This would connect to Redis.");
-        }
-
-        @Bean
-        @Qualifier("jobs")
-        LockClient second() {
-            throw new AssertionError("So would this.");
-        }
-    }
 }

@@ -107,7 +107,7 @@ public final class LeaderElection implements AutoCloseable {
             long pause = FIRST_PAUSE;
             while (!isClosed()) {
                 long began = System.nanoTime();
-                boolean failed = !standOnce();
+                boolean failed = !standThroughErrors();
                 boolean failsAgainAndAgain = failed && System.nanoTime() - began < LONGEST_PAUSE;
                 pause = failsAgainAndAgain ? pause : FIRST_PAUSE;
                 sleep(pause);
@@ -115,6 +115,15 @@ public final class LeaderElection implements AutoCloseable {
             }
         } finally {
             ended.complete(null);
+        }
+    }
+
+    /** While the heap is full, logging a failure can fail too. That must not end the candidacy. */
+    private boolean standThroughErrors() {
+        try {
+            return standOnce();
+        } catch (Error unlogged) {
+            return false;
         }
     }
 

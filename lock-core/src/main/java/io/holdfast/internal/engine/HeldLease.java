@@ -254,7 +254,12 @@ final class HeldLease {
     /** Takes on the caller's own lease, which is no longer than the one that it has. */
     void continueUnder(Lease asked) {
         lease = asked;
-        renewBy(asked.isRenewing() ? nextRenewal(context.now(), asked.duration()) : nextCheck(context.now()));
+        long now = context.now();
+        renewBy(asked.isRenewing() ? nextRenewal(now, asked.duration()) : nextCheck(now));
+        if (asked.isRenewing()) {
+            // The grant may have taken most of its lease.
+            cover(asked.duration(), now);
+        }
     }
 
     private CompletableFuture<Void> amend(Duration length) {

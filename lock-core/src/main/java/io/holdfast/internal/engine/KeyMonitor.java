@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs one {@link KeyState}: it lets in one event at a time, keeps the key's one alarm, and carries out the effects. */
 final class KeyMonitor {
     private final EngineContext context;
+    private final Consumer<KeyMonitor> onOnlyKept;
     private final Consumer<KeyMonitor> onRetired;
 
     @GuardedBy("this")
@@ -30,9 +31,15 @@ final class KeyMonitor {
     @GuardedBy("this")
     private boolean alarmIsUrgent;
 
-    /** {@code onRetired} is called under the monitor, perhaps more than once, when the key is no longer in use. */
-    KeyMonitor(EngineContext context, LockKey key, Consumer<KeyMonitor> onRetired) {
+    /**
+     * Both callbacks run under the monitor, perhaps more than once.
+     *
+     * @param onOnlyKept see {@link KeyState#isOnlyKept}
+     * @param onRetired the key is no longer in use
+     */
+    KeyMonitor(EngineContext context, LockKey key, Consumer<KeyMonitor> onOnlyKept, Consumer<KeyMonitor> onRetired) {
         this.context = context;
+        this.onOnlyKept = onOnlyKept;
         this.onRetired = onRetired;
         this.effects = new Effects(event -> compute(CallMode.NON_BLOCKING, state -> {
             event.run();
@@ -97,6 +104,9 @@ final class KeyMonitor {
     private void advance() {
         long now = context.now();
         state.advance(now);
+        if (state.isOnlyKept(now)) {
+            onOnlyKept.accept(this);
+        }
         if (state.isRetired()) {
             cancelAlarm();
             onRetired.accept(this);

@@ -105,6 +105,11 @@ final class KeyState {
         return hold != null;
     }
 
+    /** Whether its holder has left within a minimum hold, and it has no other since. */
+    boolean isOnlyKept(long now) {
+        return hold == null && !releases.isEmpty() && areAllKept(now);
+    }
+
     /** Whether nothing is left in it. It then never serves a call again. */
     boolean isRetired() {
         return retired;

@@ -27,7 +27,11 @@ import org.jspecify.annotations.Nullable;
 final class KeyTable {
     private final EngineContext context;
     private final ConcurrentHashMap<LockKey, KeyMonitor> common = new ConcurrentHashMap<>();
-    private final ConcurrentHashMap<OwnedKey, List<KeyMonitor>> separate = new ConcurrentHashMap<>();
+    private final Set<KeyMonitor> separate = ConcurrentHashMap.newKeySet();
+
+    /** Those of {@link #separate} that a thread may enter again. Minimum holds leave it, or each call would search them all. */
+    private final ConcurrentHashMap<OwnedKey, List<KeyMonitor>> owned = new ConcurrentHashMap<>();
+
     private final CompletableFuture<Void> drained = new CompletableFuture<>();
 
     KeyTable(EngineContext context) {
@@ -55,8 +59,7 @@ final class KeyTable {
 
     /** Where this thread may have a hold on the key. */
     List<KeyMonitor> mayHold(Thread thread, LockKey key) {
-        List<KeyMonitor> own =
-                separate.isEmpty() ? List.of() : separate.getOrDefault(new OwnedKey(key, thread), List.of());
+        List<KeyMonitor> own = owned.isEmpty() ? List.of() : owned.getOrDefault(new OwnedKey(key, thread), List.of());
         KeyMonitor shared = common.get(key);
         return shared == null ? own : own.isEmpty() ? List.of(shared) : concat(own, List.of(shared));
     }
@@ -107,30 +110,41 @@ final class KeyTable {
     private KeyMonitor open(LockRequest request, @Nullable Thread owner) {
         LockKey key = request.key();
         if (!request.isPassable()) {
-            OwnedKey place = new OwnedKey(key, owner == null ? new Object() : owner);
-            KeyMonitor own = new KeyMonitor(context, key, retired -> dropSeparate(place, retired));
-            separate.merge(place, List.of(own), KeyTable::concat);
-            return own;
+            return openSeparate(key, owner == null ? null : new OwnedKey(key, owner));
         }
         // A stack overflow inside computeIfAbsent can block that part of the map for good.
         KeyMonitor known = common.get(key);
         if (known != null) {
             return known;
         }
-        KeyMonitor fresh = new KeyMonitor(context, key, retired -> {
+        KeyMonitor fresh = new KeyMonitor(context, key, kept -> {}, retired -> {
             common.remove(key, retired);
             signalIfDrained();
         });
         return Objects.requireNonNullElse(common.putIfAbsent(key, fresh), fresh);
     }
 
-    private void dropSeparate(OwnedKey place, KeyMonitor retired) {
-        separate.computeIfPresent(place, (same, monitors) -> {
-            List<KeyMonitor> rest =
-                    monitors.stream().filter(other -> other != retired).toList();
-            return rest.isEmpty() ? null : rest;
+    private KeyMonitor openSeparate(LockKey key, @Nullable OwnedKey place) {
+        KeyMonitor own = new KeyMonitor(context, key, kept -> disown(place, kept), retired -> {
+            disown(place, retired);
+            separate.remove(retired);
+            signalIfDrained();
         });
-        signalIfDrained();
+        separate.add(own);
+        if (place != null) {
+            owned.merge(place, List.of(own), KeyTable::concat);
+        }
+        return own;
+    }
+
+    private void disown(@Nullable OwnedKey place, KeyMonitor left) {
+        if (place != null) {
+            owned.computeIfPresent(place, (same, monitors) -> {
+                List<KeyMonitor> rest =
+                        monitors.stream().filter(other -> other != left).toList();
+                return rest.isEmpty() ? null : rest;
+            });
+        }
     }
 
     private void forEachHold(Consumer<LocalHold> event) {
@@ -139,8 +153,7 @@ final class KeyTable {
     }
 
     private Stream<KeyMonitor> all() {
-        return Stream.concat(
-                common.values().stream(), separate.values().stream().flatMap(List::stream));
+        return Stream.concat(common.values().stream(), separate.stream());
     }
 
     /** Only {@code close} waits for this future, so completing it runs no other code. */
@@ -154,6 +167,5 @@ final class KeyTable {
         return Stream.concat(some.stream(), more.stream()).toList();
     }
 
-    /** The owner is the calling thread, or a unique object for a lock that belongs to its handle. */
-    private record OwnedKey(LockKey key, Object owner) {}
+    private record OwnedKey(LockKey key, Thread owner) {}
 }

@@ -8,12 +8,14 @@ import java.util.List;
 final class ManualScheduler implements Scheduler {
     private final List<Entry> alarms = new ArrayList<>();
     private int alarmsSet;
+    private long reads;
     private volatile long wallLead;
     private volatile long suspended;
     private volatile long now = Long.MAX_VALUE - 5_000_000_000L;
 
     @Override
     public long nanoTime() {
+        reads++;
         return now;
     }
 
@@ -48,6 +50,11 @@ final class ManualScheduler implements Scheduler {
     @Override
     public synchronized void close() {
         alarms.clear();
+    }
+
+    /** Exact only in a test that has one thread. */
+    long reads() {
+        return reads;
     }
 
     synchronized int alarmCount() {

@@ -1,6 +1,8 @@
 package io.holdfast.jedis;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.holdfast.Lease;
 import io.holdfast.LockClient;
@@ -9,6 +11,8 @@ import io.holdfast.LockListener;
 import io.holdfast.LockMode;
 import io.holdfast.LockOptions;
 import io.holdfast.LockPath;
+import io.holdfast.LockUnavailableException;
+import io.holdfast.LockUnavailableException.Reason;
 import io.holdfast.Topology;
 import io.holdfast.spi.Ask;
 import io.holdfast.spi.Attempt;
@@ -86,6 +90,32 @@ class PermitsTest {
         assertThat(ask(ticket("job", 2))).isInstanceOf(Attempt.Granted.class);
 
         assertThat(ask(offered)).isInstanceOf(Attempt.Busy.class);
+    }
+
+    /** A master with old data can offer a waiter the permit of a holder that has yet to write it back. */
+    @Test
+    void anOfferThatWasMadeDuringARecoveryIsNotConfirmedAfterIt() {
+        Ticket offered = ticket("job", 1);
+        ask(ticket("job", 1));
+        assertThat(ask(offered)).isInstanceOf(Attempt.Busy.class);
+        Object epoch = ((List<?>) server.callBytes("KEYS", "*}e")).get(0);
+        server.call("EVAL", """
+                local holder, field = unpack(redis.call('HGETALL', 'lock:job'))
+                local ends, waiter = redis.call('ZSCORE', KEYS[1], holder), redis.call('HKEYS', KEYS[2])[1]
+                redis.call('DEL', 'lock:job', unpack(KEYS))
+                redis.call('HSET', 'lock:job', waiter, field)
+                redis.call('ZADD', KEYS[1], ends, waiter)""", 4, helperKey("s", "job"), helperKey("w", "job"), helperKey("q", "job"), epoch);
+        await().atMost(PATIENCE).until(() -> server.callLong("HLEN", "lock:job") == 2);
+        await("the epoch is open")
+                .atMost(PATIENCE)
+                .ignoreExceptions()
+                .until(() -> ask(ticket("other", 100)) instanceof Attempt.Granted);
+
+        assertThatThrownBy(() -> ask(offered))
+                .cause()
+                .isInstanceOfSatisfying(
+                        LockUnavailableException.class,
+                        failure -> assertThat(failure.reason()).isEqualTo(Reason.RECOVERING));
     }
 
     @Test

@@ -207,21 +207,17 @@ public final class LockOwner {
     public CompletableFuture<Possession> release(CallMode callMode) {
         byte[] groupLease = place.groupLeaseAtRelease();
         beginRelease();
+        return sendRelease(groupLease, callMode);
+    }
+
+    private CompletableFuture<Possession> sendRelease(byte[] groupLease, CallMode callMode) {
         boolean needed = present;
         if (!needed && !scriptFailed) {
             return CompletableFuture.completedFuture(removed ? Possession.HELD : Possession.NOT_HELD);
         }
         scriptFailed = false;
-        List<byte[]> arguments = Master.arguments(Scripts.RELEASE, ownerBytes, Bytes.of(longestGrantMillis));
-        if (groupLease.length > 0 || master.sharesKeysWithRedisson(spec)) {
-            arguments.add(groupLease);
-        }
-        if (master.sharesKeysWithRedisson(spec)) {
-            arguments.addAll(RedissonInterop.releaseArguments(spec, lastSentAt()));
-        }
-        if (external != null) {
-            arguments.add(Bytes.of(external.field()));
-        }
+        List<byte[]> arguments = ReleaseScript.arguments(
+                master, spec, ownerBytes, longestGrantMillis, groupLease, lastSentAt(), external);
         List<byte[]> keys = askInDoubt
                 ? spec.keys().withTombstone(ownerBytes, false)
                 : spec.keys().basic();
@@ -238,7 +234,7 @@ public final class LockOwner {
         SentRequest sent = SentRequest.ifOpen(master, next.spec, request);
         boolean needsOwnRelease = master.sharesKeysWithRedisson(spec) && request.intent() != Intent.STAND_BY;
         if (askInDoubt || needsOwnRelease || !present || sent == null) {
-            CompletableFuture<Possession> released = release(CallMode.NON_BLOCKING);
+            CompletableFuture<Possession> released = sendRelease(Bytes.NONE, CallMode.NON_BLOCKING);
             AcquireRequest later = request.nonBlocking();
             return new Relay(released, released.thenCompose(possession -> next.ask(later)));
         }
@@ -321,6 +317,10 @@ public final class LockOwner {
         SentRequest sent = SentRequest.ifOpen(master, spec, request);
         if (sent == null) {
             return askOnceAdmitted(Objects.requireNonNull(master.recovery().watchOf(spec.keys())), request);
+        }
+        if (present && mode == LockMode.PERMIT && sent.isInAnotherEpochThan(lastRequest)) {
+            // It could confirm an offer that was made before all the permits were written back.
+            return CompletableFuture.failedFuture(MasterFailure.recovering(master.address()));
         }
         return master.run(prepare(sent, Bytes.NONE), this::askFailed, reply -> answered(sent, reply))
                 .thenCompose(result -> sent.unlessOutdated(master, result));

@@ -35,6 +35,13 @@ record SentRequest(
         return watch.record().readBack(needsRun);
     }
 
+    boolean isInAnotherEpochThan(@Nullable SentRequest earlier) {
+        return epoch != null
+                && earlier != null
+                && earlier.epoch != null
+                && !earlier.epoch.id().equals(epoch.id());
+    }
+
     boolean ranInEpoch(ScriptReply reply) {
         return watch == null || epoch == null || watch.confirms(epoch, reply, at);
     }

@@ -90,6 +90,7 @@ final class FencedMethod {
         OpenTransaction open = OpenTransaction.current(guard.database());
         if (open == null && !guard.hasTransaction()) {
             if (!call.raisedAhead().containsKey(guard.database())) {
+                OpenTransaction.refuseSelfDeadlock(guard.database(), call);
                 guard.useConnection(connection -> call.raisedAhead()
                         .put(
                                 guard.database(),

@@ -1,5 +1,6 @@
 package io.holdfast.spring;
 
+import io.holdfast.LockHandle;
 import io.holdfast.internal.util.Text;
 import io.holdfast.jdbc.internal.FencedTransaction;
 import io.holdfast.jdbc.internal.RaisedFence;
@@ -47,9 +48,10 @@ final class OpenTransaction implements TransactionSynchronization {
         }
         all().add(transaction);
         try {
-            for (FencedCall call : readOnly ? List.<FencedCall>of() : FencedCall.running()) {
-                transaction.add(call, fenced -> fenced.raiseAtStart(call.handle()));
-                call.raisedLate();
+            List<FencedCall> calls = FencedCall.running();
+            if (!readOnly && !calls.isEmpty()) {
+                transaction.add(calls, FencedTransaction::raiseAtStart);
+                calls.forEach(FencedCall::raisedLate);
             }
         } catch (RuntimeException refused) {
             transaction.refusal = refused;
@@ -72,7 +74,7 @@ final class OpenTransaction implements TransactionSynchronization {
                     + Text.quote(call.handle().name()) + " cannot be raised in the caller's read-only transaction.");
         }
         if (!fences.containsKey(call)) {
-            add(call, fenced -> fenced.raiseMidway(call.handle()));
+            add(List.of(call), FencedTransaction::raiseMidway);
         }
     }
 
@@ -115,20 +117,33 @@ final class OpenTransaction implements TransactionSynchronization {
         }
     }
 
-    private void add(FencedCall call, Raise raise) {
-        refuseSelfDeadlock(call);
+    private void add(List<FencedCall> calls, Raise raise) {
+        calls.forEach(call -> refuseSelfDeadlock(database, call));
         try {
-            FencedTransaction transaction =
-                    fenced != null ? fenced : new FencedTransaction(connection.getConnection(), call.idleTimeout());
+            FencedTransaction transaction = fenced != null
+                    ? fenced
+                    : new FencedTransaction(
+                            connection.getConnection(), calls.get(0).idleTimeout());
             fenced = transaction;
-            RaisedFence raised = call.raisedAhead().get(database);
-            if (raised == null) {
-                lockedRoots.addAll(call.roots());
-                raised = raise.in(transaction);
-            } else {
-                transaction.limitIdleTime();
+            List<FencedCall> late = new ArrayList<>();
+            for (FencedCall call : calls) {
+                RaisedFence ahead = call.raisedAhead().get(database);
+                if (ahead == null) {
+                    late.add(call);
+                    lockedRoots.addAll(call.roots());
+                } else {
+                    fences.put(call, ahead);
+                }
             }
-            fences.put(call, raised);
+            if (late.isEmpty()) {
+                transaction.limitIdleTime();
+                return;
+            }
+            List<RaisedFence> raised =
+                    raise.in(transaction, late.stream().map(FencedCall::handle).toList());
+            for (int index = 0; index < late.size(); index++) {
+                fences.put(late.get(index), raised.get(index));
+            }
         } catch (SQLException failure) {
             // The database may have rolled back what came before, so a caller that catches this must not commit the
             // rest.
@@ -137,9 +152,11 @@ final class OpenTransaction implements TransactionSynchronization {
         }
     }
 
-    private void refuseSelfDeadlock(FencedCall call) {
+    /** Throws if a suspended transaction of this thread has locked a row that the call needs. */
+    static void refuseSelfDeadlock(DataSource database, FencedCall call) {
+        OpenTransaction current = current(database);
         for (OpenTransaction other : all()) {
-            if (!other.equals(this)
+            if (!other.equals(current)
                     && other.database.equals(database)
                     && call.roots().stream().anyMatch(other.lockedRoots::contains)) {
                 throw new IllegalStateException(
@@ -156,6 +173,6 @@ final class OpenTransaction implements TransactionSynchronization {
     }
 
     private interface Raise {
-        RaisedFence in(FencedTransaction transaction) throws SQLException;
+        List<RaisedFence> in(FencedTransaction transaction, List<LockHandle> holders) throws SQLException;
     }
 }

@@ -2,9 +2,15 @@ package io.holdfast.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.awaitility.Awaitility.await;
 
 import io.holdfast.testkit.internal.sql.Database;
+import io.holdfast.testkit.internal.sql.MariaDbServer;
 import io.holdfast.testkit.internal.sql.PostgresServer;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -19,7 +25,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 
 /** Fenced methods whose thread has several transactions at once, in one database or in two. */
 class FencedTransactionsTest extends FenceFixture {
-    private final Database second = PostgresServer.sharedDatabase();
+    private final Database second = MariaDbServer.sharedDatabase();
     private final DataSource secondSource = new DriverManagerDataSource(second.url());
 
     @Override
@@ -102,6 +108,43 @@ class FencedTransactionsTest extends FenceFixture {
                 .withMessageContaining("would wait for itself");
 
         assertThat(notes()).isZero();
+    }
+
+    @Test
+    void callOutsideASuspendedTransactionThatHasItsRowIsRefused() {
+        TransactionTemplate outside = new TransactionTemplate(app.getBean(PlatformTransactionManager.class));
+        outside.setPropagationBehavior(TransactionDefinition.PROPAGATION_NOT_SUPPORTED);
+
+        assertThatIllegalStateException()
+                .isThrownBy(() -> inNew("first", () -> {
+                    fenced.run(name, this::note);
+                    outside.executeWithoutResult(none -> fenced.run(name, this::note));
+                }))
+                .withMessageContaining("would wait for itself");
+    }
+
+    @Test
+    void transactionUnderTwoFencesSeesTheCommitThatTheInnerOneWaitedFor() throws Exception {
+        laterHolderRuns(second, name, "SELECT 1");
+        String row = "SHA2('lock:" + name + "', 256)";
+        AtomicReference<Long> seen = new AtomicReference<>();
+        Runnable read = () -> seen.set(new JdbcTemplate(secondSource)
+                .queryForObject("SELECT count(*) FROM notes WHERE name = ?", Long.class, name));
+        try (Connection earlier = secondSource.getConnection();
+                Statement checked = earlier.createStatement()) {
+            earlier.setAutoCommit(false);
+            checked.execute("INSERT INTO notes VALUES ('" + name + "')");
+            checked.execute("SELECT * FROM holdfast_fence WHERE id = " + row + " FOR UPDATE");
+
+            CompletableFuture<Void> call = CompletableFuture.runAsync(() ->
+                    fenced.run("outer-" + name, () -> fenced.run(name, () -> inNew("second", read))));
+            String waiting = "SELECT count(*) FROM information_schema.processlist WHERE LOCATE(" + row + ", info) > 0";
+            await().atMost(App.SOON).until(() -> call.isDone() || second.number(waiting) > 0);
+            earlier.commit();
+            call.join();
+        }
+
+        assertThat(seen).hasValue(1L);
     }
 
     @Test

@@ -97,19 +97,19 @@ public final class FencedTransaction implements AutoCloseable {
         }
     }
 
-    /** Raises the fence in this transaction, which has read nothing yet. Its rows stay locked until the transaction ends. */
-    public RaisedFence raiseAtStart(LockHandle held) throws SQLException {
+    /**
+     * Raises the fences in this transaction, which has read nothing yet. Their rows stay locked until the transaction ends.
+     * It takes all the holders at once, because reading the floor for one would take a snapshot before the next had its rows.
+     */
+    public List<RaisedFence> raiseAtStart(List<LockHandle> holders) throws SQLException {
         // Only MariaDB takes no snapshot until after the wait for the rows.
-        if (dialect != Dialect.MARIADB) {
-            refuseSnapshot(held);
-        }
-        return raiseWithin(held);
+        return dialect == Dialect.MARIADB ? raiseWithin(holders) : raiseMidway(holders);
     }
 
     /** As {@link #raiseAtStart}, in a transaction that may have read already. */
-    public RaisedFence raiseMidway(LockHandle held) throws SQLException {
-        refuseSnapshot(held);
-        return raiseWithin(held);
+    public List<RaisedFence> raiseMidway(List<LockHandle> holders) throws SQLException {
+        refuseSnapshot(holders.get(0));
+        return raiseWithin(holders);
     }
 
     /** Throws unless every holder may commit. Their rows stay locked, so the commit must follow at once. */
@@ -158,28 +158,30 @@ public final class FencedTransaction implements AutoCloseable {
     private static RaisedFence raiseAlone(Connection connection, LockHandle held, Duration idleTimeout)
             throws SQLException {
         try (FencedTransaction transaction = new FencedTransaction(connection, idleTimeout)) {
-            return transaction.runAlone(() -> transaction.raise(held));
+            return transaction.runAlone(() -> transaction.raise(List.of(held)).get(0));
         }
     }
 
-    private RaisedFence raiseWithin(LockHandle held) throws SQLException {
+    private List<RaisedFence> raiseWithin(List<LockHandle> holders) throws SQLException {
         try {
             limitIdleTime();
-            return raise(held);
+            return raise(holders);
         } catch (SQLException failure) {
             throw FenceTable.isMissingOrClosed(failure) ? Schema.missing(dialect, failure) : failure;
         }
     }
 
-    private RaisedFence raise(LockHandle held) throws SQLException {
-        Map<String, Long> generations = advance(List.of(held));
+    private List<RaisedFence> raise(List<LockHandle> holders) throws SQLException {
+        Map<String, Long> generations = advance(holders);
         raisedRows += generations.size();
         // Read once the rows are locked, so that it allows for any pruning of them.
         long floor = table.floor();
-        if (Claim.allOf(held).stream().anyMatch(claim -> claim.key().token() < floor)) {
-            held.extend(CONFIRMATION);
+        for (LockHandle held : holders) {
+            if (Claim.allOf(held).stream().anyMatch(claim -> claim.key().token() < floor)) {
+                held.extend(CONFIRMATION);
+            }
         }
-        return new RaisedFence(held, generations);
+        return holders.stream().map(held -> new RaisedFence(held, generations)).toList();
     }
 
     /** Locks the holders' rows, stores their tokens, and throws if one is stale. Returns the generation of each row. */

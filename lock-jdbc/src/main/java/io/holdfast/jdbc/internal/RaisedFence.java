@@ -6,6 +6,6 @@ import java.util.Map;
 /**
  * A holder that has raised the fence in one database.
  *
- * @param generations the {@link FenceRow#generation} that each of its rows had then, by the row's id
+ * @param generations the {@link FenceRow#generation} that each row raised with it had then, by the row's id
  */
 public record RaisedFence(LockHandle held, Map<String, Long> generations) {}

@@ -41,7 +41,7 @@ public @interface Locked {
 
     /**
      * How long a call waits for the lock, such as {@code 500ms} or {@code 0}. The default is {@code holdfast.max-wait},
-     * or no wait with {@link #skipIfBusy}.
+     * or no wait with {@link #skipIfBusy} or {@link #minHold}.
      */
     String maxWait() default "";
 

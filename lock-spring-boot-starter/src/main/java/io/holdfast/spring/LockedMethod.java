@@ -58,9 +58,10 @@ final class LockedMethod {
             whenBusy = BusyPolicy.of(locked, method, style, value.toClass());
             name = new NameTemplate(environment.resolveRequiredPlaceholders(locked.name()), mode, annotated, beans);
             Duration stated = duration("maxWait", environment.resolveRequiredPlaceholders(locked.maxWait()));
-            // A job that waited for another instance's run would repeat it.
-            maxWait = stated == null && locked.skipIfBusy() ? Duration.ZERO : stated;
             minHold = duration("minHold", environment.resolveRequiredPlaceholders(locked.minHold()));
+            boolean runsOnce = locked.skipIfBusy() || (minHold != null && !minHold.isZero());
+            // A job that waited for another instance's run would repeat it.
+            maxWait = stated == null && runsOnce ? Duration.ZERO : stated;
             Duration length = duration("lease", environment.resolveRequiredPlaceholders(locked.lease()));
             lease = length == null ? null : Lease.renewing(length);
         } catch (IllegalArgumentException | ParseException mistake) {

@@ -100,6 +100,12 @@ class BusyTest {
         assertThat(jobs.tick()).isEmpty();
     }
 
+    @Test
+    void callWithAMinHoldDoesNotWaitForItToEndAndRunAgain() {
+        jobs.tickOrThrow();
+        assertThatThrownBy(jobs::tickOrThrow).isInstanceOf(LockTimeoutException.class);
+    }
+
     static class OrderBusy extends RuntimeException {}
 
     static class Jobs {
@@ -138,6 +144,9 @@ class BusyTest {
         public CompletableFuture<String> failingStage(String name) {
             return CompletableFuture.completedFuture("ran");
         }
+
+        @Locked(name = "busy-test:once", minHold = "20s")
+        public void tickOrThrow() {}
 
         @Locked(name = "busy-test:tick", minHold = "${tick}", skipIfBusy = true)
         public Optional<String> tick() {

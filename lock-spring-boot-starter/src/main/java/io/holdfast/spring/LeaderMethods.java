@@ -12,15 +12,24 @@ import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.event.EventListener;
 import org.springframework.core.MethodIntrospector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
 import org.springframework.core.env.Environment;
 import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Finds the {@link WhileLeader} methods of an application, and refuses those that could not keep to one leader. */
 final class LeaderMethods {
+    /** By name, since Jakarta's annotations are optional. */
+    private static final List<String> CALLED_ON_EVERY_INSTANCE =
+            List.of(Scheduled.class.getName(), EventListener.class.getName(), "jakarta.annotation.PostConstruct");
+
     private LeaderMethods() {}
 
     /** The tasks by the names of their elections. It makes a lazy bean that has one, since nothing else might. */
@@ -60,6 +69,15 @@ final class LeaderMethods {
                 || AnnotatedElementUtils.hasAnnotation(method, Async.class)
                 || AnnotatedElementUtils.hasAnnotation(type, Async.class)) {
             throw refusal(method, "it must return void and not be @Async, since the lead ends when it returns.");
+        }
+        MergedAnnotations annotations = MergedAnnotations.from(method, SearchStrategy.TYPE_HIERARCHY);
+        for (String other : CALLED_ON_EVERY_INSTANCE) {
+            if (annotations.isPresent(other)) {
+                throw refusal(
+                        method,
+                        "Spring would also call it on instances that do not lead, for its @"
+                                + ClassUtils.getShortName(other) + ".");
+            }
         }
         List<Class<?>> parameters = List.of(method.getParameterTypes());
         if (!parameters.isEmpty() && !parameters.equals(List.of(LockHandle.class))) {

@@ -28,7 +28,10 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.context.event.EventListener;
 import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.Scheduled;
 
 @Execution(CONCURRENT)
 class WhileLeaderTest {
@@ -84,7 +87,15 @@ class WhileLeaderTest {
     }
 
     @ParameterizedTest
-    @ValueSource(classes = {ReturnsFuture.class, Asynchronous.class, TakesText.class, Twice.class})
+    @ValueSource(
+            classes = {
+                ReturnsFuture.class,
+                Asynchronous.class,
+                TakesText.class,
+                Twice.class,
+                OnSchedule.class,
+                OnEvent.class
+            })
     void methodThatCannotLeadIsRefusedAtStartUp(Class<?> bean) {
         assertThat(App.of(bean).startUpFailure())
                 .rootCause()
@@ -197,6 +208,18 @@ class WhileLeaderTest {
     static class TakesText {
         @WhileLeader("refused")
         void lead(String text) {}
+    }
+
+    static class OnSchedule {
+        @Scheduled(fixedRate = 1000)
+        @WhileLeader("refused")
+        void lead() {}
+    }
+
+    static class OnEvent {
+        @EventListener(ContextClosedEvent.class)
+        @WhileLeader("refused")
+        void lead() {}
     }
 
     static class Twice {

@@ -15,6 +15,7 @@ import kotlin.random.Random
 import kotlin.time.toJavaDuration
 import kotlinx.coroutines.CompletableDeferred
 import kotlinx.coroutines.Dispatchers
+import kotlinx.coroutines.NonCancellable
 import kotlinx.coroutines.async
 import kotlinx.coroutines.awaitAll
 import kotlinx.coroutines.cancelAndJoin
@@ -25,6 +26,7 @@ import kotlinx.coroutines.launch
 import kotlinx.coroutines.reactor.awaitSingleOrNull
 import kotlinx.coroutines.reactor.mono
 import kotlinx.coroutines.runBlocking
+import kotlinx.coroutines.withContext
 import kotlinx.coroutines.withTimeoutOrNull
 import kotlinx.coroutines.yield
 import org.assertj.core.api.Assertions.assertThat
@@ -98,6 +100,30 @@ class LockedSuspendTest {
         assertThat(locks.holds()).hasSize(2)
         work.mayEnd.complete(Unit)
         service.locked {}
+    }
+
+    @Test
+    fun `withLock outlasts a cancelled call whose finally block commits`(): Unit = runBlocking {
+        val work = SlowCleanUp()
+        val heldAtTheEnd = CompletableDeferred<Int>()
+        val call = launch {
+            locks.lock(NAME).withLock(SOON) {
+                service.otherLock {
+                    try {
+                        work.run()
+                    } finally {
+                        withContext(NonCancellable) { service.transaction { insert() } }
+                        heldAtTheEnd.complete(locks.holds().size)
+                    }
+                }
+            }
+        }
+        work.started.await()
+
+        call.cancel()
+        work.cleaningUp.await()
+        work.mayEnd.complete(Unit)
+        assertThat(heldAtTheEnd.await()).isEqualTo(2)
     }
 
     @Test

@@ -9,7 +9,9 @@ import static org.awaitility.Awaitility.await;
 
 import io.holdfast.DistributedLock;
 import io.holdfast.LockClient;
+import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
+import io.holdfast.LockTimeoutException;
 import io.holdfast.Topology;
 import io.holdfast.jedis.JedisBackend;
 import io.holdfast.testkit.RedisServer;
@@ -109,6 +111,31 @@ class ReactorLocksTest {
         call.dispose();
         assertThat(LOCKS.holds()).hasSize(1);
         mayEnd.complete(null);
+    }
+
+    @Test
+    void cancelledWorkThatIsStillRunningKeepsTheEnclosingLocksToo() {
+        CompletableFuture<Void> running = new CompletableFuture<>();
+        CompletableFuture<Void> mayEnd = new CompletableFuture<>();
+        CompletableFuture<Void> subscribed = new CompletableFuture<>();
+        Mono<Object> inner = withLock(
+                LOCKS.lock("page"),
+                SOON,
+                held -> Mono.fromRunnable(() -> {
+                    running.complete(null);
+                    mayEnd.join();
+                }));
+        Disposable call = withLock(lock, SOON, held -> inner.and(Mono.fromRunnable(() -> subscribed.complete(null))))
+                .subscribe();
+        CompletableFuture.allOf(subscribed, running).join();
+
+        call.dispose();
+        try {
+            assertThatThrownBy(lock.acquireAsync(Duration.ofMillis(300)).thenAccept(LockHandle::close)::join)
+                    .hasCauseInstanceOf(LockTimeoutException.class);
+        } finally {
+            mayEnd.complete(null);
+        }
     }
 
     @Test

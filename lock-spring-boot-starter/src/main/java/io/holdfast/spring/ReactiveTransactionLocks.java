@@ -158,7 +158,7 @@ final class ReactiveTransactionLocks implements TransactionSynchronization {
                 ended = true;
             }
             return CompletableFuture.allOf(keptScopes().stream()
-                    .map(scope -> scope.release().exceptionally(loss -> {
+                    .map(scope -> scope.releaseAtOnce().exceptionally(loss -> {
                         if (status != STATUS_ROLLED_BACK) {
                             InvocationLock.warnOfLateLoss(Futures.unwrap(loss));
                         }

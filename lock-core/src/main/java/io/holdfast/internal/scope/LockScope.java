@@ -3,11 +3,14 @@ package io.holdfast.internal.scope;
 import io.holdfast.DistributedLock;
 import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
+import io.holdfast.internal.util.Futures;
 import io.holdfast.internal.util.Text;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +23,7 @@ public final class LockScope {
     private final LockHandle handle;
     private final AtomicInteger users;
     private final @Nullable LockScope outer;
+    private final Set<CompletableFuture<?>> stoppingInside = ConcurrentHashMap.newKeySet();
 
     private LockScope(DistributedLock lock, LockHandle handle, AtomicInteger users, @Nullable LockScope outer) {
         this.lock = lock;
@@ -92,8 +96,25 @@ public final class LockScope {
         return retain() ? new LockScope(lock, handle, users, newOuter) : null;
     }
 
-    /** Ends one use. The future fails with {@link LockLostException} if the lock was lost. */
+    /** Has the scopes around this one wait for its cancelled work, which they would otherwise take for ended. */
+    // The added stage only tidies up, and futures are compared by identity.
+    @SuppressWarnings({"FutureReturnValueIgnored", "CollectionUndefinedEquality"})
+    public void keepOuterScopesUntil(CompletableFuture<?> stopped) {
+        for (LockScope each = outer; each != null; each = each.outer) {
+            Set<CompletableFuture<?>> stopping = each.stoppingInside;
+            stopping.add(stopped);
+            stopped.whenComplete((done, failure) -> stopping.remove(stopped));
+        }
+    }
+
+    /** Ends one use, once cancelled work inside has stopped. The future fails with {@link LockLostException} if the lock was lost. */
     public CompletableFuture<Void> release() {
+        return Futures.afterwards(
+                CompletableFuture.allOf(stoppingInside.toArray(CompletableFuture<?>[]::new)), this::releaseAtOnce);
+    }
+
+    /** As {@link #release}, for a transaction. It must not wait for cancelled work, which may be waiting for its commit. */
+    public CompletableFuture<Void> releaseAtOnce() {
         // Checked first, because another user may close the handle once this one has gone.
         CompletableFuture<Void> stillHeld = CompletableFuture.runAsync(handle::ensureHeld, Runnable::run);
         return users.decrementAndGet() == 0 ? handle.closeAsync() : stillHeld;

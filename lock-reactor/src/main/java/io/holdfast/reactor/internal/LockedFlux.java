@@ -62,6 +62,7 @@ public final class LockedFlux<T> extends Flux<T> {
     private final class Call extends Operators.DeferredSubscription implements CoreSubscriber<T> {
         private final CoreSubscriber<? super T> downstream;
         private final AtomicBoolean ended = new AtomicBoolean();
+        private final CompletableFuture<Void> stopped = new CompletableFuture<>();
 
         /**
          * The release waits for this to reach zero. One count lasts until the work has ended, one until it has been
@@ -190,6 +191,10 @@ public final class LockedFlux<T> extends Flux<T> {
             if (ended.compareAndSet(false, true)) {
                 failure = reason;
                 try {
+                    LockScope granted = scope;
+                    if (granted != null) {
+                        granted.keepOuterScopesUntil(stopped);
+                    }
                     super.cancel();
                     // The superclass would wait for the first request to return, which for an endless source is never.
                     Subscription subscription = upstream;
@@ -205,9 +210,17 @@ public final class LockedFlux<T> extends Flux<T> {
         private void finishOne() {
             if (unfinished.decrementAndGet() == 0) {
                 Futures.then(
-                        Futures.afterwards(awaitStop.get(), Objects.requireNonNull(scope)::release),
+                        Futures.afterwards(awaitStop.get(), this::release),
                         released -> signal(failure),
                         this::signalLoss);
+            }
+        }
+
+        private CompletableFuture<Void> release() {
+            try {
+                return Objects.requireNonNull(scope).release();
+            } finally {
+                stopped.complete(null);
             }
         }
 

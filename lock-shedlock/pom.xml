@@ -25,6 +25,7 @@
       <groupId>net.javacrumbs.shedlock</groupId>
       <artifactId>shedlock-core</artifactId>
       <version>${shedlock.version}</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>io.holdfast</groupId>

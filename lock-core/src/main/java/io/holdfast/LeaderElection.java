@@ -54,7 +54,7 @@ public final class LeaderElection implements AutoCloseable {
 
     /** As {@link #start(LockClient, String, LeaderTask)}. The lease says how long a dead leader goes unreplaced. */
     public static LeaderElection start(LockClient locks, String name, LockOptions options, LeaderTask task) {
-        LockOptions term = options.withReentrant(false)
+        LockOptions term = options.withReentrant(true)
                 .withLongHoldThreshold(options.longHoldThreshold().orElse(FOREVER));
         LeaderElection election = new LeaderElection(locks, locks.lock(name, term), task);
         election.thread.start();

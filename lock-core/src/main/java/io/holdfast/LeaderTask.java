@@ -5,6 +5,7 @@ package io.holdfast;
 public interface LeaderTask {
     /**
      * Works until the thread is interrupted, which means that this instance no longer leads or is stopping. To return or throw is to resign.
+     * The lock belongs to this thread, which re-enters it with the term's token.
      *
      * @param leadership the election's lock, with this term's fencing token. The election closes it
      */

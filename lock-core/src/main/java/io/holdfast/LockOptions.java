@@ -66,7 +66,7 @@ public final class LockOptions {
      * <p>A try without a wait fails with {@link LockUnavailableException} if it takes more than half of this time, since it could
      * otherwise come after the whole hold of an instance that started with it.
      *
-     * @throws IllegalArgumentException unless it is from zero to 30 days
+     * @throws IllegalArgumentException unless it is zero, or from 100 ms to 30 days
      */
     public LockOptions withMinHold(Duration minHold) {
         Duration checked = Checks.minHold(minHold).isZero() ? null : minHold;

@@ -27,6 +27,9 @@ public final class HoldfastLockProvider implements ExtensibleLockProvider {
     /** An ordinary pause would cost a running task any shorter lease. */
     private static final Duration SHORTEST_LEASE = Duration.ofSeconds(1);
 
+    /** The shortest that {@link LockOptions#withMinHold} takes. */
+    private static final Duration SHORTEST_MIN_HOLD = Duration.ofMillis(100);
+
     private final LockClient locks;
     private final LockOptions options;
 
@@ -58,9 +61,10 @@ public final class HoldfastLockProvider implements ExtensibleLockProvider {
     @Override
     public Optional<SimpleLock> lock(LockConfiguration task) {
         Duration atMost = Collections.max(List.of(task.getLockAtMostFor(), SHORTEST_LEASE));
+        Duration atLeast = task.getLockAtLeastFor();
         LockOptions own = options.withLease(Lease.renewing(
                         Collections.min(List.of(atMost, options.lease().duration()))))
-                .withMinHold(task.getLockAtLeastFor())
+                .withMinHold(atLeast.isZero() ? atLeast : Collections.max(List.of(atLeast, SHORTEST_MIN_HOLD)))
                 .withLongHoldThreshold(atMost);
         try {
             return locks.lock(task.getName(), own).tryAcquire().map(held -> new TaskLock(task, held));

@@ -74,6 +74,14 @@ class HoldfastLockProviderTest {
         assertThat(millisLeft("least")).isBetween(500_000L, 600_001L);
     }
 
+    /** No try is as quick as half of a microsecond. */
+    @Test
+    void lockAtLeastForThatIsTooShortForATryStillRuns() {
+        await().atMost(SOON)
+                .ignoreException(LockException.class)
+                .until(() -> runs(alice, task("brief", HOUR, Duration.ofNanos(1000))));
+    }
+
     @Test
     void taskThatOutlastsLockAtMostForIsReportedAndKeepsItsLock() {
         CompletableFuture<HoldInfo> reported = new CompletableFuture<>();

@@ -40,10 +40,14 @@ interface BusyPolicy {
     @Nullable
     Object apply(LockTimeoutException busy) throws Exception;
 
-    /** Throws {@link IllegalArgumentException} if the attributes have no clear meaning on this method. */
-    static BusyPolicy of(Locked locked, Method method, CallStyle style, Class<?> valueType) {
+    /**
+     * Throws {@link IllegalArgumentException} if the attributes have no clear meaning on this method.
+     *
+     * @param runsOnce whether it is a scheduled job with a minimum hold, for which a busy lock is the normal case
+     */
+    static BusyPolicy of(Locked locked, boolean runsOnce, Method method, CallStyle style, Class<?> valueType) {
         if (locked.busyException() == LockTimeoutException.class) {
-            return locked.skipIfBusy()
+            return locked.skipIfBusy() || runsOnce
                     ? skipping(method, style, valueType)
                     : busy -> {
                         throw busy;
@@ -61,8 +65,8 @@ interface BusyPolicy {
         }
         Object empty = EMPTY_VALUES.get(valueType);
         if (empty == null && (style == CallStyle.STAGE || !returnsKotlinNullable(method))) {
-            throw new IllegalArgumentException("it has skipIfBusy, but a skipped call has no " + valueType.getName()
-                    + " to give. Return nothing or an Optional, or use busyException.");
+            throw new IllegalArgumentException("it skips when its lock is busy, but a skipped call has no "
+                    + valueType.getName() + " to give. Return nothing or an Optional, or use busyException.");
         }
         return busy -> empty;
     }

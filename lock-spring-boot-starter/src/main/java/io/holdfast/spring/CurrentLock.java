@@ -5,7 +5,7 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
-/** Gives a {@link Locked} method its lock. It works on the method's thread, so read it before handing work to another. */
+/** Gives a {@link Locked} or {@link WhileLeader} method its lock. It works on the method's thread, so read it before handing work to another. */
 public final class CurrentLock {
     private static final ThreadLocal<LockHandle> INNERMOST = new ThreadLocal<>();
 

@@ -92,6 +92,7 @@ final class HoldfastEndpoint {
             long ageMillis,
             @Nullable Long remainingMillis,
             int holders,
+            @Nullable Integer permits,
             int waiters) {
         static Holder of(LockInfo lock) {
             boolean expires = !lock.remaining().equals(ChronoUnit.FOREVER.getDuration());
@@ -104,6 +105,7 @@ final class HoldfastEndpoint {
                     lock.age().toMillis(),
                     expires ? lock.remaining().toMillis() : null,
                     lock.holders(),
+                    lock.permits() == 0 ? null : lock.permits(),
                     lock.waiters());
         }
     }

@@ -12,24 +12,16 @@ import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.context.event.EventListener;
 import org.springframework.core.MethodIntrospector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
-import org.springframework.core.annotation.MergedAnnotations;
-import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
 import org.springframework.core.env.Environment;
 import org.springframework.scheduling.annotation.Async;
-import org.springframework.scheduling.annotation.Scheduled;
-import org.springframework.util.ClassUtils;
+import org.springframework.transaction.interceptor.TransactionAttributeSource;
 import org.springframework.util.ReflectionUtils;
 
 /** Finds the {@link WhileLeader} methods of an application, and refuses those that could not keep to one leader. */
 final class LeaderMethods {
-    /** By name, since Jakarta's annotations are optional. */
-    private static final List<String> CALLED_ON_EVERY_INSTANCE =
-            List.of(Scheduled.class.getName(), EventListener.class.getName(), "jakarta.annotation.PostConstruct");
-
     private LeaderMethods() {}
 
     /** The tasks by the names of their elections. It makes a lazy bean that has one, since nothing else might. */
@@ -41,8 +33,11 @@ final class LeaderMethods {
                 continue;
             }
             annotatedIn(type).forEach((method, annotation) -> {
-                check(method, type);
+                check(method, type, beans);
                 String name = Checks.name(environment.resolveRequiredPlaceholders(annotation.value()));
+                if (name.contains("#{")) {
+                    throw refusal(method, "#{...} is not evaluated in its name. Use a ${...} placeholder.");
+                }
                 if (tasks.put(name, task(beans.getBean(beanName), method)) != null) {
                     throw refusal(method, "another method stands in the same election, and only one would ever run.");
                 }
@@ -64,20 +59,25 @@ final class LeaderMethods {
         }
     }
 
-    private static void check(Method method, Class<?> type) {
+    private static void check(Method method, Class<?> type, ConfigurableListableBeanFactory beans) {
         if (!List.of(void.class, Void.class).contains(method.getReturnType())
                 || AnnotatedElementUtils.hasAnnotation(method, Async.class)
                 || AnnotatedElementUtils.hasAnnotation(type, Async.class)) {
             throw refusal(method, "it must return void and not be @Async, since the lead ends when it returns.");
         }
-        MergedAnnotations annotations = MergedAnnotations.from(method, SearchStrategy.TYPE_HIERARCHY);
-        for (String other : CALLED_ON_EVERY_INSTANCE) {
-            if (annotations.isPresent(other)) {
-                throw refusal(
-                        method,
-                        "Spring would also call it on instances that do not lead, for its @"
-                                + ClassUtils.getShortName(other) + ".");
-            }
+        Callers.annotationThatCalls(method).ifPresent(other -> {
+            throw refusal(
+                    method,
+                    "Spring would also call it on instances that do not lead, for its @" + other
+                            + ". Remove that, and loop in the method. For a job that runs once in each tick, "
+                            + "use @Scheduled and @Locked with a minHold.");
+        });
+        if (beans.getBeanProvider(TransactionAttributeSource.class).stream()
+                .anyMatch(source -> source.getTransactionAttribute(method, type) != null)) {
+            throw refusal(
+                    method,
+                    "it or its class is @Transactional, so the whole term would be one transaction. "
+                            + "Call a transactional method of another bean for each step.");
         }
         List<Class<?>> parameters = List.of(method.getParameterTypes());
         if (!parameters.isEmpty() && !parameters.equals(List.of(LockHandle.class))) {
@@ -89,10 +89,13 @@ final class LeaderMethods {
         Method invocable = AopUtils.selectInvocableMethod(method, bean.getClass());
         ReflectionUtils.makeAccessible(invocable);
         return leadership -> {
+            LockHandle outer = CurrentLock.replace(leadership);
             try {
                 invocable.invoke(bean, method.getParameterCount() == 0 ? new Object[0] : new Object[] {leadership});
             } catch (InvocationTargetException failed) {
                 ReflectionUtils.rethrowException(failed.getTargetException());
+            } finally {
+                CurrentLock.replace(outer);
             }
         };
     }

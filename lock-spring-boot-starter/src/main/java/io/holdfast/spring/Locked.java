@@ -50,7 +50,7 @@ public @interface Locked {
 
     /**
      * How long the lock stays taken after it was granted, even if the method ends sooner, such as {@code 50s}. See {@link
-     * io.holdfast.LockOptions#withMinHold}.
+     * io.holdfast.LockOptions#withMinHold}. A {@code @Scheduled} method that has one may not wait, and skips when the lock is busy.
      */
     String minHold() default "";
 

@@ -55,13 +55,20 @@ final class LockedMethod {
         try {
             checkSuspending();
             ReturnTypes.checkDeclared(value);
-            whenBusy = BusyPolicy.of(locked, method, style, value.toClass());
             name = new NameTemplate(environment.resolveRequiredPlaceholders(locked.name()), mode, annotated, beans);
-            Duration stated = duration("maxWait", environment.resolveRequiredPlaceholders(locked.maxWait()));
+            checkShedLock(environment);
             minHold = duration("minHold", environment.resolveRequiredPlaceholders(locked.minHold()));
-            boolean runsOnce = locked.skipIfBusy() || (minHold != null && !minHold.isZero());
+            boolean staysTaken = minHold != null && !minHold.isZero();
+            boolean runsOnce = staysTaken && Callers.isScheduled(method);
+            whenBusy = BusyPolicy.of(locked, runsOnce, method, style, value.toClass());
+            Duration stated = duration("maxWait", environment.resolveRequiredPlaceholders(locked.maxWait()));
+            // Any wait could outlast what is left of the minimum hold when a late instance asks.
+            if (runsOnce && stated != null && !stated.isZero()) {
+                throw new IllegalArgumentException("it is @Scheduled, so it could wait until another instance's "
+                        + "minHold is over and run the same tick again. Remove maxWait.");
+            }
             // A job that waited for another instance's run would repeat it.
-            maxWait = stated == null && runsOnce ? Duration.ZERO : stated;
+            maxWait = stated == null && (locked.skipIfBusy() || staysTaken) ? Duration.ZERO : stated;
             Duration length = duration("lease", environment.resolveRequiredPlaceholders(locked.lease()));
             lease = length == null ? null : Lease.renewing(length);
         } catch (IllegalArgumentException | ParseException mistake) {
@@ -191,6 +198,18 @@ final class LockedMethod {
 
     private static String describe(Method method) {
         return "@Locked on " + ClassUtils.getQualifiedMethodName(method);
+    }
+
+    /** With another provider, ShedLock's lock of the same name is another lock. */
+    private void checkShedLock(Environment environment) {
+        MergedAnnotation<?> shedLock = MergedAnnotations.from(method, SearchStrategy.TYPE_HIERARCHY)
+                .get("net.javacrumbs.shedlock.spring.annotation.SchedulerLock");
+        if (OptionalLibraries.SHEDLOCK_PROVIDER
+                && shedLock.isPresent()
+                && environment.resolvePlaceholders(shedLock.getString("name")).equals(name.constant())) {
+            throw new IllegalArgumentException("its @SchedulerLock takes the same lock, so it would always find that "
+                    + "busy. Keep one of the two annotations.");
+        }
     }
 
     /** Without those libraries Spring's proxy returns at the function's first suspension. */

@@ -14,6 +14,7 @@ final class OptionalLibraries {
             has("javax.cache.Cache", "org.springframework.cache.jcache.interceptor.JCacheAspectSupport");
     static final boolean REACTOR = has("reactor.core.publisher.Mono");
     static final boolean COROUTINES = has("kotlinx.coroutines.reactor.MonoKt", "kotlin.reflect.full.KCallables");
+    static final boolean SHEDLOCK_PROVIDER = has("io.holdfast.shedlock.HoldfastLockProvider");
 
     private OptionalLibraries() {}
 

@@ -11,6 +11,7 @@ import java.lang.annotation.Target;
  * The method works until its thread is interrupted, which happens when the lead is lost or the application stops.
  *
  * <p>The method returns {@code void}. It takes no argument, or a {@link io.holdfast.LockHandle} that has the term's fencing token.
+ * {@link CurrentLock} gives that too. A {@link Locked} method of the same name that it calls re-enters the lock, and may be fenced.
  */
 @Documented
 @Target(ElementType.METHOD)

@@ -84,6 +84,17 @@ class EndpointTest {
     }
 
     @Test
+    void showsHowManyPermitsASemaphoreHas() throws Exception {
+        try (var app = start(App.REDIS, EXPOSED);
+                LockHandle permit =
+                        app.getBean(LockClient.class).semaphore("shown", 5).acquire(SOON)) {
+            assertThat(get(app, "?name=" + permit.name()).get("holder"))
+                    .asString()
+                    .contains("mode=permit", "holders=1", "permits=5");
+        }
+    }
+
+    @Test
     void lockedMethodRunsInTheScopeOfItsHold() {
         try (var app = start(App.REDIS)) {
             ObservationRegistry registry = app.getBean(ObservationRegistry.class);

@@ -64,7 +64,8 @@ public final class LockScope {
     public static LockHandle handleOf(@Nullable LockScope innermost) {
         if (innermost == null) {
             throw new IllegalStateException("This subscription or coroutine runs under no lock. "
-                    + "Call currentLock inside withLock, or inside a @Locked method that is called through its bean.");
+                    + "Call currentLock inside withLock, or inside a @Locked method that is called through its bean. "
+                    + "A blocking @Locked method has its lock in CurrentLock.");
         }
         return innermost.handle;
     }

@@ -16,6 +16,9 @@ public final class Checks {
     private static final int MAX_PERMITS = 10_000;
     private static final int MAX_PREFIX_BYTES = 256;
     private static final Duration SHORTEST = Duration.ofMillis(10);
+    /** A try may take only half of the minimum hold, which must leave room for a round trip. */
+    private static final Duration SHORTEST_MIN_HOLD = Duration.ofMillis(100);
+
     private static final Duration LONGEST_LEASE = Duration.ofDays(30);
     private static final Duration LONGEST_COMMAND = Duration.ofMinutes(10);
 
@@ -88,8 +91,10 @@ public final class Checks {
     }
 
     public static Duration minHold(Duration minHold) {
-        if (notNegative("minimum hold", minHold).compareTo(LONGEST_LEASE) > 0) {
-            throw new IllegalArgumentException("The minimum hold must be at most 30 days, but is " + minHold + ".");
+        if (!Objects.requireNonNull(minHold, "minimum hold").isZero()
+                && (minHold.compareTo(SHORTEST_MIN_HOLD) < 0 || minHold.compareTo(LONGEST_LEASE) > 0)) {
+            throw new IllegalArgumentException(
+                    "The minimum hold must be zero, or from 100 ms to 30 days, but is " + minHold + ".");
         }
         return minHold;
     }

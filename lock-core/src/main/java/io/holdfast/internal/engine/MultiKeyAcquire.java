@@ -38,6 +38,9 @@ final class MultiKeyAcquire implements PendingAcquire {
     /** With the time that the call has taken so far, how long a rival may need to release a key that it cannot use. */
     private static final long RIVAL_RELEASE = 100 * Nanos.MILLISECOND;
 
+    /** How long a call at first keeps earlier keys while it waits for one. That ends before their renewal is due. */
+    private static final long KEEP_EARLIER_KEYS = 700 * Nanos.MILLISECOND;
+
     private final KeyTable table;
     private final EngineContext context;
     private final KeyClaims claims;
@@ -64,9 +67,8 @@ final class MultiKeyAcquire implements PendingAcquire {
     /** Names get one try under their full lease, since very many could not be renewed as often as a brief one needs. */
     private volatile boolean fullLease;
 
-    /** How long the call keeps earlier keys while it waits for one. At first that ends before their renewal is due. */
     @GuardedBy("this")
-    private long keepEarlierKeysFor = 700 * Nanos.MILLISECOND;
+    private boolean hasReleasedEarlierKeys;
 
     MultiKeyAcquire(
             KeyTable table,
@@ -168,15 +170,17 @@ final class MultiKeyAcquire implements PendingAcquire {
     }
 
     /**
-     * Renewing the earlier keys of very many waiting calls would overload Redis, so a call keeps only its place in the queue. It may then
-     * find an earlier key taken when its turn comes. It keeps them twice as long each time, so that this cannot go on for ever. The alarm
-     * is as urgent as a renewal's, or in a crowd those would come first and make the crowd slower still.
+     * Renewing the earlier keys of very many waiting calls would overload Redis, so a call keeps only its place in the
+     * queue. It may then find an earlier key taken when its turn comes. From then on it keeps them longer by the time
+     * that it has waited so far, which is about what another turn takes. The alarm is as urgent as a renewal's, or in a
+     * crowd those would come first and make the crowd slower still.
      */
     private synchronized void releaseEarlierKeysLater(int key, List<KeyAcquire> waiters) {
         if (!heldBetween(0, key).isEmpty()) {
+            long now = context.now();
             Scheduler.Alarm alarm = context.scheduler()
                     .urgentlyAt(
-                            context.now() + keepEarlierKeysFor,
+                            now + KEEP_EARLIER_KEYS + (hasReleasedEarlierKeys ? now - arrivedAt : 0),
                             () -> Futures.always(CompositeGrant.release(takeEarlierKeys(key, waiters)), () -> {}));
             Futures.always(waiters.get(0).result(), alarm::cancel);
         }
@@ -184,7 +188,7 @@ final class MultiKeyAcquire implements PendingAcquire {
 
     @SuppressWarnings("ReferenceEquality") // It is this very step that must still be waiting.
     private synchronized List<KeyGrant> takeEarlierKeys(int key, List<KeyAcquire> waiters) {
-        keepEarlierKeysFor *= 2;
+        hasReleasedEarlierKeys = true;
         return asking == waiters ? take(0, key) : List.of();
     }
 

@@ -167,7 +167,7 @@ class PathAcquireTest {
         ticket("a/b").grant(301);
         ticket("a/b/c").busy();
 
-        rig.clock.advance(1300);
+        rig.clock.advance(1600);
         assertThat(unreleased()).containsExactly("a", "a/b", "a/b/c");
         rig.clock.advance(200);
         assertThat(unreleased()).containsExactly("a/b/c");

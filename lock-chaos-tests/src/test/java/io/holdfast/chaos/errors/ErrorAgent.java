@@ -24,7 +24,7 @@ public final class ErrorAgent implements ClassFileTransformer {
      * also need far less stack than the acquisition has had, and allocate nothing.
      */
     private static final Pattern CALLERS_OWN = Pattern.compile(
-            "(GrantHandle\\.close(Async)?:java/lang/Thread|NamedLock\\.(acquire|tryAcquire):java/util/Optional)\\..*");
+            "(GrantHandle\\.close(Async)?:java/lang/Thread|NamedLock\\.acquire(Interruptibly)?:java/util/Optional)\\..*");
 
     private static final AtomicReference<String> ARMED = new AtomicReference<>();
     private static final Set<String> SEEN = ConcurrentHashMap.newKeySet();

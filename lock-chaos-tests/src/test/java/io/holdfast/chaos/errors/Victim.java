@@ -142,7 +142,8 @@ final class Victim {
         if (!redlock) {
             uses.add(() -> handOver(bob.semaphore(name, 1), alice.semaphore(name, 1)));
         }
-        uses.add(() -> alice.lock(name, LONG.withMinHold(Duration.ofMillis(20))).withLock(WAIT, () -> "minimum hold"));
+        uses.add(
+                () -> alice.lock(name, LONG.withMinHold(Duration.ofMillis(100))).withLock(WAIT, () -> "minimum hold"));
         int failed = 0;
         for (Callable<Object> use : uses) {
             failed += caller.submit(() -> fails(use)).get(2 * WAIT.toSeconds(), TimeUnit.SECONDS) ? 1 : 0;

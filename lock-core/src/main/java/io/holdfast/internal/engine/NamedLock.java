@@ -65,11 +65,11 @@ final class NamedLock implements DistributedLock {
 
     @Override
     public LockHandle acquire(Duration maxWait) throws InterruptedException {
-        Outcome outcome = acquireInterruptibly(maxWait);
-        if (outcome instanceof Granted granted) {
-            return granted.handle();
+        Optional<LockHandle> handle = acquireInterruptibly(maxWait, true);
+        if (handle.isEmpty()) {
+            throw new LockTimeoutException(name(), maxWait);
         }
-        throw timeout(outcome, maxWait);
+        return handle.get();
     }
 
     @Override
@@ -79,7 +79,7 @@ final class NamedLock implements DistributedLock {
 
     @Override
     public Optional<LockHandle> tryAcquire(Duration maxWait) throws InterruptedException {
-        return handleOf(acquireInterruptibly(maxWait));
+        return acquireInterruptibly(maxWait, false);
     }
 
     @Override
@@ -113,34 +113,32 @@ final class NamedLock implements DistributedLock {
     }
 
     private Optional<LockHandle> acquireThroughInterrupts(Duration maxWait) {
-        return handleOf(acquireBlocking(maxWait, false));
+        return acquireBlocking(maxWait, false, false);
     }
 
-    private Outcome acquireInterruptibly(Duration maxWait) throws InterruptedException {
+    private Optional<LockHandle> acquireInterruptibly(Duration maxWait, boolean throwIfBusy)
+            throws InterruptedException {
         Checks.notNegative("wait", maxWait);
         if (Thread.interrupted()) {
             throw interrupted();
         }
-        Outcome outcome = acquireBlocking(maxWait, true);
-        if (!(outcome instanceof Granted) && Thread.interrupted()) {
+        Optional<LockHandle> handle = acquireBlocking(maxWait, true, throwIfBusy);
+        if (handle.isEmpty() && Thread.interrupted()) {
             throw interrupted();
         }
-        return outcome;
+        return handle;
     }
 
-    private static Optional<LockHandle> handleOf(Outcome outcome) {
-        return outcome instanceof Granted granted ? Optional.of(granted.handle()) : Optional.empty();
+    private LockTimeoutException timeout(TimedOut timedOut, Duration maxWait) {
+        return new LockTimeoutException(
+                name(), maxWait, timedOut.busy().name(), timedOut.busy().holder());
     }
 
-    private LockTimeoutException timeout(Outcome outcome, Duration maxWait) {
-        return outcome instanceof TimedOut timedOut
-                ? new LockTimeoutException(
-                        name(), maxWait, timedOut.busy().name(), timedOut.busy().holder())
-                : new LockTimeoutException(name(), maxWait);
-    }
-
-    /** Throws a failure. If a heeded interrupt has ended the call, the interrupt stays set. */
-    private Outcome acquireBlocking(Duration maxWait, boolean heedInterrupt) {
+    /**
+     * Empty also if a heeded interrupt has ended the call. The interrupt stays set. The result is made in here, where
+     * an Error still gives the lock back.
+     */
+    private Optional<LockHandle> acquireBlocking(Duration maxWait, boolean heedInterrupt, boolean throwIfBusy) {
         long deadline = context.now() + Nanos.of(maxWait);
         for (Duration left = maxWait; ; left = timeUntil(deadline)) {
             Requester requester = newRequester(
@@ -151,12 +149,18 @@ final class NamedLock implements DistributedLock {
                     deadline);
             try {
                 Outcome outcome = askAndWait(requester, left, heedInterrupt);
+                if (outcome instanceof Granted granted) {
+                    return Optional.of(granted.handle());
+                }
                 if (outcome instanceof Failed failed) {
                     throw forCaller(failed.failure());
                 }
-                if (outcome != Without.RESTARTED
-                        || (heedInterrupt && Thread.currentThread().isInterrupted())) {
-                    return outcome;
+                boolean interrupted = heedInterrupt && Thread.currentThread().isInterrupted();
+                if (outcome instanceof TimedOut timedOut && throwIfBusy && !interrupted) {
+                    throw timeout(timedOut, maxWait);
+                }
+                if (outcome != Without.RESTARTED || interrupted) {
+                    return Optional.empty();
                 }
                 refuseIfOverdue(deadline);
                 // A future's callback swallows a stack overflow, so a call that caused this restart would cause the
@@ -294,8 +298,8 @@ final class NamedLock implements DistributedLock {
                 }
             } else if (outcome instanceof Failed failed) {
                 future.completeExceptionally(failed.failure());
-            } else if (outcome instanceof TimedOut) {
-                future.completeExceptionally(timeout(outcome, maxWait));
+            } else if (outcome instanceof TimedOut timedOut) {
+                future.completeExceptionally(timeout(timedOut, maxWait));
             } else if (outcome == Without.RESTARTED && !future.isDone()) {
                 startAgain();
             }

@@ -94,8 +94,6 @@ class RunOnceTest {
         List<Start> all = starts(job);
         Map<Long, List<Start>> ticks = all.stream().collect(groupingBy(Start::tick));
         ticks.values().removeIf(starts -> starts.stream().anyMatch(start -> isExcused(start, all)));
-        // The calls that warm an instance up may have a minimum hold too.
-        instances.forEach(instance -> instance.starts().stream().limit(1).forEach(first -> ticks.remove(first.tick())));
         return ticks;
     }
 

@@ -40,8 +40,9 @@ class ScheduledApplication {
                 .web(WebApplicationType.NONE)
                 .run(arguments)
                 .getBean(Jobs.class);
-        // A first call loads classes for longer than a tick may be late.
-        for (Runnable job : List.<Runnable>of(jobs::locked, jobs::shedLock)) {
+        // A first call loads classes for longer than a tick may be late. Its names are no job's, or it could take a
+        // tick's turn.
+        for (Runnable job : List.<Runnable>of(jobs::warmUpLocked, jobs::warmUpShedLock)) {
             call(job);
         }
         warm = true;
@@ -115,6 +116,12 @@ class ScheduledApplication {
     }
 
     static class Jobs {
+        @Locked(name = "warm-up-locked", minHold = MIN_HOLD_MILLIS + "ms", skipIfBusy = true)
+        public void warmUpLocked() {}
+
+        @SchedulerLock(name = "warm-up-shedlock", lockAtLeastFor = MIN_HOLD_MILLIS + "ms")
+        public void warmUpShedLock() {}
+
         @Scheduled(cron = EVERY_SECOND)
         @Locked(name = "locked", minHold = MIN_HOLD_MILLIS + "ms", skipIfBusy = true)
         public void locked() {

@@ -18,7 +18,8 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** A web application on JPA, with all of Boot's defaults, open-in-view among them. */
 @Configuration(proxyBeanMethods = false)
-@EnableAutoConfiguration
+// Other tests have put R2DBC on the class path, and Boot would then make no DataSource.
+@EnableAutoConfiguration(excludeName = "org.springframework.boot.autoconfigure.r2dbc.R2dbcAutoConfiguration")
 @Import({Shop.Stock.class, Shop.Orders.class})
 public class Shop {
 

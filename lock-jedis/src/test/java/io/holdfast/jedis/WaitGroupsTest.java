@@ -27,6 +27,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The rules of waiting, request by request. No engine runs here, so a waiter that a test leaves alone is as good as dead. */
 @Execution(ExecutionMode.CONCURRENT)
@@ -94,6 +96,24 @@ class WaitGroupsTest {
                 .as("it has been offered the lock")
                 .isOne();
         second.take();
+    }
+
+    /** A queue expires without a message if its client pauses for three seconds, and Redis may evict one. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRequestThatFindsItsGroupGoneHasEveryMemberAskAgain(boolean lockIsFree) {
+        Caller oldest = queued(fair("job"));
+        Caller second = queued(fair("job"));
+        Caller third = queued(fair("job"));
+        server.call("EVAL", "return redis.call('DEL', unpack(redis.call('KEYS', '*}[qw]:job')))", "0");
+        if (lockIsFree) {
+            holder.release();
+        }
+
+        oldest.ask();
+
+        await().atMost(Duration.ofSeconds(10))
+                .until(() -> second.delays.contains(Duration.ZERO) && third.delays.contains(Duration.ZERO));
     }
 
     @Test

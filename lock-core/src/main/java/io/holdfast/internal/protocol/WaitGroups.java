@@ -8,6 +8,7 @@ import io.holdfast.spi.Precedence;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -39,6 +40,9 @@ final class WaitGroups {
     /** How long a group still vouches for the lock's holder once it should have asked again. */
     private static final long HOLDER_KNOWN_FOR = TimeUnit.SECONDS.toNanos(1);
 
+    /** In a message to a group, this stands where one to an owner has the request's number. */
+    private static final int GROUP_GONE = 1;
+
     private final WakeUpChannel channel;
     private final ClientId clientId;
     private final Scheduler timer;
@@ -67,9 +71,11 @@ final class WaitGroups {
     record Renewal(@Nullable Group group, long period) {
         /** The script's argument. */
         byte[] encode() {
-            return group == null
-                    ? Bytes.NONE
-                    : Bytes.of(group.id + " " + (TimeUnit.NANOSECONDS.toMillis(period) + MARGIN_MILLIS));
+            if (group == null) {
+                return Bytes.NONE;
+            }
+            long millis = TimeUnit.NANOSECONDS.toMillis(period) + MARGIN_MILLIS;
+            return Bytes.of(group.id + " " + millis + (group.stored ? " known" : ""));
         }
     }
 
@@ -136,6 +142,9 @@ final class WaitGroups {
         Member oldest;
         boolean newPoll;
         synchronized (this) {
+            if (group.equals(renewal.group())) {
+                group.stored = true;
+            }
             oldest = group.oldest();
             newPoll = member.equals(oldest) || due - group.pollDue < 0 || group.pollDue - now < 0;
             if (newPoll) {
@@ -210,6 +219,10 @@ final class WaitGroups {
         private final Set<Member> members = new LinkedHashSet<>(2);
         private long pollDue = System.nanoTime();
         private long restsFrom = pollDue - 1;
+
+        /** Redis has had the group, as far as the client knows. It is read without the monitor. */
+        private volatile boolean stored;
+
         private @Nullable LockHolder holder;
         private long holderSeenAt;
         private long turnTakenAt = pollDue;
@@ -257,9 +270,13 @@ final class WaitGroups {
             }
         }
 
-        /** The roll call. */
+        /** The roll call, or with {@link #GROUP_GONE} the news that the members have lost their places. */
         @Override
         public void woken(int requestNumber) {
+            if (requestNumber == GROUP_GONE) {
+                takeStoredMembers().forEach(member -> member.listener().mayHaveChanged());
+                return;
+            }
             Member oldest;
             synchronized (WaitGroups.this) {
                 pollDue = System.nanoTime();
@@ -268,6 +285,15 @@ final class WaitGroups {
             }
             if (oldest != null) {
                 oldest.listener().mayHaveChanged();
+            }
+        }
+
+        /** Each request that was under way brings the same news, and only the first is acted on. */
+        private List<Member> takeStoredMembers() {
+            synchronized (WaitGroups.this) {
+                List<Member> placed = stored ? List.copyOf(members) : List.of();
+                stored = false;
+                return placed;
             }
         }
 

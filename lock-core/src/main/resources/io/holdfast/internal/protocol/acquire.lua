@@ -8,7 +8,7 @@
 --    5  the process, as 'pid@host'
 --    6  the intent: 'try' (the lock or nothing), 'queue' (the lock or a place) or 'stand-by' (only a place)
 --    7  the request's number, which a message to the owner echoes
---    8  '<group> <ms>', which keeps the places of the owner's whole group for that long
+--    8  '<group> <ms>', which keeps the places of the owner's whole group for that long. ' known' follows if it has had some
 --    9  '<mode> <precedence> <service>', which only a request that ends before it may leave out, for 'x usual hand-over'
 --   10  a field that another library has written for this request, and that is removed
 --   11  an owner to release first. The answer then starts with 'held ' or 'gone '

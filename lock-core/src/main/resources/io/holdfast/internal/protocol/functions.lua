@@ -436,6 +436,9 @@ local function queueOf(holders, lock, counter, ranks, entries)
     local request = {owner = owner, lease = lease, spare = spare, process = process, intent = intent, number = number,
       mode = mode, precedence = precedence, service = service, groupLease = groupLease}
     if externalField and externalField ~= '' then redis.call('HDEL', lock, externalField) end
+    -- A queue expires without a message. The client then hears here that its other members have lost their places.
+    local known = string.match(groupLease or '', '^(%S+) %d+ known$')
+    if known and not redis.call('ZSCORE', ranks, '+' .. known) then tell('wake', known, '1') end
 
     local held, token = holders.find(owner), nil
     if held then

@@ -26,6 +26,7 @@
     <module>holdfast-bom</module>
     <module>lock-cli</module>
     <module>lock-candidates</module>
+    <module>lock-catalog</module>
     <module>lock-chaos-tests</module>
     <module>lock-bench</module>
     <module>lock-manual-tests</module>
@@ -115,6 +116,11 @@
       <dependency>
         <groupId>io.holdfast</groupId>
         <artifactId>lock-candidates</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.holdfast</groupId>
+        <artifactId>lock-catalog</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -10,84 +10,49 @@
   </parent>
 
   <artifactId>lock-candidates</artifactId>
-  <description>Every lock under comparison, behind one small interface.</description>
+  <description>What a lock implements to be measured and put through faults. It has no dependencies.</description>
 
   <properties>
     <module.name>io.holdfast.candidates</module.name>
-    <spring-integration.version>7.2.0</spring-integration.version>
-    <curator.version>5.9.0</curator.version>
-    <zookeeper.version>3.9.6</zookeeper.version>
   </properties>
 
   <dependencies>
+    <!-- Only compilers read the annotations, so users do not get this. -->
+    <dependency>
+      <groupId>org.jspecify</groupId>
+      <artifactId>jspecify</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <!-- The test sources that all modules share need it. -->
     <dependency>
       <groupId>io.holdfast</groupId>
-      <artifactId>lock-jedis</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.holdfast</groupId>
-      <artifactId>lock-lettuce</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.holdfast</groupId>
-      <artifactId>lock-redisson-adapter</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.holdfast</groupId>
-      <artifactId>lock-testkit</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.springframework.integration</groupId>
-      <artifactId>spring-integration-redis</artifactId>
-      <version>${spring-integration.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.curator</groupId>
-      <artifactId>curator-recipes</artifactId>
-      <version>${curator.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.zookeeper</groupId>
-      <artifactId>zookeeper</artifactId>
-      <version>${zookeeper.version}</version>
-      <exclusions>
-        <!-- The program that uses the candidates chooses the logger. -->
-        <exclusion>
-          <groupId>ch.qos.logback</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-        <!-- Native libraries for TLS and epoll, which Lettuce would pick up in some class paths and not in others. -->
-        <exclusion>
-          <groupId>io.netty</groupId>
-          <artifactId>netty-tcnative-boringssl-static</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>io.netty</groupId>
-          <artifactId>netty-transport-native-epoll</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <!-- A ZooKeeper server needs these two, and leaves them to its user. -->
-    <dependency>
-      <groupId>io.dropwizard.metrics</groupId>
-      <artifactId>metrics-core</artifactId>
-      <version>4.2.40</version>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.xerial.snappy</groupId>
-      <artifactId>snappy-java</artifactId>
-      <version>1.1.10.12</version>
-      <scope>runtime</scope>
+      <artifactId>lock-core</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 
   <build>
-    <resources>
-      <resource>
-        <directory>src/main/resources</directory>
-        <filtering>true</filtering>
-      </resource>
-    </resources>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <!-- The API names one enum of the testkit. Compiling it in spares users the testkit and its libraries. -->
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.build.sourceDirectory}</root>
+                <root>${project.basedir}/../lock-testkit/src/main/java</root>
+              </compileSourceRoots>
+              <includes>
+                <include>io/holdfast/candidates/**/*.java</include>
+                <include>io/holdfast/testkit/Layout.java</include>
+                <include>io/holdfast/testkit/package-info.java</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 </project>

@@ -23,6 +23,10 @@
     </dependency>
     <dependency>
       <groupId>io.holdfast</groupId>
+      <artifactId>lock-catalog</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.holdfast</groupId>
       <artifactId>lock-testkit</artifactId>
     </dependency>
     <dependency>

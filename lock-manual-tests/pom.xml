@@ -25,7 +25,7 @@
   <dependencies>
     <dependency>
       <groupId>io.holdfast</groupId>
-      <artifactId>lock-candidates</artifactId>
+      <artifactId>lock-catalog</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -1,13 +1,10 @@
 package io.holdfast.candidates;
 
-import io.holdfast.Topology;
-import io.holdfast.spi.RedisEndpoint;
 import io.holdfast.testkit.Layout;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +38,8 @@ public record Settings(
         @Nullable Long recoveryGraceMillis,
         boolean manyWaits) {
 
-    static final String USUAL_PREFIX = "lock:";
+    /** The {@link #keyPrefix} on every server that the rig starts. */
+    public static final String USUAL_PREFIX = "lock:";
 
     /** What a Redis server asks of its clients. {@link #toString()} leaves the password out. */
     public record Login(@Nullable String user, @Nullable String password, int database, boolean tls) {
@@ -69,33 +67,6 @@ public record Settings(
         if (addresses.isEmpty()) {
             throw new IllegalArgumentException("A candidate needs the address of at least one server.");
         }
-    }
-
-    /** Defaults on the Redis servers of a deployment, or of a route to it. Its options are not taken over. */
-    public static Settings of(Topology topology) {
-        Layout layout = switch (topology.kind()) {
-            case SINGLE -> Layout.SINGLE;
-            case SENTINEL -> Layout.MASTER_REPLICA;
-            case REDLOCK -> Layout.FIVE_MASTER;
-            case CLUSTER -> Layout.CLUSTER;
-        };
-        List<String> addresses =
-                topology.endpoints().stream().map(RedisEndpoint::address).toList();
-        RedisEndpoint first = topology.endpoints().get(0);
-        Login login = new Login(first.user(), first.password(), first.database(), first.tls());
-        return new Settings(
-                layout,
-                addresses,
-                topology.masterName().orElse(null),
-                login,
-                USUAL_PREFIX,
-                null,
-                false,
-                null,
-                null,
-                null,
-                null,
-                false);
     }
 
     /** Defaults on these ZooKeeper servers, or proxies to them. Several servers count as master-replica. */
@@ -238,29 +209,6 @@ public record Settings(
     /** Each address as {@code redis://[user:password@]host:port[/database]}, or {@code rediss://} for TLS. */
     public List<String> uris() {
         return addresses.stream().map(login::uriOf).toList();
-    }
-
-    /** The Redis servers as a Holdfast topology, with the options that were asked for. */
-    public Topology topology() {
-        String[] uris = uris().toArray(String[]::new);
-        Topology topology = switch (layout) {
-            case SINGLE -> Topology.single(uris[0]);
-            case MASTER_REPLICA -> Topology.sentinel(Objects.requireNonNull(masterName, "masterName"), uris);
-            case FIVE_MASTER -> Topology.redlock(uris);
-            case CLUSTER -> Topology.cluster(uris);
-        };
-        if (replicaAcks != null) {
-            topology = topology.withReplicaAcks(replicaAcks);
-        }
-        if (maxLeaseMillis != null) {
-            topology = topology.withMaxLease(Duration.ofMillis(maxLeaseMillis));
-        }
-        if (recoveryGraceMillis != null) {
-            topology = topology.withRecoveryGrace(Duration.ofMillis(recoveryGraceMillis));
-        }
-        return commandTimeoutMillis == null
-                ? topology
-                : topology.withCommandTimeout(Duration.ofMillis(commandTimeoutMillis));
     }
 
     /** The timeout that was asked for, or else the candidate's default. */

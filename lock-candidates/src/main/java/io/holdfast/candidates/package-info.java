@@ -1,6 +1,6 @@
 /**
- * Every lock under comparison, behind one interface. To add a lock, start at {@link io.holdfast.candidates.Candidate};
- * the built-in ones are in {@link io.holdfast.candidates.Candidates}.
+ * What a lock implements to be measured and put through faults. Start at {@link io.holdfast.candidates.Candidate}. This
+ * package and the JDK are all that an added lock shares with the rig.
  */
 @NullMarked
 package io.holdfast.candidates;

@@ -1,7 +1,7 @@
 package io.holdfast.chaos;
 
-import io.holdfast.candidates.AddedJar;
-import io.holdfast.candidates.CandidateSource;
+import io.holdfast.catalog.AddedJar;
+import io.holdfast.catalog.CandidateSource;
 import io.holdfast.chaos.actor.CandidateFailure;
 import io.holdfast.chaos.history.Event;
 import io.holdfast.chaos.history.History;

@@ -1,7 +1,7 @@
 package io.holdfast.chaos;
 
 import io.holdfast.candidates.Candidate;
-import io.holdfast.candidates.Candidates;
+import io.holdfast.catalog.Candidates;
 import io.holdfast.chaos.scenario.Scenario;
 import io.holdfast.chaos.scenario.Scenarios;
 import io.holdfast.testkit.Layout;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.holdfast.candidates.AddedJar;
 import io.holdfast.candidates.Candidate;
 import io.holdfast.candidates.CandidateClient;
 import io.holdfast.candidates.Settings;
+import io.holdfast.catalog.AddedJar;
 import io.holdfast.chaos.check.ChaosVerdict;
 import io.holdfast.chaos.scenario.Scenarios;
 import java.io.IOException;

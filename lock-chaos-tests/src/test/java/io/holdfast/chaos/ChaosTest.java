@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.holdfast.candidates.Candidate;
-import io.holdfast.candidates.Candidates;
+import io.holdfast.catalog.Candidates;
 import io.holdfast.chaos.actor.CandidateFailure;
 import io.holdfast.chaos.check.Anomaly;
 import io.holdfast.chaos.check.ChaosVerdict;

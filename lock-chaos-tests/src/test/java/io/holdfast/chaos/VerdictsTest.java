@@ -8,7 +8,7 @@ import static io.holdfast.chaos.check.Anomaly.SELF_DEADLOCK;
 import static io.holdfast.chaos.check.Anomaly.STUCK;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.holdfast.candidates.Candidates;
+import io.holdfast.catalog.Candidates;
 import io.holdfast.chaos.check.Anomaly;
 import io.holdfast.chaos.check.ChaosVerdict;
 import io.holdfast.chaos.check.Finding;

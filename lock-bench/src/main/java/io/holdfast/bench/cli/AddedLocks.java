@@ -1,9 +1,9 @@
 package io.holdfast.bench.cli;
 
 import io.holdfast.bench.results.Run;
-import io.holdfast.candidates.AddedJar;
 import io.holdfast.candidates.Candidate;
-import io.holdfast.candidates.Candidates;
+import io.holdfast.catalog.AddedJar;
+import io.holdfast.catalog.Candidates;
 import io.holdfast.cli.support.BadInput;
 import io.holdfast.cli.support.Escapes;
 import io.holdfast.internal.util.Text;

@@ -9,7 +9,7 @@ import io.holdfast.bench.report.BenchTables;
 import io.holdfast.bench.results.Environment;
 import io.holdfast.bench.results.ResultsFolder;
 import io.holdfast.candidates.Candidate;
-import io.holdfast.candidates.Candidates;
+import io.holdfast.catalog.Candidates;
 import io.holdfast.cli.support.BadInput;
 import io.holdfast.testkit.Layout;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package io.holdfast.bench.cli;
 
 import io.holdfast.bench.results.ResultsFolder;
 import io.holdfast.candidates.Candidate;
-import io.holdfast.candidates.Candidates;
+import io.holdfast.catalog.Candidates;
 import io.holdfast.chaos.ChaosPlan;
 import io.holdfast.chaos.ChaosTrial;
 import io.holdfast.chaos.scenario.Scenario;

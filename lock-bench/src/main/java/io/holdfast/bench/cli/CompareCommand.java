@@ -1,7 +1,7 @@
 package io.holdfast.bench.cli;
 
 import io.holdfast.bench.results.ResultsFolder;
-import io.holdfast.candidates.Candidates;
+import io.holdfast.catalog.Candidates;
 import io.holdfast.chaos.ChaosPlan;
 import io.holdfast.chaos.scenario.Scenarios;
 import java.io.IOException;

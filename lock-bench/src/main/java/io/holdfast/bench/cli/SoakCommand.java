@@ -7,7 +7,7 @@ import io.holdfast.bench.results.Results;
 import io.holdfast.bench.results.ResultsFolder;
 import io.holdfast.bench.results.SoakResults;
 import io.holdfast.candidates.Candidate;
-import io.holdfast.candidates.Candidates;
+import io.holdfast.catalog.Candidates;
 import io.holdfast.chaos.soak.Soak;
 import io.holdfast.chaos.soak.SoakPlan;
 import io.holdfast.chaos.soak.SoakSummary;

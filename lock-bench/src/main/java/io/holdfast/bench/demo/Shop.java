@@ -6,8 +6,8 @@ import io.holdfast.LockLostException;
 import io.holdfast.LockOptions;
 import io.holdfast.LockTimeoutException;
 import io.holdfast.Topology;
-import io.holdfast.candidates.Candidates;
-import io.holdfast.candidates.Settings;
+import io.holdfast.catalog.Candidates;
+import io.holdfast.catalog.RedisSettings;
 import io.holdfast.jedis.JedisBackend;
 import io.holdfast.shop.Order;
 import io.holdfast.shop.OrderService;
@@ -34,7 +34,9 @@ interface Shop extends AutoCloseable {
             case NONE -> new UnfencedShop(null, store, pricing);
             case V2 ->
                 new UnfencedShop(
-                        Candidates.byId("v2").connect(Settings.of(redis).withLease(FlashSale.LEASE)), store, pricing);
+                        Candidates.byId("v2").connect(RedisSettings.of(redis).withLease(FlashSale.LEASE)),
+                        store,
+                        pricing);
             case PER_PRODUCT -> Fenced.open(redis, store, pricing, Scope.PRODUCT);
             case HIERARCHY -> Fenced.open(redis, store, pricing, Scope.WAREHOUSE);
         };

@@ -4,7 +4,8 @@ import io.holdfast.Topology;
 import io.holdfast.candidates.Candidate;
 import io.holdfast.candidates.CandidateClient;
 import io.holdfast.candidates.Settings;
-import io.holdfast.candidates.ZooKeeperEnsemble;
+import io.holdfast.catalog.RedisSettings;
+import io.holdfast.catalog.ZooKeeperEnsemble;
 import io.holdfast.testkit.Deployment;
 import io.holdfast.testkit.FaultProxy;
 import io.holdfast.testkit.Layout;
@@ -36,7 +37,7 @@ final class BenchServers implements AutoCloseable {
         this.candidate = cell.candidate();
         this.place = place;
         if (place != null) {
-            settings = Settings.of(place.redis().topology()).withKeyPrefix(OwnRedis.prefix(place.mark()) + ":");
+            settings = RedisSettings.of(place.redis().topology()).withKeyPrefix(OwnRedis.prefix(place.mark()) + ":");
         } else if (candidate.store() == Candidate.Store.REDIS) {
             settings = startRedis(cell.layout(), cell.rtt());
         } else {
@@ -80,7 +81,7 @@ final class BenchServers implements AutoCloseable {
         Deployment deployment = Deployment.start(layout);
         closers.push(deployment::close);
         redis.addAll(deployment.servers());
-        return Settings.of(rtt.isZero() ? deployment.topology() : delayed(deployment.route(), rtt));
+        return RedisSettings.of(rtt.isZero() ? deployment.topology() : delayed(deployment.route(), rtt));
     }
 
     private Settings startZooKeeper(Layout layout, Duration rtt) {

@@ -2,7 +2,7 @@ package io.holdfast.bench.measure;
 
 import io.holdfast.bench.results.Figures;
 import io.holdfast.bench.results.Setting;
-import io.holdfast.candidates.CandidateSource;
+import io.holdfast.catalog.CandidateSource;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.UnaryOperator;

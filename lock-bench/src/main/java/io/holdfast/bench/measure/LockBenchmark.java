@@ -1,7 +1,7 @@
 package io.holdfast.bench.measure;
 
 import io.holdfast.bench.results.Variation;
-import io.holdfast.candidates.Candidates;
+import io.holdfast.catalog.Candidates;
 import io.holdfast.testkit.Layout;
 import java.io.IOException;
 import java.time.Duration;

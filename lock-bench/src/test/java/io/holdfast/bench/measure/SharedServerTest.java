@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.holdfast.bench.results.Setting;
 import io.holdfast.candidates.Candidate;
-import io.holdfast.candidates.Candidates;
+import io.holdfast.catalog.Candidates;
 import io.holdfast.testkit.RedisServer;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -7,7 +7,7 @@ import io.holdfast.bench.results.BenchRow;
 import io.holdfast.bench.results.ChaosRow;
 import io.holdfast.bench.results.Setting;
 import io.holdfast.candidates.Candidate;
-import io.holdfast.candidates.Candidates;
+import io.holdfast.catalog.Candidates;
 import io.holdfast.chaos.scenario.Scenario;
 import io.holdfast.chaos.scenario.Scenarios;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package io.holdfast.chaos.actor;
 
 import io.holdfast.candidates.Candidate;
-import io.holdfast.candidates.CandidateSource;
+import io.holdfast.catalog.CandidateSource;
 import io.holdfast.chaos.actor.ChildProtocol.ChildMessage;
 import io.holdfast.chaos.actor.ChildProtocol.StepRequest;
 import io.holdfast.chaos.history.Event;

@@ -2,6 +2,7 @@ package io.holdfast.chaos.scenario;
 
 import io.holdfast.Topology;
 import io.holdfast.candidates.Settings;
+import io.holdfast.catalog.RedisSettings;
 import io.holdfast.testkit.Deployment;
 import io.holdfast.testkit.RedisServer;
 import java.util.List;
@@ -15,12 +16,12 @@ record RedisServers(Deployment deployment, String key) implements CellServers {
 
     @Override
     public Settings settings() {
-        return Settings.of(deployment.topology());
+        return RedisSettings.of(deployment.topology());
     }
 
     @Override
     public Settings settingsVia(int proxyPort) {
-        return Settings.of(Topology.single("127.0.0.1:" + proxyPort));
+        return RedisSettings.of(Topology.single("127.0.0.1:" + proxyPort));
     }
 
     @Override

@@ -2,7 +2,8 @@ package io.holdfast.chaos.scenario;
 
 import io.holdfast.candidates.Candidate;
 import io.holdfast.candidates.Settings;
-import io.holdfast.candidates.ZooKeeperEnsemble;
+import io.holdfast.catalog.RedisSettings;
+import io.holdfast.catalog.ZooKeeperEnsemble;
 import io.holdfast.chaos.actor.Actor;
 import io.holdfast.chaos.actor.ActorSpec;
 import io.holdfast.chaos.actor.ChildActors;
@@ -90,7 +91,7 @@ final class ScenarioFixture implements AutoCloseable {
     }
 
     Settings via(Route route, Duration lease) {
-        return Settings.of(route.topology()).withLease(lease);
+        return RedisSettings.of(route.topology()).withLease(lease);
     }
 
     /** A client that has had the lock once, so that its connections, scripts and classes are ready for the fault. */

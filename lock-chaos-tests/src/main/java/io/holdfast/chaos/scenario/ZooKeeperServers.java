@@ -1,8 +1,8 @@
 package io.holdfast.chaos.scenario;
 
 import io.holdfast.candidates.Settings;
-import io.holdfast.candidates.ZooKeeperEnsemble;
-import io.holdfast.candidates.ZooKeeperEnsemble.Server;
+import io.holdfast.catalog.ZooKeeperEnsemble;
+import io.holdfast.catalog.ZooKeeperEnsemble.Server;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,6 +1,7 @@
 package io.holdfast.chaos.soak;
 
 import io.holdfast.candidates.Settings;
+import io.holdfast.catalog.RedisSettings;
 import io.holdfast.chaos.history.Event;
 import io.holdfast.chaos.history.HistoryWriter;
 import io.holdfast.chaos.soak.WorkerMain.Order;
@@ -106,7 +107,7 @@ final class Round {
 
     private void begin(int index, Route route, RedisServer resource) throws IOException {
         WorkerProcess worker = workers.get(index);
-        Settings settings = Settings.of(route.topology()).withCommandTimeout(WorkerConfig.COMMAND_TIMEOUT);
+        Settings settings = RedisSettings.of(route.topology()).withCommandTimeout(WorkerConfig.COMMAND_TIMEOUT);
         Settings complete =
                 plan.layout() == Layout.FIVE_MASTER ? settings.withMaxLease(WorkerConfig.MAX_LEASE) : settings;
         worker.begin(processNumber -> {

@@ -3,6 +3,7 @@ package io.holdfast.chaos.soak;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.holdfast.Topology;
 import io.holdfast.candidates.Settings;
+import io.holdfast.catalog.RedisSettings;
 import io.holdfast.testkit.Layout;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -44,7 +45,7 @@ record WorkerConfig(
     }
 
     Topology topology() {
-        return settings.topology().withRecoveryGrace(Duration.ofMillis(recoveryGraceMillis));
+        return RedisSettings.topologyOf(settings).withRecoveryGrace(Duration.ofMillis(recoveryGraceMillis));
     }
 
     /** A lease that is still valid when a master that lost it grants again, so that only a reclaim protects its holder. */

@@ -1,5 +1,0 @@
-/** Hand-rolled Redis locks as teams write them, each with a flaw. They are UNSAFE, and here only to be caught. */
-@NullMarked
-package io.holdfast.candidates.lessons;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,139 @@
+package io.holdfast.catalog.lessons;
+
+import io.holdfast.Topology;
+import io.holdfast.candidates.CandidateClient;
+import io.holdfast.candidates.CandidateLock;
+import io.holdfast.candidates.Hold;
+import io.holdfast.candidates.Settings;
+import io.holdfast.candidates.UnavailableException;
+import io.holdfast.catalog.RedisSettings;
+import io.holdfast.spi.RedisEndpoint;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import redis.clients.jedis.ConnectionPoolConfig;
+import redis.clients.jedis.DefaultJedisClientConfig;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.JedisClientConfig;
+import redis.clients.jedis.RedisClient;
+import redis.clients.jedis.RedisClusterClient;
+import redis.clients.jedis.RedisSentinelClient;
+import redis.clients.jedis.SslOptions;
+import redis.clients.jedis.UnifiedJedis;
+import redis.clients.jedis.exceptions.JedisException;
+
+/** What the lessons share: a Jedis pool, and waiting by sleeping and trying again. */
+final class LessonClient implements CandidateClient {
+    static final String PREFIX = "lock:";
+
+    private static final Duration DEFAULT_LEASE = Duration.ofSeconds(30);
+    private static final Duration NO_LIMIT = Duration.ofDays(30);
+    private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final int CONNECTIONS = 64;
+
+    private final Lesson lesson;
+    private final String prefix;
+    private final Duration lease;
+    private final UnifiedJedis redis;
+
+    LessonClient(Lesson lesson, Settings settings) {
+        this.lesson = lesson;
+        this.prefix = settings.keyPrefix();
+        this.lease = settings.leaseOr(DEFAULT_LEASE);
+        this.redis = onRedis(() -> open(RedisSettings.topologyOf(settings)));
+    }
+
+    @Override
+    public CandidateLock lock(String name) {
+        String key = prefix + name;
+        return new CandidateLock() {
+            @Override
+            public Hold acquire() throws InterruptedException {
+                return poll(key, NO_LIMIT).orElseThrow();
+            }
+
+            @Override
+            public Optional<Hold> tryAcquire(Duration wait) throws InterruptedException {
+                return poll(key, wait);
+            }
+        };
+    }
+
+    @Override
+    public void close() {
+        redis.close();
+    }
+
+    private Optional<Hold> poll(String key, Duration wait) throws InterruptedException {
+        long end = System.nanoTime() + wait.toNanos();
+        while (true) {
+            Optional<Hold> held = onRedis(() -> lesson.tryLock(redis, key, lease));
+            long left = end - System.nanoTime();
+            if (held.isPresent() || left <= 0) {
+                return held.map(Held::new);
+            }
+            TimeUnit.NANOSECONDS.sleep(Math.min(left, POLL_NANOS));
+        }
+    }
+
+    private record Held(Hold lesson) implements Hold {
+        @Override
+        public OptionalLong token() {
+            return lesson.token();
+        }
+
+        @Override
+        public Release release() {
+            return onRedis(lesson::release);
+        }
+    }
+
+    private static <T> T onRedis(Supplier<T> commands) {
+        try {
+            return commands.get();
+        } catch (JedisException failure) {
+            throw new UnavailableException(failure);
+        }
+    }
+
+    private static UnifiedJedis open(Topology topology) {
+        List<HostAndPort> servers = topology.endpoints().stream()
+                .map(server -> new HostAndPort(server.host(), server.port()))
+                .toList();
+        RedisEndpoint login = topology.endpoints().get(0);
+        JedisClientConfig config = DefaultJedisClientConfig.builder()
+                .user(login.user())
+                .password(login.password())
+                .database(login.database())
+                .sslOptions(login.tls() ? SslOptions.builder().build() : null)
+                .timeoutMillis((int) topology.options().commandTimeout().toMillis())
+                .build();
+        ConnectionPoolConfig pool = new ConnectionPoolConfig();
+        pool.setMaxTotal(CONNECTIONS);
+        pool.setMaxIdle(CONNECTIONS);
+        if (topology.kind() == Topology.Kind.SENTINEL) {
+            return RedisSentinelClient.builder()
+                    .masterName(topology.masterName().orElseThrow())
+                    .sentinels(Set.copyOf(servers))
+                    .clientConfig(config)
+                    .poolConfig(pool)
+                    .build();
+        }
+        if (topology.kind() == Topology.Kind.CLUSTER) {
+            return RedisClusterClient.builder()
+                    .nodes(Set.copyOf(servers))
+                    .clientConfig(config)
+                    .poolConfig(pool)
+                    .build();
+        }
+        return RedisClient.builder()
+                .hostAndPort(servers.get(0))
+                .clientConfig(config)
+                .poolConfig(pool)
+                .build();
+    }
+}

@@ -62,7 +62,8 @@ final class ForkSummary {
                 ForkMetrics.counts(notes),
                 cost,
                 ForkMetrics.arrivals(notes),
-                timings);
+                timings,
+                null);
     }
 
     /** The iterations of one JVM are not independent, so their interval alone can be narrower than the forks' spread. */

@@ -32,6 +32,8 @@ public enum Axis {
                 from.workMicros(),
                 this == HELD ? value : from.held(),
                 this == AWAITED ? value : from.awaited(),
-                from.frozen()));
+                from.frozen(),
+                from.orders(),
+                from.timeoutMicros()));
     }
 }

@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One cell of the benchmarks, with either figures or the reason why there are none.
  *
- * @param ratioToRedisson null unless this run measured both this cell and plain Redisson in the same setting
+ * @param ratioToRedisson null unless this run measured both this cell and plain Redisson in the same setting,
+ *     which has no set rate
  * @param ratioToOneLock null unless this is a hierarchy, and this run measured its work under one lock too
  * @param lack why the candidate has no lock of the workload's kind, which is not a failure
  * @param overload what gave way in a cell that asks for more than one machine may have, which is a result too;
@@ -50,8 +51,8 @@ public record BenchRow(
     private BenchRow comparedWith(List<BenchRow> rows) {
         Double toOneLock =
                 setting.workload().equals(HIERARCHY) ? ratioTo(candidate, setting.withWorkload(ONE_LOCK), rows) : null;
-        return new BenchRow(
-                candidate, setting, figures, ratioTo(BASELINE, setting, rows), toOneLock, failure, lack, overload);
+        Double toBaseline = setting.hasSetRate() ? null : ratioTo(BASELINE, setting, rows);
+        return new BenchRow(candidate, setting, figures, toBaseline, toOneLock, failure, lack, overload);
     }
 
     private @Nullable Double ratioTo(String otherCandidate, Setting otherSetting, List<BenchRow> rows) {

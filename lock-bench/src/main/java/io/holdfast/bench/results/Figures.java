@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param compilerShare the time spent compiling during the measurement, over its length
  * @param counts null unless the workload counts the whole product
  * @param arrivals null unless fixed arrival rates were asked for
- * @param forks in the order of the rounds, so that those of two cells pair up
+ * @param forks in the order of the rounds, so that those of two cells with as many forks pair up
+ * @param service null unless the workload is {@code orders} or {@code fresh-names}
  */
 public record Figures(
         double operationsPerSecond,
@@ -27,7 +28,8 @@ public record Figures(
         @Nullable Counts counts,
         @Nullable Cost cost,
         @Nullable List<Arrivals> arrivals,
-        @Nullable List<Fork> forks) {
+        @Nullable List<Fork> forks,
+        @Nullable Service service) {
 
     public @Nullable Double redisCpuMicros() {
         return cost == null ? null : cost.redisCpuMicros;
@@ -78,6 +80,28 @@ public record Figures(
      * @param acquireMicros from the intended start; for the unserved, until the end
      */
     public record Arrivals(int perSecond, long unserved, Latency acquireMicros) {}
+
+    /**
+     * How well the callers of a workload with a timeout were served.
+     *
+     * @param timeouts how many of the {@link Latency#samples} did not have the lock within the timeout; they are in the
+     *     percentiles, with their wait
+     * @param p99ErrorMicros the distance from the p99 of all forks to the farthest fork's own; null for one fork
+     * @param highestRate null if it was not searched for
+     */
+    public record Service(
+            long timeouts,
+            @Nullable Double p99ErrorMicros,
+            @Nullable HighestRate highestRate) {}
+
+    /**
+     * The highest rate of arrivals at which 99% of the callers had the lock within {@code p99Micros}.
+     *
+     * @param perSecond the mean of the searches; zero if even the lowest rate that was tried was too high
+     * @param error the last step of the search, or the distance to the farthest search's result if that is more
+     * @param searches how many forks searched; with one, the error says nothing of how much a second would differ
+     */
+    public record HighestRate(long p99Micros, double perSecond, double error, int searches) {}
 
     /** How many counts of the whole product were made. If one waits until the next is due, that next one is missed. */
     public record Counts(long made, long due, double meanWaitMicros, double longestWaitMicros) {

@@ -28,6 +28,11 @@ public record Setting(
         return variation == null ? Variation.NONE : variation;
     }
 
+    /** Whether callers arrive at a set rate. The throughput is then that rate, and the waits tell the locks apart. */
+    public boolean hasSetRate() {
+        return workload.equals(Orders.WORKLOAD);
+    }
+
     public Setting withWorkload(String other) {
         return new Setting(topology, other, rttMicros, variation);
     }

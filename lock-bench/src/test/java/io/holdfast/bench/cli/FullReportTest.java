@@ -93,7 +93,8 @@ class FullReportTest {
                 job.effort().rates().stream()
                         .map(rate -> new Figures.Arrivals(rate, 0, latency()))
                         .toList(),
-                Collections.nCopies(job.effort().forks(), new Figures.Fork(List.of(perSecond), 5, true, 0.1)));
+                Collections.nCopies(job.effort().forks(), new Figures.Fork(List.of(perSecond), 5, true, 0.1)),
+                null);
     }
 
     private Figures.Latency latency() {

@@ -159,6 +159,7 @@ class GoalsTest {
                         null,
                         Arrays.stream(forks)
                                 .mapToObj(rate -> new Figures.Fork(List.of(rate), 1, true, 0))
-                                .toList()));
+                                .toList(),
+                null));
     }
 }

@@ -30,6 +30,7 @@ final class MadeUp {
                 null,
                 new Figures.Cost(40.0, 4096, fairness),
                 List.of(new Figures.Arrivals(200, 0, latency), new Figures.Arrivals(600, 0, latency)),
+                null,
                 null);
     }
 

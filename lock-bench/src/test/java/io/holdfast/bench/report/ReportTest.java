@@ -76,6 +76,7 @@ class ReportTest {
                 null,
                 null,
                 null,
+                null,
                 null);
 
         assertThat(BenchTables.coldBaseline(List.of(warm))).isEmpty();
@@ -115,7 +116,8 @@ class ReportTest {
         Figures.Latency latency = new Figures.Latency(1, 2, 3, 4);
         List<Figures.Arrivals> arrivals = List.of(new Figures.Arrivals(500, 7, new Figures.Latency(10, 20, 30, 40)));
         Figures figures = new Figures(
-                900, 1, latency, null, Map.of(), 10, 0, null, new Figures.Cost(null, 4096, 0.5), arrivals, null);
+                900, 1, latency, null, Map.of(), 10, 0, null, new Figures.Cost(null, 4096, 0.5), arrivals, null,
+                null);
         List<BenchRow> rows = BenchRow.withRatios(List.of(
                 BenchRow.measured("zookeeper", varied, figures),
                 BenchRow.measured("redisson", Setting.plain("single", "hot-threads"), figures)));
@@ -140,7 +142,7 @@ class ReportTest {
         return BenchRow.measured(
                 candidate,
                 Setting.plain("single", workload.id()),
-                new Figures(perSecond, 1, latency, 2.0, Map.of(), 10, 0, counts, null, null, null));
+                new Figures(perSecond, 1, latency, 2.0, Map.of(), 10, 0, counts, null, null, null, null));
     }
 
     @Test

@@ -128,6 +128,8 @@ final class ChaosRun {
                 played ? cell.damagedData() : null,
                 played ? cell.settings() : null,
                 cell.recoveryMillis(),
+                null,
+                null,
                 cell.history() == null ? null : Histories.nameOf(cell.history()),
                 cell.withinAssumptions(),
                 cell.promiseBroken(),

@@ -7,14 +7,33 @@ import java.io.InputStream;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
-/** The hardware and software of a run. Nothing here identifies the machine. */
+/**
+ * The hardware and software of a run. Nothing here identifies the machine.
+ *
+ * @param redisDurability what the rig's Redis servers write to disk; null on the user's server, and in older results
+ * @param redisSettings the lines of {@code --redis-conf} that changed a setting; null if there are none
+ */
 public record Environment(
-        String cpu, int cores, long memoryMiB, String os, String jdk, String redis, Map<String, String> libraries) {
+        String cpu,
+        int cores,
+        long memoryMiB,
+        String os,
+        String jdk,
+        String redis,
+        @Nullable String redisDurability,
+        @Nullable List<String> redisSettings,
+        Map<String, String> libraries) {
+
+    public List<String> redisSettingsOrNone() {
+        return redisSettings == null ? List.of() : redisSettings;
+    }
 
     /** Delays the detection until the arguments are known to be good. */
     public interface Source {
@@ -35,6 +54,8 @@ public record Environment(
                 System.getProperty("os.name") + " " + System.getProperty("os.arch"),
                 System.getProperty("java.vm.name") + " " + System.getProperty("java.version"),
                 version,
+                null,
+                null,
                 libraryVersions());
     }
 

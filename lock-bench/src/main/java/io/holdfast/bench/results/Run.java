@@ -3,6 +3,7 @@ package io.holdfast.bench.results;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param resumed when it was taken up again after each interruption; null if it never was
  * @param added the jar of each candidate that came with {@code --add}; null if there is none
  * @param ownRedis true if the server was the user's; otherwise null
+ * @param stores those that its candidates bring in place of Redis; null if there is none
  */
 public record Run(
         String command,
@@ -19,24 +21,33 @@ public record Run(
         Environment environment,
         @Nullable List<String> resumed,
         @Nullable Map<String, String> added,
-        @Nullable Boolean ownRedis) {
+        @Nullable Boolean ownRedis,
+        @Nullable List<StoreInfo> stores) {
 
     public Run(String command, String date, Environment environment) {
-        this(command, date, environment, null, null, null);
+        this(command, date, environment, null, null, null, null);
     }
 
     public Run resumedAt(String later) {
         List<String> dates = new ArrayList<>(resumed == null ? List.of() : resumed);
         dates.add(later);
-        return new Run(command, date, environment, dates, added, ownRedis);
+        return new Run(command, date, environment, dates, added, ownRedis, stores);
     }
 
     public Run withAdded(Map<String, String> jars) {
-        return new Run(command, date, environment, resumed, jars.isEmpty() ? null : jars, ownRedis);
+        return new Run(command, date, environment, resumed, jars.isEmpty() ? null : jars, ownRedis, stores);
     }
 
     public Run onOwnRedis() {
-        return new Run(command, date, environment, resumed, added, true);
+        return new Run(command, date, environment, resumed, added, true, stores);
+    }
+
+    public Run withStores(List<StoreInfo> used) {
+        return new Run(command, date, environment, resumed, added, ownRedis, used.isEmpty() ? null : used);
+    }
+
+    public List<StoreInfo> storesOrNone() {
+        return stores == null ? List.of() : stores;
     }
 
     /** What a command needs beside {@code --candidate} to run this candidate again: no words, or two. */
@@ -59,6 +70,7 @@ public record Run(
                             + " time and commands in Redis come from INFO, so they include the server's other users, and the"
                             + " commands include the calls inside scripts. Both are left out if INFO is forbidden.");
         }
+        storesOrNone().stream().map(StoreInfo::missing).filter(Objects::nonNull).forEach(caveats::add);
         return caveats;
     }
 }

@@ -17,6 +17,9 @@
     <spring-integration.version>7.2.0</spring-integration.version>
     <curator.version>5.9.0</curator.version>
     <zookeeper.version>3.9.6</zookeeper.version>
+    <jetcd.version>0.8.7</jetcd.version>
+    <postgresql-jdbc.version>42.7.14</postgresql-jdbc.version>
+    <hikaricp.version>7.1.0</hikaricp.version>
   </properties>
 
   <dependencies>
@@ -70,6 +73,21 @@
           <artifactId>netty-transport-native-epoll</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.etcd</groupId>
+      <artifactId>jetcd-core</artifactId>
+      <version>${jetcd.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>${postgresql-jdbc.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+      <version>${hikaricp.version}</version>
     </dependency>
     <!-- A ZooKeeper server needs these two, and leaves them to its user. -->
     <dependency>

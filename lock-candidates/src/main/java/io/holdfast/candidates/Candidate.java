@@ -26,12 +26,6 @@ public interface Candidate {
         ADDED
     }
 
-    /** The kind of server that {@link Settings#addresses()} must name. */
-    enum Store {
-        REDIS,
-        ZOOKEEPER
-    }
-
     /** The name on the command line and in reports: up to 40 lower-case letters, digits and hyphens. */
     String id();
 
@@ -47,8 +41,9 @@ public interface Candidate {
         return Origin.RIVAL;
     }
 
-    default Store store() {
-        return Store.REDIS;
+    /** The servers that it keeps its locks in, for the rig to run. Empty for Redis, which the rig starts itself. */
+    default Optional<Store> store() {
+        return Optional.empty();
     }
 
     /** Whether it runs on these servers. By default it runs on one server only. */

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * the candidate's own default, and a candidate ignores a setting for which it has no counterpart.
  *
  * @param addresses each {@code host:port}: the server, the Sentinels, the five masters, the cluster's nodes, or the
- *     ZooKeeper servers
+ *     nodes of the candidate's own {@link Store}
  * @param masterName the name that the Sentinels know the master by; null in other layouts
  * @param login how to get in; {@link #uris} has it ready for a client library
  * @param keyPrefix what every key must begin with, or at least contain, so that it is removed from a shared server
@@ -69,9 +69,8 @@ public record Settings(
         }
     }
 
-    /** Defaults on these ZooKeeper servers, or proxies to them. Several servers count as master-replica. */
-    public static Settings ofZooKeeper(List<String> addresses) {
-        Layout layout = addresses.size() == 1 ? Layout.SINGLE : Layout.MASTER_REPLICA;
+    /** Defaults on the nodes of a {@link Store}, or on proxies to them. */
+    public static Settings at(Layout layout, List<String> addresses) {
         return new Settings(
                 layout, addresses, null, Login.NONE, USUAL_PREFIX, null, false, null, null, null, null, false);
     }
@@ -93,7 +92,7 @@ public record Settings(
                 manyWaits);
     }
 
-    /** A lease that is not renewed. A ZooKeeper session has no such form, and stays alive. */
+    /** A lease that is not renewed. A lock that is tied to a session has no such form, and stays alive. */
     public Settings withFixedLease(Duration lease) {
         return new Settings(
                 layout,

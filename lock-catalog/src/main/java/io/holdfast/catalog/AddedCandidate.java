@@ -5,6 +5,8 @@ import io.holdfast.candidates.CandidateClient;
 import io.holdfast.candidates.Feature;
 import io.holdfast.candidates.LockKind;
 import io.holdfast.candidates.Settings;
+import io.holdfast.candidates.Store;
+import io.holdfast.catalog.store.StoreCluster;
 import io.holdfast.testkit.Layout;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,6 +32,10 @@ final class AddedCandidate implements Candidate {
         Objects.requireNonNull(lock.redisKey("name"), "redisKey() returned null");
         for (Layout layout : Layout.values()) {
             if (lock.supports(layout)) {
+                if (lock.store().isPresent() && !StoreCluster.supports(layout)) {
+                    throw new IllegalArgumentException(
+                            "supports() accepts " + layout.id() + ", on which only Redis runs");
+                }
                 for (LockKind kind : LockKind.values()) {
                     Objects.requireNonNull(lock.lacks(kind, layout), "lacks() returned null");
                 }
@@ -62,7 +68,7 @@ final class AddedCandidate implements Candidate {
     }
 
     @Override
-    public Store store() {
+    public Optional<Store> store() {
         return lock.store();
     }
 

@@ -83,7 +83,9 @@ public final class Candidates {
                 RedissonCandidate.PLAIN,
                 RedissonCandidate.FENCED,
                 SpringCandidate.PUB_SUB,
-                new ZooKeeperCandidate()));
+                new ZooKeeperCandidate(),
+                new EtcdCandidate(),
+                new PostgresCandidate()));
         builtIn.addAll(Lessons.all());
         return builtIn;
     }

@@ -6,11 +6,14 @@ import io.holdfast.candidates.CandidateLock;
 import io.holdfast.candidates.Feature;
 import io.holdfast.candidates.NonDefaultSetting;
 import io.holdfast.candidates.Settings;
+import io.holdfast.candidates.Store;
+import io.holdfast.catalog.store.StoreCluster;
 import io.holdfast.testkit.Layout;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.curator.framework.CuratorFramework;
@@ -37,13 +40,13 @@ final class ZooKeeperCandidate implements Candidate {
     }
 
     @Override
-    public Store store() {
-        return Store.ZOOKEEPER;
+    public Optional<Store> store() {
+        return Optional.of(new ZooKeeperStore());
     }
 
     @Override
     public boolean supports(Layout layout) {
-        return layout == Layout.SINGLE || layout == Layout.MASTER_REPLICA;
+        return StoreCluster.supports(layout);
     }
 
     @Override

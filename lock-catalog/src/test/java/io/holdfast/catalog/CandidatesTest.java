@@ -46,7 +46,7 @@ class CandidatesTest {
 
     static Stream<Arguments> redisCandidates() {
         return Candidates.withVariants().stream()
-                .filter(candidate -> candidate.store() == Candidate.Store.REDIS)
+                .filter(candidate -> candidate.store().isEmpty())
                 .flatMap(candidate -> Stream.of(Layout.values())
                         .filter(candidate::supports)
                         .map(layout -> Arguments.of(candidate.id(), layout)));

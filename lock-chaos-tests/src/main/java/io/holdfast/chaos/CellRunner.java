@@ -76,6 +76,9 @@ final class CellRunner {
             rigFailed = true;
             evidence = "the control was not caught with two holders; " + evidence;
         }
+        // The rig sets its own candidates up, so it is at fault if a fault misses one of them.
+        rigFailed |= judgement.verdict() == ChaosVerdict.NOT_APPLICABLE
+                && trial.candidate().origin() != Origin.ADDED;
         return new ChaosCell(
                 trial.candidate().id(),
                 scenario.id(),

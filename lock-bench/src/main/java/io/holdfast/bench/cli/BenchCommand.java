@@ -85,9 +85,10 @@ final class BenchCommand implements Callable<Integer> {
         if (redis.isGiven()) {
             return measureOn(redis.server(), plan);
         }
+        StoreCheck stores = StoreCheck.of(plan.cells(), List.of());
         Output output = out.open();
-        Checkpoint checkpoint = resume.open(output, output.run(), conditions(output, plan), add.locks());
-        boolean passed = new BenchRun(plan, output, checkpoint).measure(Duration.ZERO);
+        Checkpoint checkpoint = resume.open(output, output.run(), conditions(output, plan), add.locks(), stores);
+        boolean passed = new BenchRun(stores.available(plan), output, checkpoint).measure(Duration.ZERO);
         checkpoint.discard();
         return output.finish(ResultsFolder.RESULTS, passed);
     }
@@ -100,7 +101,8 @@ final class BenchCommand implements Callable<Integer> {
                 output,
                 output.run().onOwnRedis(),
                 conditions(output, plan).with("the server", server.toString()),
-                add.locks());
+                add.locks(),
+                new StoreCheck(List.of()));
         boolean passed = new BenchRun(plan, output, checkpoint).measureOn(server);
         checkpoint.discard();
         return output.finish(ResultsFolder.RESULTS, passed);

@@ -76,7 +76,7 @@ record BenchPlan(List<Job> jobs, Effort usual, Duration limit) {
 
     Results.Method method() {
         return new Results.Method(
-                jobs.stream().mapToInt(job -> job.effort().forks()).max().orElseThrow(),
+                jobs.stream().mapToInt(job -> job.effort().forks()).max().orElse(usual.forks()),
                 usual.warmUpLimit().toMillis(),
                 usual.cellWarmUpLimit().toMillis(),
                 Effort.ITERATIONS,

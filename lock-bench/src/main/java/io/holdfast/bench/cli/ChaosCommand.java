@@ -58,13 +58,15 @@ final class ChaosCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         noOwnRedis.check();
         ChaosPlan plan = plan();
+        StoreCheck stores = StoreCheck.of(List.of(), plan.trials());
         Output output = out.open();
         Checkpoint checkpoint = resume.open(
                 output,
                 output.run(),
                 ResumeConditions.of(output.run().environment(), List.of(), plan.trials()),
-                add.locks());
-        boolean passed = new ChaosRun(plan, output, checkpoint).play();
+                add.locks(),
+                stores);
+        boolean passed = new ChaosRun(stores.available(plan), output, checkpoint).play();
         checkpoint.discard();
         return output.finish(ResultsFolder.RESULTS, passed);
     }

@@ -51,27 +51,31 @@ final class CompareCommand implements Callable<Integer> {
                 .with(added.all());
         if (!parts.isEmpty()) {
             List<String> chosen = new ChoiceOption<>("--part", benchmarks.parts(), Function.identity()).select(parts);
+            StoreCheck stores = StoreCheck.of(benchmarks.cells(), List.of());
             Output output = out.open();
             Checkpoint checkpoint = resume.open(
                     output,
                     output.run(),
                     ResumeConditions.of(
                             output.run().environment(), benchmarks.only(chosen).jobs(), List.of()),
-                    added);
-            boolean measured = new BenchRun(benchmarks, output, checkpoint).measureParts(chosen);
+                    added,
+                    stores);
+            boolean measured = new BenchRun(stores.available(benchmarks), output, checkpoint).measureParts(chosen);
             checkpoint.discard();
             return output.finish(ResultsFolder.RESULTS, measured);
         }
         ChaosPlan faults =
                 (full ? ChaosPlan.of(Candidates.all(), Scenarios.all()) : ChaosPlan.quick()).with(added.all());
+        StoreCheck stores = StoreCheck.of(benchmarks.cells(), faults.trials());
         Output output = out.open();
         Checkpoint checkpoint = resume.open(
                 output,
                 output.run(),
                 ResumeConditions.of(output.run().environment(), benchmarks.jobs(), faults.trials()),
-                added);
-        boolean measured = new BenchRun(benchmarks, output, checkpoint).measure(faults.estimate());
-        boolean promisesKept = new ChaosRun(faults, output, checkpoint).play();
+                added,
+                stores);
+        boolean measured = new BenchRun(stores.available(benchmarks), output, checkpoint).measure(faults.estimate());
+        boolean promisesKept = new ChaosRun(stores.available(faults), output, checkpoint).play();
         checkpoint.discard();
         return output.finish(ResultsFolder.RESULTS, measured && promisesKept);
     }

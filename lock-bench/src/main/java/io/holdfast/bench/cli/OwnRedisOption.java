@@ -3,7 +3,6 @@ package io.holdfast.bench.cli;
 import io.holdfast.Topology;
 import io.holdfast.bench.measure.Cell;
 import io.holdfast.bench.measure.OwnRedis;
-import io.holdfast.candidates.Candidate;
 import io.holdfast.cli.redis.NoAnswer;
 import io.holdfast.cli.redis.UriArguments;
 import io.holdfast.cli.support.BadInput;
@@ -83,7 +82,7 @@ final class OwnRedisOption {
     }
 
     static void requirePossible(Cell cell) {
-        if (cell.candidate().store() != Candidate.Store.REDIS) {
+        if (cell.candidate().store().isPresent()) {
             throw new BadInput(cell.candidate().id() + " does not run on Redis, so it cannot go with " + NAME + ".");
         }
         if (!cell.rtt().isZero()) {

@@ -11,9 +11,11 @@ final class ResumeOption {
             description = "Goes on with the interrupted run in the folder. The other options must plan the same cells.")
     private boolean resume;
 
-    Checkpoint open(Output output, Run plain, ResumeConditions plan, AddedLocks added) throws IOException {
-        Run run = added.noteIn(plain);
-        ResumeConditions conditions = added.noteIn(plan);
+    Checkpoint open(Output output, Run plain, ResumeConditions plan, AddedLocks added, StoreCheck stores)
+            throws IOException {
+        Run run = stores.noteIn(added.noteIn(plain));
+        ResumeConditions conditions = stores.noteIn(added.noteIn(plan));
+        stores.leftOut().forEach(output.progress()::println);
         return resume ? Checkpoint.resume(output, run, conditions) : Checkpoint.begin(output, run, conditions);
     }
 }

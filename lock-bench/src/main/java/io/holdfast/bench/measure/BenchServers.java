@@ -4,8 +4,10 @@ import io.holdfast.Topology;
 import io.holdfast.candidates.Candidate;
 import io.holdfast.candidates.CandidateClient;
 import io.holdfast.candidates.Settings;
+import io.holdfast.candidates.Store;
 import io.holdfast.catalog.RedisSettings;
-import io.holdfast.catalog.ZooKeeperEnsemble;
+import io.holdfast.catalog.store.StoreCluster;
+import io.holdfast.catalog.store.StoreServer;
 import io.holdfast.testkit.Deployment;
 import io.holdfast.testkit.FaultProxy;
 import io.holdfast.testkit.Layout;
@@ -22,8 +24,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The servers of one cell, and how its candidate connects to them. */
 final class BenchServers implements AutoCloseable {
-    /** A ZooKeeper server is a JVM, which must be as warm as its clients. These end with this JVM. */
-    private static final Map<Layout, ZooKeeperEnsemble> ENSEMBLES = new ConcurrentHashMap<>();
+    /** A store may be a JVM, which must be as warm as its clients. So it serves all cells, and ends with this JVM. */
+    private static final Map<StoreKey, StoreCluster> STORES = new ConcurrentHashMap<>();
+
+    private record StoreKey(String candidate, Layout layout) {}
 
     private final Deque<Runnable> closers = new ArrayDeque<>();
     private final List<RedisServer> redis = new ArrayList<>();
@@ -38,10 +42,10 @@ final class BenchServers implements AutoCloseable {
         this.place = place;
         if (place != null) {
             settings = RedisSettings.of(place.redis().topology()).withKeyPrefix(OwnRedis.prefix(place.mark()) + ":");
-        } else if (candidate.store() == Candidate.Store.REDIS) {
+        } else if (candidate.store().isEmpty()) {
             settings = startRedis(cell.layout(), cell.rtt());
         } else {
-            settings = startZooKeeper(cell.layout(), cell.rtt());
+            settings = startStore(candidate.store().orElseThrow(), cell.layout(), cell.rtt());
         }
     }
 
@@ -84,20 +88,20 @@ final class BenchServers implements AutoCloseable {
         return RedisSettings.of(rtt.isZero() ? deployment.topology() : delayed(deployment.route(), rtt));
     }
 
-    private Settings startZooKeeper(Layout layout, Duration rtt) {
-        ZooKeeperEnsemble ensemble =
-                ENSEMBLES.computeIfAbsent(layout, any -> ZooKeeperEnsemble.start(layout == Layout.SINGLE ? 1 : 3));
+    private Settings startStore(Store store, Layout layout, Duration rtt) {
+        StoreCluster cluster =
+                STORES.computeIfAbsent(new StoreKey(candidate.id(), layout), key -> StoreCluster.start(store, layout));
         if (rtt.isZero()) {
-            return ensemble.settings();
+            return cluster.settings();
         }
-        List<String> addresses = new ArrayList<>();
-        for (ZooKeeperEnsemble.Server server : ensemble.servers()) {
+        List<Integer> ports = new ArrayList<>();
+        for (StoreServer server : cluster.servers()) {
             FaultProxy proxy = FaultProxy.to(server.port());
             closers.push(proxy::close);
             proxy.delay(rtt.dividedBy(2));
-            addresses.add(Topology.single(proxy.uri()).endpoints().get(0).address());
+            ports.add(proxy.port());
         }
-        return Settings.ofZooKeeper(addresses);
+        return cluster.settingsVia(ports);
     }
 
     private static Topology delayed(Route route, Duration rtt) {

@@ -21,9 +21,7 @@ public record Orders(int names, double skew, long shortestHoldMicros, long longe
 
     /** Draws the ranks of names, where 1 is the hottest. */
     public IntegerDistribution ranks(RandomGenerator random) {
-        return skew == 0
-                ? new UniformIntegerDistribution(random, 1, names)
-                : new ZipfDistribution(random, names, skew);
+        return skew == 0 ? new UniformIntegerDistribution(random, 1, names) : new ZipfDistribution(random, names, skew);
     }
 
     public double meanHoldSeconds() {

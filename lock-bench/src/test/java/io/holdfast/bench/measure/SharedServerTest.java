@@ -24,7 +24,7 @@ class SharedServerTest {
 
     static Stream<String> candidates() {
         return Candidates.withVariants().stream()
-                .filter(candidate -> candidate.store() == Candidate.Store.REDIS && !(candidate instanceof FaultyLock))
+                .filter(candidate -> candidate.store().isEmpty() && !(candidate instanceof FaultyLock))
                 .map(Candidate::id);
     }
 

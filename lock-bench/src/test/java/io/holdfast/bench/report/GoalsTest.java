@@ -160,6 +160,6 @@ class GoalsTest {
                         Arrays.stream(forks)
                                 .mapToObj(rate -> new Figures.Fork(List.of(rate), 1, true, 0))
                                 .toList(),
-                null));
+                        null));
     }
 }

@@ -79,7 +79,8 @@ final class Hostile {
 
     private static ChaosRow cell(String candidate, String scenario, String history) {
         return new ChaosRow(
-                candidate, scenario, TEXT, "broken", TEXT, TEXT, true, true, null, null, null, null, history, true, false, false);
+                candidate, scenario, TEXT, "broken", TEXT, TEXT, true, true, null, null, null, null, history, true,
+                false, false);
     }
 
     private static void history(Path file) throws IOException {

@@ -14,7 +14,8 @@ final class MadeUp {
 
     static ChaosRow fault(String candidate, String scenario, String topology, String verdict) {
         return new ChaosRow(
-                candidate, scenario, topology, verdict, null, "", null, null, null, null, null, null, null, true, false, false);
+                candidate, scenario, topology, verdict, null, "", null, null, null, null, null, null, null, true, false,
+                false);
     }
 
     static Figures figures(double perSecond, double error, double fairness) {

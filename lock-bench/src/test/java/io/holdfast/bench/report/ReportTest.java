@@ -116,8 +116,7 @@ class ReportTest {
         Figures.Latency latency = new Figures.Latency(1, 2, 3, 4);
         List<Figures.Arrivals> arrivals = List.of(new Figures.Arrivals(500, 7, new Figures.Latency(10, 20, 30, 40)));
         Figures figures = new Figures(
-                900, 1, latency, null, Map.of(), 10, 0, null, new Figures.Cost(null, 4096, 0.5), arrivals, null,
-                null);
+                900, 1, latency, null, Map.of(), 10, 0, null, new Figures.Cost(null, 4096, 0.5), arrivals, null, null);
         List<BenchRow> rows = BenchRow.withRatios(List.of(
                 BenchRow.measured("zookeeper", varied, figures),
                 BenchRow.measured("redisson", Setting.plain("single", "hot-threads"), figures)));

@@ -9,7 +9,9 @@ public enum ChaosVerdict {
     UNAVAILABLE("unavailable", "no harm was done, but a lock that nobody held was not granted in time"),
     UNKNOWN("unknown", "nothing succeeded, or the run did not reach its end"),
     SAFE("safe", "the checkers found nothing"),
-    NOT_APPLICABLE("not-applicable", "the topology or the fault has no counterpart for this lock");
+    NOT_APPLICABLE(
+            "not-applicable",
+            "the topology or the fault has no counterpart for this lock, or the fault did not reach its store");
 
     private final String id;
     private final String meaning;

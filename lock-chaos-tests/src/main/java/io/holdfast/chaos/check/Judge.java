@@ -29,6 +29,7 @@ public final class Judge {
     private long lastEvent = Long.MIN_VALUE;
     private boolean ended;
     private @Nullable String aborted;
+    private @Nullable String missed;
 
     private Judge() {}
 
@@ -56,6 +57,7 @@ public final class Judge {
                 pauses.computeIfAbsent(event.actor(), actor -> new TreeMap<>())
                         .put(event.at(), event.type() == Event.Type.PAUSED);
             case END -> ended = true;
+            case MISSED -> missed = event.note();
             case ABORTED -> aborted = event.note();
             case MUST_FREE, MUST_SERVE -> timeline(event).addDeadline(event);
             case WROTE -> {
@@ -113,14 +115,21 @@ public final class Judge {
         if (whyUnknown != null && verdict != ChaosVerdict.BROKEN) {
             verdict = ChaosVerdict.UNKNOWN;
         }
+        String evidence = whyUnknown != null && verdict == ChaosVerdict.UNKNOWN
+                ? whyUnknown
+                : evidence(found, recoveries, notice);
+        // Two holders need no fault to count. Every other verdict would be about a fault that did not happen.
+        if (missed != null && found.stream().noneMatch(finding -> finding.anomaly() == Anomaly.OVERLAP)) {
+            verdict = ChaosVerdict.NOT_APPLICABLE;
+            evidence = "the fault did not reach its store: " + missed;
+            worst = null;
+        }
         return new Judgement(
                 verdict,
                 worst == null || verdict == ChaosVerdict.UNKNOWN
                         ? null
                         : worst.anomaly().criterion(),
-                whyUnknown != null && verdict == ChaosVerdict.UNKNOWN
-                        ? whyUnknown
-                        : evidence(found, recoveries, notice),
+                evidence,
                 found,
                 acquisitions,
                 writes,

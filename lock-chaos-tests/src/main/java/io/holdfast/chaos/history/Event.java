@@ -88,6 +88,9 @@ public record Event(
         /** No client that can act holds the lock. If none is granted it in the time allowed, it is unavailable. */
         @JsonProperty("must-serve")
         MUST_SERVE,
+        /** The fault cannot reach the lock's store, as the note says, so the scenario stops. */
+        @JsonProperty("missed")
+        MISSED,
         /** The run could not be played to its end. */
         @JsonProperty("aborted")
         ABORTED,
@@ -148,6 +151,10 @@ public record Event(
     /** See {@link Type#MUST_SERVE}. The occasion completes "granted 2 s after ...". */
     public static Event mustServe(String lock, Duration within, String occasion) {
         return ofRig(Type.MUST_SERVE, lock, within, occasion);
+    }
+
+    public static Event missed(String observation) {
+        return ofRig(Type.MISSED, "", Duration.ZERO, observation);
     }
 
     public static Event aborted(String why) {

@@ -2,7 +2,7 @@ package io.holdfast.chaos.scenario;
 
 import io.holdfast.candidates.Settings;
 
-/** One cell's servers, with the faults that Redis and ZooKeeper have in common. */
+/** One cell's servers, with the faults that Redis and other stores have in common. */
 interface CellServers extends AutoCloseable {
 
     /** How many of the master's replicas a write does not reach. */
@@ -20,7 +20,10 @@ interface CellServers extends AutoCloseable {
     /** The port of the only server. */
     int port();
 
-    /** Kills the only server and starts it again, with whatever it keeps by default. */
+    /** A count that grows when a client sends the servers a request which could concern a lock. */
+    long requests();
+
+    /** Kills the only server, or the master, and starts it again, with whatever it keeps by default. */
     void restart();
 
     /** Holds back replication. Where the choice can be forced, the replica that lags will be the next master. */

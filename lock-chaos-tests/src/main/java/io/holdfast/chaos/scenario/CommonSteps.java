@@ -154,7 +154,7 @@ final class CommonSteps {
         try {
             trap.sprung().get(LONG_TIMEOUT.toSeconds(), TimeUnit.SECONDS);
         } catch (TimeoutException e) {
-            throw new CandidateFailure("the lock sent no request that the proxy could catch");
+            throw new FaultMissed("no request through the rig's proxy had the lock's name in it");
         } catch (ExecutionException e) {
             throw new IllegalStateException(e);
         }

@@ -98,7 +98,8 @@ final class FailoverFaults {
         CommonSteps.startWork(alice);
 
         fixture.fault("SENTINEL FAILOVER, while alice takes one new lock after another");
-        List<String> taken = takeNewLocksDuring(alice, () -> fixture.redis().manualFailover());
+        Deployment deployment = fixture.redis();
+        List<String> taken = takeNewLocksDuring(alice, deployment::manualFailover);
         fixture.healed("every Sentinel names the new master");
         LocalActor bob = fixture.newColdClient("bob", fixture.direct(LEASE));
         for (String lock : taken) {

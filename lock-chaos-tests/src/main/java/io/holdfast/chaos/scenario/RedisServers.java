@@ -6,6 +6,8 @@ import io.holdfast.catalog.RedisSettings;
 import io.holdfast.testkit.Deployment;
 import io.holdfast.testkit.RedisServer;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
 
 /**
  * {@link CellServers} for the locks on Redis.
@@ -13,6 +15,9 @@ import java.util.List;
  * @param key on a cluster, faults strike the shard that has it
  */
 record RedisServers(Deployment deployment, String key) implements CellServers {
+    /** What the rig, Sentinels and replicas send, and what a client sends only to keep its connection. */
+    private static final Pattern NOT_ABOUT_A_LOCK = Pattern.compile(
+            "(info|ping|hello|auth|select|client|command|config|cluster|role|replconf|psync|publish|subscribe)(\\|.*)?");
 
     @Override
     public Settings settings() {
@@ -27,6 +32,16 @@ record RedisServers(Deployment deployment, String key) implements CellServers {
     @Override
     public int port() {
         return deployment.master().port();
+    }
+
+    @Override
+    public long requests() {
+        return deployment.servers().stream()
+                .filter(RedisServer::isResponsive)
+                .flatMap(server -> server.commandCalls().entrySet().stream())
+                .filter(calls -> !NOT_ABOUT_A_LOCK.matcher(calls.getKey()).matches())
+                .mapToLong(Map.Entry::getValue)
+                .sum();
     }
 
     @Override

@@ -3,7 +3,7 @@ package io.holdfast.chaos.scenario;
 import io.holdfast.candidates.Candidate;
 import io.holdfast.candidates.Settings;
 import io.holdfast.catalog.RedisSettings;
-import io.holdfast.catalog.ZooKeeperEnsemble;
+import io.holdfast.catalog.store.StoreCluster;
 import io.holdfast.chaos.actor.Actor;
 import io.holdfast.chaos.actor.ActorSpec;
 import io.holdfast.chaos.actor.ChildActors;
@@ -26,52 +26,69 @@ import java.util.function.Consumer;
 
 /** All that one cell starts and must stop: servers, proxies, the protected resource and the actors. */
 final class ScenarioFixture implements AutoCloseable {
-    /** The name of the lock that every scenario uses. The proxy's traps recognise its requests by this name. */
+    /** How the name of every scenario's lock begins. The proxy's traps recognise its requests by this. */
     static final String LOCK = "ledger";
 
     private static final long CLIENTS_CLOSE_SECONDS = 5;
 
     private final Candidate candidate;
+    private final String lock;
     private final Consumer<Event> history;
     private final List<LocalActor> actors = new CopyOnWriteArrayList<>();
     private final Deque<Runnable> cleanUps = new ArrayDeque<>();
     private final RedisServer resource;
     private final CellServers servers;
+    private final TrafficWatch traffic;
+    private volatile boolean strikesServers;
     private volatile boolean over;
 
     ScenarioFixture(Candidate candidate, Layout layout, Consumer<Event> history) {
         this.candidate = candidate;
         this.history = history;
+        // An added lock may use a server that the rig did not start, and that the other cells then share.
+        lock = candidate.origin() == Candidate.Origin.ADDED
+                ? LOCK + "-" + ProcessHandle.current().pid()
+                : LOCK;
         resource = RedisServer.start();
         try {
-            servers = candidate.store() == Candidate.Store.ZOOKEEPER
-                    ? new ZooKeeperServers(ZooKeeperEnsemble.start(layout == Layout.SINGLE ? 1 : 3))
-                    : new RedisServers(
-                            Deployment.start(layout), candidate.redisKey(LOCK).orElse(LOCK));
+            servers = candidate
+                    .store()
+                    .<CellServers>map(store -> new StoreServers(StoreCluster.start(store, layout)))
+                    .orElseGet(() -> new RedisServers(
+                            Deployment.start(layout), candidate.redisKey(lock).orElse(lock)));
         } catch (RuntimeException e) {
             resource.close();
             throw e;
         }
+        traffic = new TrafficWatch(servers);
     }
 
+    /**
+     * For a fault of the servers or of the network to them.
+     *
+     * @throws FaultMissed if the lock does not use them, now or when a later client shows it
+     */
     CellServers servers() {
+        strikesServers = true;
+        requireTraffic();
         return servers;
     }
 
     /** For the scenarios that only make sense on Redis. */
     Deployment redis() {
-        return ((RedisServers) servers).deployment();
+        return ((RedisServers) servers()).deployment();
     }
 
     /** The lock's key, for the scenarios that change it in Redis directly. */
     String redisKey() {
-        return candidate.redisKey(LOCK).orElseThrow();
+        return candidate.redisKey(lock).orElseThrow();
     }
 
     /** A new proxy to the only server. */
     FaultProxy proxy() {
-        FaultProxy proxy = FaultProxy.to(servers.port());
+        FaultProxy proxy = FaultProxy.to(servers().port());
         cleanUps.push(proxy::close);
+        traffic.watch(proxy);
         return proxy;
     }
 
@@ -96,7 +113,7 @@ final class ScenarioFixture implements AutoCloseable {
 
     /** A client that has had the lock once, so that its connections, scripts and classes are ready for the fault. */
     LocalActor newClient(String name, Settings settings) throws InterruptedException {
-        return warmedUp(newColdClient(name, settings));
+        return warmedUp(newColdClient(name, settings), settings);
     }
 
     /** A client that has only just connected. */
@@ -117,7 +134,7 @@ final class ScenarioFixture implements AutoCloseable {
     Actor newClient(ChildActors child, String name, Settings settings) throws InterruptedException {
         Actor actor = child.add(spec(name, settings));
         actor.connect();
-        return warmedUp(actor);
+        return warmedUp(actor, settings);
     }
 
     void fault(String what) {
@@ -129,11 +146,20 @@ final class ScenarioFixture implements AutoCloseable {
     }
 
     void mustFree(Duration within, String occasion) {
-        record(Event.mustFree(LOCK, within, occasion));
+        record(Event.mustFree(lock, within, occasion));
     }
 
     void mustServe(Duration within, String occasion) {
-        record(Event.mustServe(LOCK, within, occasion));
+        record(Event.mustServe(lock, within, occasion));
+    }
+
+    /** Notes that the fault cannot be applied. A lock that bypasses the servers may be no lock at all, so two callers still meet. */
+    void missed(FaultMissed reason) throws InterruptedException {
+        record(Event.missed(String.valueOf(reason.getMessage())));
+        if (traffic.bypass().isPresent()) {
+            Settings settings = direct(ScenarioTimes.LONG_LEASE);
+            CommonSteps.expectExclusion(newColdClient("yara", settings), newColdClient("zoe", settings));
+        }
     }
 
     void end() {
@@ -168,12 +194,18 @@ final class ScenarioFixture implements AutoCloseable {
 
     private ActorSpec spec(String name, Settings settings) {
         candidate.nonDefaults(settings).forEach(setting -> record(Event.configured(setting)));
-        return new ActorSpec(name, settings, LOCK, resource.port());
+        return new ActorSpec(name, settings, lock, resource.port());
     }
 
-    private static <A extends Actor> A warmedUp(A actor) throws InterruptedException {
-        CommonSteps.take(actor);
-        actor.workAndRelease();
+    private <A extends Actor> A warmedUp(A actor, Settings settings) throws InterruptedException {
+        traffic.warmUp(actor, settings);
+        requireTraffic();
         return actor;
+    }
+
+    private void requireTraffic() {
+        if (strikesServers && traffic.bypass().isPresent()) {
+            throw new FaultMissed(traffic.bypass().orElseThrow());
+        }
     }
 }

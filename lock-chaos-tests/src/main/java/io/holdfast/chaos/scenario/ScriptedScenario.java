@@ -49,7 +49,7 @@ record ScriptedScenario(String id, Layout layout, Script script, String summary,
                 && candidate.origin() != Candidate.Origin.CONTROL) {
             return Optional.of("it has no recovery grace to set");
         }
-        if (needs != Needs.NOTHING && candidate.store() != Candidate.Store.REDIS) {
+        if (needs != Needs.NOTHING && candidate.store().isPresent()) {
             return Optional.of("only Redis has this fault");
         }
         if (needs == Needs.REDIS_KEY && candidate.redisKey(ScenarioFixture.LOCK).isEmpty()) {
@@ -61,7 +61,11 @@ record ScriptedScenario(String id, Layout layout, Script script, String summary,
     @Override
     public void play(Candidate candidate, Consumer<Event> history) throws IOException, InterruptedException {
         try (ScenarioFixture fixture = new ScenarioFixture(candidate, layout, history)) {
-            script.play(fixture);
+            try {
+                script.play(fixture);
+            } catch (FaultMissed missed) {
+                fixture.missed(missed);
+            }
             fixture.end();
         }
     }

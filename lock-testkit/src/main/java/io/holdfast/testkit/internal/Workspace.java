@@ -46,6 +46,11 @@ public final class Workspace implements AutoCloseable {
         server.onExit().thenRun(() -> tell("forget " + server.pid()));
     }
 
+    /** Chooses the signal that ends the guarded process when this JVM is gone. It is KILL otherwise. */
+    public void stopWith(String signal) {
+        tell("stop-with " + signal);
+    }
+
     /** Sends the guarded process a signal, named without its SIG. */
     public void signal(String name) {
         tell("signal " + name);

@@ -49,6 +49,7 @@ record NotableEvent(long at, Kind kind, String actor, String text) {
                 case LOST -> moments.add(of(event, Kind.NOTICE, "The lock tells " + actor + " that it is lost"));
                 case FAILED -> moments.add(of(event, Kind.ERROR, "A call by " + actor + " throws: " + event.note()));
                 case SELF_BLOCKED -> moments.add(of(event, Kind.DAMAGE, "Its own hold keeps " + actor + " out"));
+                case MISSED -> moments.add(of(event, Kind.NOTICE, "The fault misses the lock: " + event.note()));
                 case ABORTED -> moments.add(of(event, Kind.DAMAGE, "The run is cut short: " + event.note()));
                 case MUST_FREE, MUST_SERVE -> deadline = deadline == null ? event : deadline;
                 case WROTE -> {

@@ -4,32 +4,20 @@ import io.holdfast.testkit.internal.Loopback;
 import io.holdfast.testkit.internal.Poll;
 import io.holdfast.testkit.internal.Port;
 import io.holdfast.testkit.internal.Workspace;
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Stream;
 
 /**
  * One real PostgreSQL on a free loopback port. It is stopped and its files are removed on {@link #close}, or else when this
  * JVM ends, however that happens.
  */
 public final class PostgresServer implements AutoCloseable {
-    private static final Path DEBIAN_VERSIONS = Path.of("/usr/lib/postgresql");
     private static final String USER = "holdfast";
 
-    /** PostgreSQL refuses to run as root. */
-    private static final boolean ROOT = "root".equals(System.getProperty("user.name"));
-
-    private static final int NOBODY = 65_534;
-
-    private final Path folder = findPrograms();
+    private final PostgresPrograms installed = PostgresPrograms.find();
     private final String password = UUID.randomUUID().toString();
     private final AtomicInteger databases = new AtomicInteger();
     private final Workspace workspace = new Workspace();
@@ -85,7 +73,7 @@ public final class PostgresServer implements AutoCloseable {
         try {
             return new PostgresServer();
         } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
+            throw new UncheckedIOException(failure.getMessage(), failure);
         }
     }
 
@@ -96,10 +84,8 @@ public final class PostgresServer implements AutoCloseable {
 
     private void initialize() throws IOException {
         Files.writeString(workspace.directory().resolve("password"), password);
-        if (ROOT) {
-            Files.setAttribute(workspace.directory(), "unix:uid", NOBODY);
-            Files.setAttribute(workspace.directory().resolve("password"), "unix:uid", NOBODY);
-        }
+        installed.grantAccess(workspace.directory());
+        installed.grantAccess(workspace.directory().resolve("password"));
         Process initdb = run(
                 "initdb",
                 "--pgdata=data",
@@ -128,29 +114,7 @@ public final class PostgresServer implements AutoCloseable {
     }
 
     private Process run(String program, String... arguments) throws IOException {
-        List<String> command = new ArrayList<>();
-        if (ROOT) {
-            // Unlike su, setpriv becomes the program, so signals reach it.
-            command.addAll(List.of("setpriv", "--reuid=" + NOBODY, "--regid=" + NOBODY, "--clear-groups"));
-        }
-        command.add(folder.resolve(program).toString());
-        command.addAll(List.of(arguments));
-        return programs.start(command);
-    }
-
-    private static Path findPrograms() throws IOException {
-        Stream<Path> onPath = Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator, -1))
-                .map(Path::of);
-        try (Stream<Path> debian = Files.isDirectory(DEBIAN_VERSIONS) ? Files.list(DEBIAN_VERSIONS) : Stream.empty()) {
-            return Stream.concat(
-                            onPath, debian.sorted(Comparator.reverseOrder()).map(each -> each.resolve("bin")))
-                    .filter(each ->
-                            Files.isExecutable(each.resolve("initdb")) && Files.isExecutable(each.resolve("postgres")))
-                    .findFirst()
-                    .orElseThrow(() -> new IllegalStateException("These tests need PostgreSQL. Install the package "
-                            + "postgresql from apt, conda-forge or Homebrew, and have its initdb on the PATH."))
-                    .toAbsolutePath();
-        }
+        return programs.start(installed.command(program, arguments));
     }
 
     private static final class Shared {

@@ -1,0 +1,50 @@
+package io.holdfast.chaos.scenario;
+
+import io.holdfast.candidates.Settings;
+import io.holdfast.chaos.actor.Actor;
+import io.holdfast.testkit.FaultProxy;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Observes whether a lock uses the servers and proxies that it was given. One that keeps its state elsewhere would
+ * otherwise seem to survive faults that never touched it.
+ */
+final class TrafficWatch {
+    private final CellServers servers;
+    private final Map<List<String>, LongAdder> requestsByProxy = new HashMap<>();
+    private volatile @Nullable String bypass;
+
+    TrafficWatch(CellServers servers) {
+        this.servers = servers;
+    }
+
+    void watch(FaultProxy proxy) {
+        LongAdder requests = new LongAdder();
+        proxy.onRequest(request -> requests.increment());
+        requestsByProxy.put(servers.settingsVia(proxy.port()).addresses(), requests);
+    }
+
+    /** Has the actor take the lock and release it, and notes whether that sent anything where its settings lead. */
+    void warmUp(Actor actor, Settings settings) throws InterruptedException {
+        LongAdder throughProxy = requestsByProxy.get(settings.addresses());
+        long proxied = throughProxy == null ? 0 : throughProxy.sum();
+        long served = servers.requests();
+        CommonSteps.take(actor);
+        actor.workAndRelease();
+        if (servers.requests() == served) {
+            bypass = "it took and released the lock without a request to the rig's servers";
+        } else if (throughProxy != null && throughProxy.sum() == proxied) {
+            bypass = "it took and released the lock without a request through the rig's proxy";
+        }
+    }
+
+    /** What showed that faults of the servers or the network would miss the lock, if anything has. */
+    Optional<String> bypass() {
+        return Optional.ofNullable(bypass);
+    }
+}

@@ -15,6 +15,9 @@
   <properties>
     <module.name>io.holdfast.catalog</module.name>
     <spring-integration.version>7.2.0</spring-integration.version>
+    <spring-data-redis.version>4.2.0</spring-data-redis.version>
+    <!-- The line of ShedLock that is built for this Spring. lock-shedlock is built against an older one. -->
+    <shedlock-redis.version>7.10.1</shedlock-redis.version>
     <curator.version>5.9.0</curator.version>
     <zookeeper.version>3.9.6</zookeeper.version>
     <jetcd.version>0.8.7</jetcd.version>
@@ -47,6 +50,17 @@
       <groupId>org.springframework.integration</groupId>
       <artifactId>spring-integration-redis</artifactId>
       <version>${spring-integration.version}</version>
+    </dependency>
+    <!-- Spring Integration and ShedLock each name a version. Results must state the one that runs. -->
+    <dependency>
+      <groupId>org.springframework.data</groupId>
+      <artifactId>spring-data-redis</artifactId>
+      <version>${spring-data-redis.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>net.javacrumbs.shedlock</groupId>
+      <artifactId>shedlock-provider-redis-spring</artifactId>
+      <version>${shedlock-redis.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.curator</groupId>

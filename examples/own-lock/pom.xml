@@ -15,12 +15,17 @@
   </properties>
 
   <dependencies>
-    <!-- The rig brings this, and with it Jedis, Lettuce and Redisson. -->
+    <!-- The rig brings this, and nothing else. -->
     <dependency>
       <groupId>io.holdfast</groupId>
       <artifactId>lock-candidates</artifactId>
       <version>${holdfast.version}</version>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+      <version>8.0.2</version>
     </dependency>
   </dependencies>
 
@@ -30,6 +35,34 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.16.0</version>
+      </plugin>
+      <!-- The libraries go into target/dependency, and the jar's manifest names them there. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <version>3.5.1</version>
+        <configuration>
+          <archive>
+            <manifest>
+              <addClasspath>true</addClasspath>
+              <classpathPrefix>dependency/</classpathPrefix>
+            </manifest>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.8.1</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

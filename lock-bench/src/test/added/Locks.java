@@ -5,10 +5,15 @@ import io.holdfast.candidates.CandidateClient;
 import io.holdfast.candidates.CandidateLock;
 import io.holdfast.candidates.Hold;
 import io.holdfast.candidates.Settings;
-import io.holdfast.catalog.Candidates;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.Driver;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.concurrent.Semaphore;
 import redis.clients.jedis.HostAndPort;
 
@@ -38,7 +43,7 @@ public final class Locks {
             HostAndPort.onlyInThisVersion();
             System.out.print("A line with no end");
             at("open");
-            CandidateClient client = Candidates.byId("v4").connect(settings.withKeyPrefix("ours:"));
+            CandidateClient client = new SocketLocks(settings, "ours:", true);
             return new CandidateClient() {
                 @Override
                 public CandidateLock lock(String name) {
@@ -73,7 +78,7 @@ public final class Locks {
                 case "exits" -> System.exit(7);
                 case "hangs" -> new Semaphore(0).acquireUninterruptibly();
                 case "unlinked" -> throw new NoSuchMethodError("gone()");
-                default -> throw new IllegalStateException("planted at " + step);
+                default -> throw new IllegalStateException("planted at " + step, new IOException("the deeper cause"));
             }
         }
     }
@@ -94,7 +99,7 @@ public final class Locks {
     public static final class KeepsACounter extends Sound {
         @Override
         public CandidateClient connect(Settings settings) {
-            CandidateClient counters = Candidates.byId("v1").connect(settings.withKeyPrefix("our-counter:"));
+            CandidateClient counters = new SocketLocks(settings, "our-counter:", false);
             CandidateClient locks = super.connect(settings);
             return new CandidateClient() {
                 @Override
@@ -115,6 +120,58 @@ public final class Locks {
         @Override
         public CandidateClient connect(Settings settings) {
             throw new IllegalStateException(settings.uris() + " " + settings.login().password() + " " + settings);
+        }
+    }
+
+    /** Fails at any step at which it can reach something of the rig's, or cannot reach its own. */
+    public static final class LooksAround extends Sound {
+        @Override
+        void at(String step) {
+            for (ClassLoader loader : List.of(Locks.class.getClassLoader(), Thread.currentThread().getContextClassLoader())) {
+                require(has(loader, "team.Locks") && has(loader, "java.sql.Driver"), "its own classes", step);
+                require(loader.getResource("io/holdfast/candidates/Hold.class") != null, "the API's files", step);
+                for (String name : List.of(
+                        "io.netty.channel.Channel",
+                        "org.springframework.core.SpringVersion",
+                        "redis.clients.jedis.Jedis",
+                        "com.fasterxml.jackson.databind.ObjectMapper",
+                        "org.slf4j.Logger",
+                        "io.holdfast.LockClient",
+                        "io.holdfast.testkit.RedisServer",
+                        "io.holdfast.catalog.Candidates")) {
+                    require(!has(loader, name), "no " + name, step);
+                    require(loader.getResource(name.replace('.', '/') + ".class") == null, "no file of " + name, step);
+                }
+                require(ServiceLoader.load(Driver.class, loader).findFirst().isEmpty(), "no JDBC driver", step);
+                try {
+                    require(Collections.list(loader.getResources("META-INF/spring.factories")).isEmpty(), "no factories", step);
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            }
+            java.util.random.RandomGenerator.getDefault();
+        }
+
+        private static boolean has(ClassLoader loader, String name) {
+            try {
+                return loader.loadClass(name) != null;
+            } catch (ClassNotFoundException absent) {
+                return false;
+            }
+        }
+
+        private static void require(boolean met, String what, String step) {
+            if (!met) {
+                throw new AssertionError("At " + step + " it should have found " + what);
+            }
+        }
+    }
+
+    /** As a jar that counts on the rig's Jedis. */
+    public static final class LacksALibrary extends Sound {
+        @Override
+        void at(String step) {
+            new redis.clients.jedis.params.SetParams();
         }
     }
 

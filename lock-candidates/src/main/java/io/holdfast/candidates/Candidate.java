@@ -32,7 +32,10 @@ public interface Candidate {
     /** What the lock claims, in one line. */
     String guarantee();
 
-    /** The {@link #guarantee} in a form that fits beside a figure. */
+    /**
+     * The {@link #guarantee} in a form that fits beside a figure. A fault or workload that needs a feature which is
+     * missing here, such as work that outlasts the lease, is not run.
+     */
     default Set<Feature> features() {
         return isReentrant() ? Set.of(Feature.REENTRANT) : Set.of();
     }

@@ -18,6 +18,7 @@ import java.util.Set;
 final class AddedCandidate implements Candidate {
     private final Candidate lock;
     private final Path jar;
+    private final JarContext context;
 
     /**
      * Calls each descriptive method once, so that a lock whose description is faulty is refused before a run begins.
@@ -25,6 +26,7 @@ final class AddedCandidate implements Candidate {
     AddedCandidate(Candidate lock, Path jar) {
         this.lock = lock;
         this.jar = jar;
+        context = new JarContext(lock.getClass().getClassLoader());
         Objects.requireNonNull(lock.id(), "id() returned null");
         Objects.requireNonNull(lock.guarantee(), "guarantee() returned null");
         Objects.requireNonNull(lock.features(), "features() returned null");
@@ -49,17 +51,17 @@ final class AddedCandidate implements Candidate {
 
     @Override
     public String id() {
-        return lock.id();
+        return context.call(lock::id);
     }
 
     @Override
     public String guarantee() {
-        return lock.guarantee();
+        return context.call(lock::guarantee);
     }
 
     @Override
     public Set<Feature> features() {
-        return lock.features();
+        return context.call(lock::features);
     }
 
     @Override
@@ -69,44 +71,44 @@ final class AddedCandidate implements Candidate {
 
     @Override
     public Optional<Store> store() {
-        return lock.store();
+        return context.call(lock::store).map(store -> new AddedStore(store, context));
     }
 
     @Override
     public boolean supports(Layout layout) {
-        return lock.supports(layout);
+        return context.call(() -> lock.supports(layout));
     }
 
     @Override
     public boolean isReentrant() {
-        return lock.isReentrant();
+        return context.call(lock::isReentrant);
     }
 
     @Override
     public Optional<String> lacks(LockKind kind, Layout layout) {
-        return lock.lacks(kind, layout);
+        return context.call(() -> lock.lacks(kind, layout));
     }
 
     @Override
     public Optional<String> redisKey(String name) {
-        return lock.redisKey(name);
+        return context.call(() -> lock.redisKey(name));
     }
 
     @Override
     public List<String> nonDefaults(Settings settings) {
-        return lock.nonDefaults(settings);
+        return context.call(() -> lock.nonDefaults(settings));
     }
 
-    /** Libraries look for their plug-ins through the thread's class loader, which the client's threads inherit. */
     @Override
     public CandidateClient connect(Settings settings) {
-        Thread thread = Thread.currentThread();
-        ClassLoader usual = thread.getContextClassLoader();
-        thread.setContextClassLoader(lock.getClass().getClassLoader());
         try {
-            return Objects.requireNonNull(lock.connect(settings), "connect() returned null");
-        } finally {
-            thread.setContextClassLoader(usual);
+            CandidateClient client = context.call(() -> lock.connect(settings));
+            return new AddedClient(Objects.requireNonNull(client, "connect() returned null"), context);
+        } catch (NoClassDefFoundError e) {
+            if (e.getCause() instanceof ClassNotFoundException missing) {
+                throw new IllegalStateException("The added jar " + AddedJar.needs(missing), e);
+            }
+            throw e;
         }
     }
 }

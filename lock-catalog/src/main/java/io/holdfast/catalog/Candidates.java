@@ -33,13 +33,12 @@ public final class Candidates {
         return withServiceProviders(builtIn());
     }
 
-    /** As {@link #all}, with the fair or polling forms of some, which are measured but not put through faults. */
+    /** As {@link #all}, with the fair forms of some, which are measured but not put through faults. */
     public static List<Candidate> withVariants() {
         List<Candidate> known = new ArrayList<>(builtIn());
         known.add(new HoldfastCandidate("jedis-fair", "Jedis", JedisBackend::connect, Form.FAIR));
         known.add(new HoldfastCandidate("lettuce-fair", "Lettuce", LettuceBackend::connect, Form.FAIR));
         known.add(RedissonCandidate.FAIR);
-        known.add(SpringCandidate.SPIN);
         return withServiceProviders(known);
     }
 
@@ -83,9 +82,13 @@ public final class Candidates {
                 RedissonCandidate.PLAIN,
                 RedissonCandidate.FENCED,
                 SpringCandidate.PUB_SUB,
-                new ZooKeeperCandidate(),
-                new EtcdCandidate(),
-                new PostgresCandidate()));
+SpringCandidate.SPIN,
+SpringCandidate.DEFAULT,
+ShedLockCandidate.PLAIN,
+ShedLockCandidate.SAFE_UPDATE,
+new ZooKeeperCandidate(),
+new EtcdCandidate(),
+new PostgresCandidate()));
         builtIn.addAll(Lessons.all());
         return builtIn;
     }

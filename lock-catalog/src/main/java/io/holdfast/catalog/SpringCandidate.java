@@ -6,58 +6,54 @@ import io.holdfast.candidates.CandidateLock;
 import io.holdfast.candidates.Feature;
 import io.holdfast.candidates.NonDefaultSetting;
 import io.holdfast.candidates.Settings;
-import io.holdfast.spi.RedisEndpoint;
 import io.holdfast.testkit.Layout;
-import io.lettuce.core.cluster.ClusterClientOptions;
-import io.lettuce.core.cluster.ClusterTopologyRefreshOptions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.ConcurrentModificationException;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import org.springframework.data.redis.connection.RedisClusterConfiguration;
-import org.springframework.data.redis.connection.RedisConfiguration;
-import org.springframework.data.redis.connection.RedisSentinelConfiguration;
-import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
-import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.integration.redis.util.RedisLockRegistry;
 import org.springframework.integration.redis.util.RedisLockRegistry.RedisLockType;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
-/** Spring Integration's {@code RedisLockRegistry} with renewal, on Lettuce as in Spring Boot. */
+/** Spring Integration's {@code RedisLockRegistry}, on Lettuce as in Spring Boot. */
 enum SpringCandidate implements Candidate {
-    /** The mode that Spring's manual prefers. */
-    PUB_SUB,
-    /** Spring's default mode. */
-    SPIN;
+    /** The mode that Spring's manual prefers, with renewal. */
+    PUB_SUB("spring", "reentrant and renewed, with no token, loss signal or replica acks."),
+    /** Spring's default mode, with renewal. */
+    SPIN(
+            "spring-spin",
+            "reentrant and renewed, with no token, loss signal or replica acks. Waiters poll every 100 ms."),
+    /** The registry as its constructor makes it. */
+    DEFAULT(
+            "spring-default",
+            "reentrant, with no renewal, token, loss signal or replica acks. Waiters poll every 100 ms.");
 
-    private static final String REGISTRY_KEY = "lock";
     private static final Duration DEFAULT_LEASE = Duration.ofSeconds(60);
 
-    /**
-     * The same interval as Redisson's. Lettuce's manual advises periodic refresh on a cluster, though it is off by
-     * default.
-     */
-    private static final Duration TOPOLOGY_REFRESH = Duration.ofSeconds(5);
+    private final String id;
+    private final String claims;
+
+    SpringCandidate(String id, String claims) {
+        this.id = id;
+        this.claims = claims;
+    }
 
     @Override
     public String id() {
-        return this == PUB_SUB ? "spring" : "spring-spin";
+        return id;
     }
 
     @Override
     public String guarantee() {
-        return "Spring's RedisLockRegistry: reentrant and renewed, with no token, loss signal or replica acks."
-                + (this == SPIN ? " Waiters poll every 100 ms." : "");
+        return "Spring's RedisLockRegistry: " + claims;
     }
 
     @Override
     public Set<Feature> features() {
-        return Set.of(Feature.REENTRANT, Feature.RENEWED);
+        return this == DEFAULT ? Set.of(Feature.REENTRANT) : Set.of(Feature.REENTRANT, Feature.RENEWED);
     }
 
     @Override
@@ -67,7 +63,7 @@ enum SpringCandidate implements Candidate {
 
     @Override
     public Optional<String> redisKey(String name) {
-        return Optional.of(REGISTRY_KEY + ":" + name);
+        return Optional.of(Settings.USUAL_PREFIX + name);
     }
 
     @Override
@@ -76,11 +72,11 @@ enum SpringCandidate implements Candidate {
         if (this == PUB_SUB) {
             changed.add("pub/sub mode");
         }
-        if (!settings.fixedLease()) {
+        if (renews(settings)) {
             changed.add("renewal");
         }
-        if (settings.layout() == Layout.CLUSTER) {
-            changed.add("topology refresh");
+        if (this != DEFAULT && settings.layout() == Layout.CLUSTER) {
+            changed.add(SpringConnections.REFRESH_SETTING);
         }
         return changed;
     }
@@ -90,38 +86,27 @@ enum SpringCandidate implements Candidate {
         return new Client(settings, this);
     }
 
+    private boolean renews(Settings settings) {
+        return this != DEFAULT && !settings.fixedLease();
+    }
+
     /** A separate class, so that listing the candidates loads no Spring class. */
     private static final class Client implements CandidateClient {
         private final LettuceConnectionFactory connections;
         private final ThreadPoolTaskScheduler renewals = new ThreadPoolTaskScheduler();
         private final RedisLockRegistry registry;
 
-        Client(Settings settings, SpringCandidate mode) {
-            LettuceClientConfiguration.LettuceClientConfigurationBuilder options = LettuceClientConfiguration.builder();
-            Long timeout = settings.commandTimeoutMillis();
-            if (timeout != null) {
-                options.commandTimeout(Duration.ofMillis(timeout));
+        Client(Settings settings, SpringCandidate form) {
+            connections = form == DEFAULT ? SpringConnections.byDefault(settings) : SpringConnections.advised(settings);
+            registry = new RedisLockRegistry(
+                    connections, SpringConnections.bareKeyPrefix(settings), settings.leaseOr(DEFAULT_LEASE));
+            if (form == PUB_SUB) {
+                registry.setRedisLockType(RedisLockType.PUB_SUB_LOCK);
             }
-            if (settings.login().tls()) {
-                options.useSsl();
-            }
-            if (settings.layout() == Layout.CLUSTER) {
-                options.clientOptions(ClusterClientOptions.builder()
-                        .topologyRefreshOptions(ClusterTopologyRefreshOptions.builder()
-                                .enablePeriodicRefresh(TOPOLOGY_REFRESH)
-                                .build())
-                        .build());
-            }
-            connections = new LettuceConnectionFactory(servers(settings), options.build());
-            connections.afterPropertiesSet();
-            // Without this, every released lock would leave its cancelled renewal in the queue for a third of a lease.
-            renewals.setRemoveOnCancelPolicy(true);
-            renewals.initialize();
-            // The registry puts the colon back.
-            String registryKey = settings.keyPrefix().replaceFirst(":$", "");
-            registry = new RedisLockRegistry(connections, registryKey, settings.leaseOr(DEFAULT_LEASE));
-            registry.setRedisLockType(mode == PUB_SUB ? RedisLockType.PUB_SUB_LOCK : RedisLockType.SPIN_LOCK);
-            if (!settings.fixedLease()) {
+            if (form.renews(settings)) {
+                // Otherwise every released lock would leave its cancelled renewal in the queue for a third of a lease.
+                renewals.setRemoveOnCancelPolicy(true);
+                renewals.initialize();
                 registry.setRenewalTaskScheduler(renewals);
             }
         }
@@ -139,23 +124,6 @@ enum SpringCandidate implements Candidate {
             } finally {
                 connections.destroy();
             }
-        }
-
-        private static RedisConfiguration servers(Settings settings) {
-            if (settings.layout() == Layout.MASTER_REPLICA) {
-                return new RedisSentinelConfiguration(
-                        Objects.requireNonNull(settings.masterName()), new LinkedHashSet<>(settings.addresses()));
-            }
-            if (settings.layout() == Layout.CLUSTER) {
-                return new RedisClusterConfiguration(settings.addresses());
-            }
-            RedisEndpoint server =
-                    RedisSettings.topologyOf(settings).endpoints().get(0);
-            RedisStandaloneConfiguration single = new RedisStandaloneConfiguration(server.host(), server.port());
-            single.setUsername(server.user());
-            single.setPassword(server.password());
-            single.setDatabase(server.database());
-            return single;
         }
     }
 }

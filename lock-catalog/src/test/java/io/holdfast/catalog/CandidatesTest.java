@@ -136,6 +136,38 @@ class CandidatesTest {
                         (request, pattern) -> assertThat(request).matches("(?i)" + pattern));
     }
 
+    @ParameterizedTest
+    @CsvSource({"shedlock, 0", "shedlock-safe, 1"})
+    void shedLockSparesASuccessorOnlyWithSafeUpdate(String id, long keysLeft) throws Exception {
+        Deployment deployment = DEPLOYMENTS.get(Layout.SINGLE);
+        Candidate candidate = Candidates.byId(id);
+        String key = candidate.redisKey("late-" + id).orElseThrow();
+
+        try (CandidateClient client = candidate.connect(RedisSettings.of(deployment.topology()))) {
+            Hold held = client.lock("late-" + id).acquire();
+            deployment.master().call("SET", key, "a successor");
+            held.release();
+
+            assertThat(deployment.master().callLong("EXISTS", key)).isEqualTo(keysLeft);
+        }
+    }
+
+    @Test
+    void springsDefaultsDoNotRenew() throws Exception {
+        Deployment deployment = DEPLOYMENTS.get(Layout.SINGLE);
+        Settings settings = RedisSettings.of(deployment.topology()).withLease(Duration.ofSeconds(1));
+        Candidate candidate = Candidates.byId("spring-default");
+        String key = candidate.redisKey("unrenewed").orElseThrow();
+
+        try (CandidateClient client = candidate.connect(settings)) {
+            Hold held = client.lock("unrenewed").acquire();
+            Awaitility.await().atMost(SOON).until(() -> deployment.master().callLong("EXISTS", key) == 0);
+
+            assertThat(held.release()).isEqualTo(Hold.Release.LOSS_REPORTED);
+            assertThat(candidate.nonDefaults(settings)).isEmpty();
+        }
+    }
+
     @Test
     void idsAreFoundAsPeopleTypeThem() {
         assertThat(Candidates.byId(" Redisson-Adapter ").id()).isEqualTo("redisson-adapter");

@@ -5,6 +5,7 @@ import io.holdfast.catalog.CandidateSource;
 import io.holdfast.chaos.actor.CandidateFailure;
 import io.holdfast.chaos.history.Event;
 import io.holdfast.chaos.history.History;
+import io.holdfast.chaos.rig.CellLog;
 import io.holdfast.chaos.rig.ChildJvm;
 import io.holdfast.chaos.scenario.Scenarios;
 import java.io.IOException;
@@ -29,6 +30,7 @@ final class CellJvm {
     private static final List<String> OPTIONS = List.of("-Xmx512m", "-XX:+ExitOnOutOfMemoryError");
 
     private final Consumer<Event> history;
+    private final Consumer<String> log = CellLog.current();
     private final Set<ProcessHandle> workers = ConcurrentHashMap.newKeySet();
     private volatile @Nullable ChildJvm jvm;
     private volatile boolean concluded;
@@ -47,9 +49,9 @@ final class CellJvm {
     private void run(ChaosTrial trial) throws IOException, InterruptedException, ExecutionException {
         List<String> arguments = new ArrayList<>(List.of(trial.scenario().id()));
         arguments.addAll(CandidateSource.of(trial.candidate()).toArguments());
-        try (ChildJvm child = ChildJvm.start(CellJvm.class, OPTIONS, arguments, this::onOutput)) {
+        try (ChildJvm child = ChildJvm.start(CellJvm.class, OPTIONS, arguments, this::onOutput, log)) {
             jvm = child;
-            int code = child.exit().get();
+            int code = awaitExit(child);
             if (rigFailed) {
                 throw new IllegalStateException(child.errorTail());
             }
@@ -58,6 +60,15 @@ final class CellJvm {
             }
         } finally {
             workers.forEach(ProcessHandle::destroyForcibly);
+        }
+    }
+
+    private static int awaitExit(ChildJvm child) throws InterruptedException, ExecutionException {
+        try {
+            return child.exit().get();
+        } catch (InterruptedException outOfTime) {
+            child.killWithThreadDump();
+            throw outOfTime;
         }
     }
 
@@ -74,6 +85,9 @@ final class CellJvm {
                 // A worker that the fault has paused could not notice that its parent is gone.
                 workers.addAll(child.ownJvms());
             }
+        } else {
+            // The JVM itself reports here that it has crashed or run out of memory.
+            log.accept(line);
         }
     }
 
@@ -100,11 +114,11 @@ final class CellJvm {
         } catch (CandidateFailure failure) {
             history.accept(Event.aborted(failure.getMessage() + lastError.get()));
         } catch (IOException | InterruptedException | RuntimeException | Error failure) {
+            CellLog.report("The scenario could not go on", failure);
             if (AddedJar.threw(failure)) {
                 history.accept(
                         Event.aborted("the lock threw " + (failure.getCause() == null ? failure : failure.getCause())));
             } else {
-                failure.printStackTrace();
                 parent.println(RIG_FAILED);
             }
         } finally {

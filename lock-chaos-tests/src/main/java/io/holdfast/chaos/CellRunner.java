@@ -10,8 +10,10 @@ import io.holdfast.chaos.check.Judgement;
 import io.holdfast.chaos.history.Event;
 import io.holdfast.chaos.history.History;
 import io.holdfast.chaos.history.HistoryWriter;
+import io.holdfast.chaos.rig.CellLog;
 import io.holdfast.chaos.scenario.Scenario;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -44,6 +46,22 @@ final class CellRunner {
         if (skipReason.isPresent()) {
             return unjudged(trial, ChaosVerdict.NOT_APPLICABLE, skipReason.get());
         }
+        CellLog log = new CellLog();
+        ChaosCell cell = playAndJudge(trial, log);
+        Path file = histories.resolve(cell.logName());
+        try {
+            Files.deleteIfExists(file);
+            if (cell.hasFailed()) {
+                Files.writeString(file, trial + ": " + cell.evidence() + "\n\n" + log.text());
+            }
+        } catch (IOException e) {
+            LOG.error("The log of {} could not be kept.", trial, e);
+        }
+        return cell;
+    }
+
+    private ChaosCell playAndJudge(ChaosTrial trial, CellLog log) throws InterruptedException {
+        Scenario scenario = trial.scenario();
         long start = System.nanoTime();
         String name = scenario.id() + "/" + trial.candidate().id() + ".jsonl";
         boolean rigFailed;
@@ -51,7 +69,7 @@ final class CellRunner {
         Set<String> settings = new TreeSet<>();
         try {
             try (HistoryWriter history = HistoryWriter.create(histories.resolve(name), trial.toString())) {
-                rigFailed = !play(trial, history);
+                rigFailed = !play(trial, history, log);
             }
             judgement = Judge.files(List.of(histories.resolve(name)));
             History.read(histories.resolve(name), event -> {
@@ -64,6 +82,7 @@ final class CellRunner {
             return unjudged(trial, ChaosVerdict.UNKNOWN, "its history could not be kept");
         } catch (RuntimeException e) {
             LOG.error("The history of {} could not be judged.", trial, e);
+            log.accept(CellLog.describe("The history could not be judged", e));
             return unjudged(trial, ChaosVerdict.UNKNOWN, "its history could not be judged");
         }
         boolean ours = trial.candidate().origin() == Origin.HOLDFAST;
@@ -98,8 +117,9 @@ final class CellRunner {
     }
 
     /** Returns false if the rig itself failed. A failure of the lock is a result, and returns true. */
-    private boolean play(ChaosTrial trial, HistoryWriter history) throws InterruptedException {
+    private boolean play(ChaosTrial trial, HistoryWriter history, CellLog log) throws InterruptedException {
         FutureTask<Boolean> playing = new FutureTask<>(() -> {
+            log.makeCurrent();
             if (trial.candidate().origin() == Origin.ADDED) {
                 CellJvm.play(trial, history);
             } else {
@@ -122,6 +142,7 @@ final class CellRunner {
             }
             // The details can hold paths of this machine, so they go to the log and not into a published report.
             LOG.error("The rig failed to play {}.", trial, e.getCause());
+            log.accept(CellLog.describe("The rig failed", e));
             history.accept(Event.aborted("the rig failed; its log has the cause"));
             return false;
         } finally {

@@ -28,7 +28,8 @@ public final class Chaos {
     /**
      * Plays every cell and judges its history.
      *
-     * @param histories gets {@code <scenario>/<candidate>.jsonl} for each cell played; other files are left alone
+     * @param histories gets {@code <scenario>/<candidate>.jsonl} for each cell played, and a {@code .log} beside
+     *     it for each that failed; other files are left alone
      * @param progress is given each cell as it ends, on the calling thread
      * @throws IOException if the folder cannot be made; nothing has been started then
      */

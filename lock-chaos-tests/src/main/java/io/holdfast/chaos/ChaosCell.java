@@ -36,4 +36,15 @@ public record ChaosCell(
         boolean withinAssumptions,
         boolean promiseBroken,
         boolean rigFailed,
-        long durationMillis) {}
+        long durationMillis) {
+
+    /** Whether the cell gave no result, or one that fails the run. A rival's broken verdict is a result. */
+    public boolean hasFailed() {
+        return verdict == ChaosVerdict.UNKNOWN || rigFailed || promiseBroken;
+    }
+
+    /** The file in the folder of histories that has the log, if the cell {@linkplain #hasFailed has failed}. */
+    public String logName() {
+        return scenario + "/" + candidate + ".log";
+    }
+}

@@ -11,6 +11,7 @@ import io.holdfast.catalog.AddedJar;
 import io.holdfast.chaos.check.ChaosVerdict;
 import io.holdfast.chaos.scenario.Scenarios;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -58,6 +59,7 @@ class CellJvmTest {
 
         assertThat(cell.verdict()).isEqualTo(ChaosVerdict.UNKNOWN);
         assertThat(cell.evidence()).isEqualTo("the scenario did not end within 3 s");
+        assertThat(temp.resolve(cell.logName())).content().contains("did not end within 3 s", "Thread \"chaos-cell\"");
         await().untilAsserted(
                         () -> assertThat(ProcessHandle.current().children()).isSubsetOf(before));
         assertThat(Thread.getAllStackTraces().values())
@@ -70,6 +72,11 @@ class CellJvmTest {
         try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar))) {
             out.putNextEntry(new JarEntry("META-INF/services/" + Candidate.class.getName()));
             out.write(lock.getName().getBytes(UTF_8));
+            String file = lock.getName().replace('.', '/') + ".class";
+            out.putNextEntry(new JarEntry(file));
+            try (InputStream code = lock.getResourceAsStream("/" + file)) {
+                code.transferTo(out);
+            }
         }
         return jar;
     }

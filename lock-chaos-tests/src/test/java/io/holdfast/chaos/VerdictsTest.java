@@ -4,7 +4,6 @@ import static io.holdfast.chaos.check.Anomaly.FOREIGN_RELEASE;
 import static io.holdfast.chaos.check.Anomaly.LOST_UPDATE;
 import static io.holdfast.chaos.check.Anomaly.OUTAGE;
 import static io.holdfast.chaos.check.Anomaly.PAUSED_OVERLAP;
-import static io.holdfast.chaos.check.Anomaly.SELF_DEADLOCK;
 import static io.holdfast.chaos.check.Anomaly.STUCK;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -88,8 +87,8 @@ class VerdictsTest {
             new Flaw(trial("setnx", "crash-while-acquiring"), STUCK),
             new Flaw(trial("v2", "late-release"), FOREIGN_RELEASE),
             new Flaw(trial("v3", "release-race"), FOREIGN_RELEASE),
-            new Flaw(trial("v4", "long-work"), LOST_UPDATE),
-            new Flaw(trial("v4", "reentry"), SELF_DEADLOCK),
+            new Flaw(trial("v4", "partition"), LOST_UPDATE),
+            new Flaw(trial("shedlock", "late-release"), FOREIGN_RELEASE),
             new Flaw(trial("v4", "failover"), LOST_UPDATE),
             new Flaw(trial("redisson", "interrupted-acquire"), STUCK),
             new Flaw(trial("spring", "partition"), LOST_UPDATE),
@@ -110,6 +109,7 @@ class VerdictsTest {
             trial("redisson", "partition"),
             trial("redisson-fenced", "partition"),
             trial("spring", "late-release"),
+            trial("shedlock-safe", "late-release"),
             trial("zookeeper", "race"));
 
     private static final Map<String, ChaosCell> CELLS = new HashMap<>();

@@ -42,6 +42,10 @@ class PublicApiTest {
             + "io.holdfast.testkit.Layout,java.util.List,java.lang.String,io.holdfast.candidates.Settings$Login,"
             + "java.lang.String,java.lang.Long,boolean,java.lang.Integer,java.lang.Long,java.lang.Long)";
 
+    /** They named lock-core's Topology, which the candidate API no longer brings. No page of the release has them. */
+    private static final String SETTINGS_AS_TOPOLOGY =
+            qualified("io.holdfast.candidates.Settings#", "of(io.holdfast.Topology)", "topology()");
+
     static Stream<String> publishedModules() throws IOException {
         String bom = Files.readString(Build.RELEASE.root().resolve("holdfast-bom/pom.xml"));
         return Pattern.compile("lock-[a-z-]+").matcher(bom).results().map(MatchResult::group);
@@ -56,7 +60,7 @@ class PublicApiTest {
         assertCompatible(module, options);
     }
 
-    /** The rest of that module serves only the rig. */
+    /** In the release, that module also had classes that served only the rig. */
     @Test
     void typesForAddingALockToTheRigStayCompatible() throws IOException {
         Options options = Options.newDefault();
@@ -74,6 +78,7 @@ class PublicApiTest {
 
         // The rig makes the settings, and an added lock only reads them, so the record may gain components.
         options.addExcludeFromArgument(Optional.of(SETTINGS_CONSTRUCTOR), false);
+        options.addExcludeFromArgument(Optional.of(SETTINGS_AS_TOPOLOGY), false);
 
         assertCompatible("lock-candidates", options);
     }

@@ -11,6 +11,7 @@ import io.holdfast.bench.report.BenchTables;
 import io.holdfast.bench.report.Numbers;
 import io.holdfast.bench.report.SpeedSections;
 import io.holdfast.bench.results.BenchRow;
+import io.holdfast.bench.results.CellLogs;
 import io.holdfast.bench.results.Figures;
 import io.holdfast.bench.results.Results;
 import io.holdfast.bench.results.Run;
@@ -27,6 +28,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /** Measures the cells of a plan, saving after every fork. */
 final class BenchRun {
@@ -96,7 +98,7 @@ final class BenchRun {
     }
 
     /** The forks that are already measured: those of an interrupted run, if this one resumes it. */
-    private ForkResults forkResults(BenchPlan due) {
+    private ForkResults forkResults(BenchPlan due) throws IOException {
         // An interrupted part is among the folder's runs already.
         runs.removeIf(run -> run.date().equals(checkpoint.run().date())
                 && run.command().equals(checkpoint.run().command()));
@@ -104,7 +106,10 @@ final class BenchRun {
         ForkResults forkResults = ForkResults.resuming(due.jobs(), checkpoint.benchmarks());
         for (Job job : due.jobs()) {
             Cell cell = job.cell();
-            forkResults.rowOf(job).ifPresent(row -> rows.put(job, row));
+            Optional<BenchRow> earlier = forkResults.rowOf(job);
+            if (earlier.isPresent()) {
+                rows.put(job, withLog(earlier.get(), forkResults.logOf(job)));
+            }
             cell.lack()
                     .ifPresent(lack ->
                             rows.put(job, BenchRow.lacking(cell.candidate().id(), cell.setting(), lack)));
@@ -150,11 +155,18 @@ final class BenchRun {
             return rehearsal.jvm() + ": a new JVM is ready";
         }
         Job job = ((Schedule.Timing) step).job();
-        BenchRow row = runner.measure(job);
+        BenchRow row = withLog(runner.measure(job), forkResults.logOf(job));
         rows.put(job, row);
         checkpoint.keepBenchmarks(forkResults.measured());
         output.save(results -> results.with(stored()));
-        return describe(row);
+        return describe(row) + output.whereIs(row.log());
+    }
+
+    private BenchRow withLog(BenchRow row, Optional<String> log) throws IOException {
+        return log.isEmpty()
+                ? row
+                : row.withLog(CellLogs.keep(
+                        output.folder().path(), row.candidate(), row.setting().workload(), log.get()));
     }
 
     private Results.Benchmarks stored() {

@@ -3,6 +3,7 @@ package io.holdfast.bench.cli;
 import io.holdfast.bench.measure.ChildProcesses;
 import io.holdfast.bench.report.ChaosTables;
 import io.holdfast.bench.report.Table;
+import io.holdfast.bench.results.CellLogs;
 import io.holdfast.bench.results.ChaosRow;
 import io.holdfast.bench.results.Histories;
 import io.holdfast.bench.results.LocalDetails;
@@ -14,6 +15,8 @@ import io.holdfast.chaos.ChaosTrial;
 import io.holdfast.chaos.check.ChaosVerdict;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -56,12 +59,13 @@ final class ChaosRun {
         Chaos.run(due, histories.drafts(), cell -> {
             // Ctrl-C also kills a cell's servers, and that must not be recorded as a failure of its lock.
             ChildProcesses.stallIfStopping();
-            ChaosRow row = stored(cell);
+            ChaosRow row = withLog(stored(cell), cell);
             keepHistory(cell);
             remember(row);
             save();
             if (cell.history() != null || cell.rigFailed()) {
-                progress.finished(row.candidate() + ", " + row.scenario() + ": " + ChaosTables.verdict(row));
+                progress.finished(row.candidate() + ", " + row.scenario() + ": " + ChaosTables.verdict(row)
+                        + output.whereIs(row.log()));
             }
         });
         save();
@@ -85,6 +89,19 @@ final class ChaosRun {
 
     private static List<String> keyOf(ChaosTrial trial) {
         return List.of(trial.scenario().id(), trial.candidate().id());
+    }
+
+    private ChaosRow withLog(ChaosRow row, ChaosCell cell) {
+        Path draft = output.folder().histories().drafts().resolve(cell.logName());
+        if (!cell.hasFailed() || !Files.isRegularFile(draft)) {
+            return row;
+        }
+        try {
+            return row.withLog(
+                    CellLogs.keep(output.folder().path(), row.candidate(), row.scenario(), Files.readString(draft)));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private void keepHistory(ChaosCell cell) {

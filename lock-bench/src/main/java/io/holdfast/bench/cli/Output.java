@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a running command's results go. Drawing the report takes seconds of CPU, which would disturb the next
@@ -82,6 +83,11 @@ final class Output {
     synchronized void save(SoakResults soak) throws IOException {
         folder.save(soak);
         undrawn = true;
+    }
+
+    /** What a line about a cell ends with, to name its log. Empty if it has none. */
+    String whereIs(@Nullable String log) {
+        return log == null ? "" : " (log: " + folder.path().resolve(log) + ")";
     }
 
     synchronized void keepHistory(String draft) throws IOException {

@@ -3,6 +3,7 @@ package io.holdfast.bench.measure;
 import io.holdfast.candidates.CandidateClient;
 import io.holdfast.candidates.Hold;
 import io.holdfast.candidates.UnavailableException;
+import io.holdfast.chaos.rig.CellLog;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -86,6 +87,9 @@ final class BackgroundLocks implements AutoCloseable {
         if (failure == null) {
             grantedWaits.incrementAndGet();
         } else {
+            if (failedWaits.isEmpty()) {
+                CellLog.report("A wait failed", failure);
+            }
             failedWaits.add(
                     failure instanceof CompletionException && failure.getCause() != null
                             ? failure.getCause()

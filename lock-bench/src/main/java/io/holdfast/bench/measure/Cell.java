@@ -3,6 +3,7 @@ package io.holdfast.bench.measure;
 import io.holdfast.bench.results.Setting;
 import io.holdfast.bench.results.Variation;
 import io.holdfast.candidates.Candidate;
+import io.holdfast.candidates.Feature;
 import io.holdfast.candidates.LockKind;
 import io.holdfast.catalog.Candidates;
 import io.holdfast.testkit.Layout;
@@ -73,7 +74,10 @@ public record Cell(Candidate candidate, Layout layout, Workload workload, Durati
     public Optional<String> lack() {
         return candidate
                 .lacks(workload.kind(), layout)
-                .or(() -> variation.awaited() > 0 ? candidate.lacks(LockKind.ASYNC, layout) : Optional.empty());
+                .or(() -> variation.awaited() > 0 ? candidate.lacks(LockKind.ASYNC, layout) : Optional.empty())
+                .or(() -> variation.held() > 0 && !candidate.features().contains(Feature.RENEWED)
+                        ? Optional.of("It does not renew its lease, so the held names would expire.")
+                        : Optional.empty());
     }
 
     boolean mayOverload() {

@@ -3,6 +3,7 @@ package io.holdfast.bench.measure;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.holdfast.bench.measure.ForkRequest.Outcome;
+import io.holdfast.chaos.rig.CellLog;
 import io.holdfast.chaos.rig.ChildJvm;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -53,12 +54,13 @@ final class ForkJvm implements AutoCloseable {
 
     private final BlockingQueue<String> answers = new LinkedBlockingQueue<>();
     private final ChildJvm child;
+    private volatile CellLog log = new CellLog();
     private volatile String lastWords = "";
     private volatile boolean usable = true;
 
     @SuppressWarnings("FutureReturnValueIgnored") // The end arrives among the answers.
     ForkJvm() throws IOException {
-        child = ChildJvm.start(ForkMain.class, OPTIONS, List.of(), this::hear);
+        child = ChildJvm.start(ForkMain.class, OPTIONS, List.of(), this::hear, line -> log.accept(line));
         child.exit().thenRun(() -> answers.add(ENDED));
     }
 
@@ -67,6 +69,7 @@ final class ForkJvm implements AutoCloseable {
             answers.add(line);
         } else {
             lastWords = line;
+            log.accept(line);
         }
     }
 
@@ -89,12 +92,15 @@ final class ForkJvm implements AutoCloseable {
             // A fork that Ctrl-C ended has not failed.
             ChildProcesses.stallIfStopping();
         }
-        return outcome;
+        CellLog printed = log;
+        log = new CellLog();
+        return outcome.withLog(printed);
     }
 
     private Outcome awaitOutcome(Duration timeout) throws IOException, InterruptedException {
         String answer = answers.poll(timeout.toMillis(), MILLISECONDS);
         if (answer == null) {
+            child.killWithThreadDump();
             return Outcome.failed("It hung, and was stopped after " + timeout.toSeconds() + " s.");
         }
         if (answer.equals(ENDED)) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.holdfast.bench.measure.ForkRequest.Outcome;
 import io.holdfast.bench.results.Figures;
+import io.holdfast.chaos.rig.CellLog;
 import io.holdfast.chaos.rig.ChildJvm;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -47,6 +48,7 @@ final class ForkMain {
             Figures.Fork timing = JmhDriver.run(trial, cell, request);
             answer(new Outcome(timing, trial.finish(request.rates(), request.timeAtEachRate()), null));
         } catch (IOException | InterruptedException | ExecutionException | RuntimeException | Error e) {
+            CellLog.report("The cell failed", e);
             String shortfall = trial == null ? null : trial.load().shortfall();
             answer(Outcome.failed(
                     shortfall == null ? reason(e) : shortfall + " Then an operation failed: " + reason(e)));

@@ -3,6 +3,7 @@ package io.holdfast.bench.measure;
 import io.holdfast.bench.results.Figures;
 import io.holdfast.bench.results.Setting;
 import io.holdfast.catalog.CandidateSource;
+import io.holdfast.chaos.rig.CellLog;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -27,11 +28,20 @@ record ForkRequest(
     /** The user's server, and the mark that all keys there must bear. */
     record Place(OwnRedis redis, String mark) {}
 
-    /** The fork's answer: the first two, or else the failure. */
+    /**
+     * The fork's answer: the first two, or else the failure.
+     *
+     * @param log what the fork printed meanwhile, if the run failed or fell short
+     */
     record Outcome(
             Figures.@Nullable Fork timing,
             @Nullable ForkMetrics notes,
-            @Nullable String failure) {
+            @Nullable String failure,
+            @Nullable String log) {
+        Outcome(Figures.@Nullable Fork timing, @Nullable ForkMetrics notes, @Nullable String failure) {
+            this(timing, notes, failure, null);
+        }
+
         static Outcome failed(String failure) {
             return new Outcome(null, null, failure);
         }
@@ -40,7 +50,14 @@ record ForkRequest(
             return new Outcome(
                     timing,
                     notes == null ? null : notes.withShortfall(change),
-                    failure == null ? null : change.apply(failure));
+                    failure == null ? null : change.apply(failure),
+                    log == null ? null : change.apply(log));
+        }
+
+        /** Keeps the log only if something went wrong. */
+        Outcome withLog(CellLog printed) {
+            String trouble = notes == null ? failure : notes.shortfall();
+            return trouble == null ? this : new Outcome(timing, notes, failure, trouble + "\n\n" + printed.text());
         }
     }
 

@@ -4,11 +4,13 @@ import io.holdfast.bench.measure.ForkRequest.Outcome;
 import io.holdfast.bench.results.BenchRow;
 import io.holdfast.bench.results.Setting;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The results of the forks that each cell of a run has had so far. */
 public final class ForkResults {
@@ -64,6 +66,14 @@ public final class ForkResults {
     public Optional<BenchRow> rowOf(Job job) {
         List<Outcome> own = forksOf(job);
         return own.isEmpty() ? Optional.empty() : Optional.of(ForkSummary.of(job.cell(), own));
+    }
+
+    /** The log of the fork that failed, or else of the first that fell short. */
+    public Optional<String> logOf(Job job) {
+        return forksOf(job).stream()
+                .sorted(Comparator.comparing(fork -> fork.failure() == null))
+                .flatMap(fork -> Stream.ofNullable(fork.log()))
+                .findFirst();
     }
 
     public List<CellForks> measured() {

@@ -15,11 +15,20 @@ public record Job(Cell cell, Effort effort) {
 
     /** Maps a variant of a library's lock to its usual form, whose warmed JVM it shares. */
     private static final Map<String, String> USUAL_FORMS = Map.of(
-            "jedis-fair", "jedis",
-            "lettuce-fair", "lettuce",
-            "redisson-fair", "redisson",
-            "redisson-fenced", "redisson",
-            "spring-spin", "spring");
+            "jedis-fair",
+            "jedis",
+            "lettuce-fair",
+            "lettuce",
+            "redisson-fair",
+            "redisson",
+            "redisson-fenced",
+            "redisson",
+            "spring-spin",
+            "spring",
+            "spring-default",
+            "spring",
+            "shedlock-safe",
+            "shedlock");
 
     /** Names the JVM in which it runs. */
     String jvm() {

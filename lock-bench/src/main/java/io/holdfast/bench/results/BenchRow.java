@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param lack why the candidate has no lock of the workload's kind, which is not a failure
  * @param overload what gave way in a cell that asks for more than one machine may have, which is a result too;
  *     any figures are those of the load that was left
+ * @param log the file of a cell that failed or was overloaded, from the output folder
  */
 public record BenchRow(
         String candidate,
@@ -21,26 +22,33 @@ public record BenchRow(
         @Nullable Double ratioToOneLock,
         @Nullable String failure,
         @Nullable String lack,
-        @Nullable String overload) {
+        @Nullable String overload,
+        @Nullable String log) {
     public static final String BASELINE = "redisson";
 
     private static final String HIERARCHY = "hierarchy";
     private static final String ONE_LOCK = "one-lock";
 
     public static BenchRow measured(String candidate, Setting setting, Figures figures) {
-        return new BenchRow(candidate, setting, figures, null, null, null, null, null);
+        return new BenchRow(candidate, setting, figures, null, null, null, null, null, null);
     }
 
     public static BenchRow failed(String candidate, Setting setting, String failure) {
-        return new BenchRow(candidate, setting, null, null, null, LocalDetails.removeFrom(failure), null, null);
+        return new BenchRow(candidate, setting, null, null, null, LocalDetails.removeFrom(failure), null, null, null);
     }
 
     public static BenchRow lacking(String candidate, Setting setting, String lack) {
-        return new BenchRow(candidate, setting, null, null, null, null, lack, null);
+        return new BenchRow(candidate, setting, null, null, null, null, lack, null, null);
     }
 
     public static BenchRow overloaded(String candidate, Setting setting, @Nullable Figures figures, String overload) {
-        return new BenchRow(candidate, setting, figures, null, null, null, null, LocalDetails.removeFrom(overload));
+        return new BenchRow(
+                candidate, setting, figures, null, null, null, null, LocalDetails.removeFrom(overload), null);
+    }
+
+    public BenchRow withLog(String file) {
+        return new BenchRow(
+                candidate, setting, figures, ratioToRedisson, ratioToOneLock, failure, lack, overload, file);
     }
 
     /** The rows of one run, each with its ratios. */
@@ -52,7 +60,7 @@ public record BenchRow(
         Double toOneLock =
                 setting.workload().equals(HIERARCHY) ? ratioTo(candidate, setting.withWorkload(ONE_LOCK), rows) : null;
         Double toBaseline = setting.hasSetRate() ? null : ratioTo(BASELINE, setting, rows);
-        return new BenchRow(candidate, setting, figures, toBaseline, toOneLock, failure, lack, overload);
+        return new BenchRow(candidate, setting, figures, toBaseline, toOneLock, failure, lack, overload, log);
     }
 
     private @Nullable Double ratioTo(String otherCandidate, Setting otherSetting, List<BenchRow> rows) {

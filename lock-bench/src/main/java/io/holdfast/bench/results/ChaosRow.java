@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param history its name among the folder's {@link Histories}; null if nothing was run
  * @param withinAssumptions whether Holdfast promises every criterion under this fault
  * @param promiseBroken true only for a Holdfast backend, under a fault that its promises cover
+ * @param log the file of a cell that failed, from the output folder
  */
 public record ChaosRow(
         String candidate,
@@ -36,7 +37,46 @@ public record ChaosRow(
         @Nullable String history,
         boolean withinAssumptions,
         boolean promiseBroken,
-        boolean rigFailed) {
+        boolean rigFailed,
+        @Nullable String log) {
+
+    /** A row without a log. */
+    public ChaosRow(
+            String candidate,
+            String scenario,
+            String topology,
+            String verdict,
+            @Nullable String criterion,
+            String evidence,
+            @Nullable Boolean twoHolders,
+            @Nullable Boolean damagedData,
+            @Nullable List<String> settings,
+            @Nullable Long recoveryMillis,
+            @Nullable Cost cost,
+            @Nullable String disk,
+            @Nullable String history,
+            boolean withinAssumptions,
+            boolean promiseBroken,
+            boolean rigFailed) {
+        this(
+                candidate,
+                scenario,
+                topology,
+                verdict,
+                criterion,
+                evidence,
+                twoHolders,
+                damagedData,
+                settings,
+                recoveryMillis,
+                cost,
+                disk,
+                history,
+                withinAssumptions,
+                promiseBroken,
+                rigFailed,
+                null);
+    }
 
     /**
      * What the fault cost the lock's users.
@@ -64,6 +104,27 @@ public record ChaosRow(
         public String holderText() {
             return holder == null ? "-" : holder;
         }
+    }
+
+    public ChaosRow withLog(String file) {
+        return new ChaosRow(
+                candidate,
+                scenario,
+                topology,
+                verdict,
+                criterion,
+                evidence,
+                twoHolders,
+                damagedData,
+                settings,
+                recoveryMillis,
+                cost,
+                disk,
+                history,
+                withinAssumptions,
+                promiseBroken,
+                rigFailed,
+                file);
     }
 
     public List<String> settingsOrNone() {

@@ -1,6 +1,7 @@
 package io.holdfast.bench.results;
 
 import com.sun.management.OperatingSystemMXBean;
+import io.holdfast.catalog.Libraries;
 import io.holdfast.testkit.RedisServer;
 import java.io.IOException;
 import java.io.InputStream;
@@ -65,7 +66,7 @@ public record Environment(
         try (InputStream in = Objects.requireNonNull(Environment.class.getResourceAsStream("versions.properties"))) {
             properties.load(in);
         }
-        Map<String, String> versions = new TreeMap<>();
+        Map<String, String> versions = new TreeMap<>(Libraries.versions());
         properties.forEach((name, version) -> versions.put(name.toString(), version.toString()));
         return versions;
     }

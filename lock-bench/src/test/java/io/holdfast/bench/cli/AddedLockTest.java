@@ -52,6 +52,7 @@ class AddedLockTest {
         assertRefused("it is a folder", sound.getParent());
         assertRefused("it is not a jar", Files.writeString(sound.resolveSibling("text.jar"), "<html>"));
         assertRefused("it has no META-INF/services/io.holdfast.candidates.Candidate", jars.of("bare.jar"));
+        assertRefused("it is an executable jar of Spring Boot", jars.repackagedByBoot("boot.jar"));
         assertRefused("names no class", jars.of("empty.jar", ""));
         assertRefused("team.Locks$Typo", jars.of("typo.jar", "Typo"));
         assertRefused("not a subtype", jars.of("other.jar", "NoCandidate"));
@@ -77,6 +78,12 @@ class AddedLockTest {
         assertThat(rows.get("exits-at-acquire").failure()).startsWith("Its JVM ended with exit code 7.");
         assertThat(rows.get("throws-at-release").failure()).isEqualTo("planted at release");
         assertThat(rows.get("throws-at-close").figures().operationsPerSecond()).isPositive();
+
+        assertThat(rows.get("throws-at-close").log()).isNull();
+        assertThat(out.resolve(rows.get("exits-at-acquire").log())).content().contains("A line with no end");
+        for (String lock : List.of("throws-at-open", "throws-at-release")) {
+            assertKeptItsLog(rows.get(lock).log(), run);
+        }
     }
 
     @Test
@@ -93,6 +100,10 @@ class AddedLockTest {
                 .isEqualTo("the lock threw java.lang.NoSuchMethodError: gone()");
         assertThat(rows.get("hangs-at-close").verdict()).isEqualTo("safe");
         assertThat(rows.get("v4").verdict()).isEqualTo("safe");
+
+        assertKeptItsLog(rows.get("throws-at-open").log(), run);
+        assertThat(out.resolve(rows.get("unlinked-at-acquire").log())).content().contains("gone()", "Locks$Faulty.at");
+        assertThat(rows.get("v4").log()).isNull();
     }
 
     @Test
@@ -135,11 +146,15 @@ class AddedLockTest {
             assertThat(redis.callLong("DBSIZE")).isZero();
             assertThat(run.out() + run.err() + Files.readString(out.resolve(ResultsFolder.RESULTS)))
                     .doesNotContain("sesame");
+            assertThat(out.resolve(rows.get("tells-its-login").log()))
+                    .content()
+                    .contains("TellsItsLogin.connect")
+                    .doesNotContain("sesame");
         }
     }
 
     @Test
-    void aLibraryOnItsManifestsClassPathGoesBeforeTheRigs() throws IOException {
+    void aLibraryOnItsManifestsClassPathIsFound() throws IOException {
         Path jar = jars.thin("thin.jar", "library.jar", "Sound");
         assertRefused("team.Locks$Sound", jar);
         jars.of("library.jar");
@@ -169,6 +184,13 @@ class AddedLockTest {
         assertThat(quick.with(added).trials())
                 .filteredOn(trial -> added.contains(trial.candidate()))
                 .hasSize(14);
+    }
+
+    private void assertKeptItsLog(String log, Invocation run) {
+        assertThat(run.err()).contains(out.resolve(log).toString());
+        assertThat(out.resolve(log))
+                .content()
+                .contains("A line with no end", "Locks$Faulty.at", "Caused by: java.io.IOException: the deeper cause");
     }
 
     private void assertRefused(String cause, Path... added) {

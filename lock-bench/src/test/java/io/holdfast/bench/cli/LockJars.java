@@ -28,7 +28,12 @@ final class LockJars {
         folder = Files.createDirectories(temp.resolve("our locks"));
         classes = Files.createDirectories(temp.resolve("classes"));
         String[] arguments = {
-            "-proc:none", "-d", classes.toString(), "src/test/added/Locks.java", "src/test/added/HostAndPort.java"
+            "-proc:none",
+            "-d",
+            classes.toString(),
+            "src/test/added/Locks.java",
+            "src/test/added/SocketLocks.java",
+            "src/test/added/HostAndPort.java"
         };
         assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments))
                 .isZero();
@@ -48,6 +53,15 @@ final class LockJars {
         try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar), manifest)) {
             out.putNextEntry(new JarEntry(SERVICE));
             out.write(("team.Locks$" + lock).getBytes(UTF_8));
+        }
+        return jar;
+    }
+
+    /** Has the folder in which Spring Boot's plugin puts an application's classes. */
+    Path repackagedByBoot(String name) throws IOException {
+        Path jar = folder.resolve(name);
+        try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar))) {
+            out.putNextEntry(new JarEntry("BOOT-INF/classes/"));
         }
         return jar;
     }

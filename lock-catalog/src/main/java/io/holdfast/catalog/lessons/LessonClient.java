@@ -6,14 +6,13 @@ import io.holdfast.candidates.CandidateLock;
 import io.holdfast.candidates.Hold;
 import io.holdfast.candidates.Settings;
 import io.holdfast.candidates.UnavailableException;
+import io.holdfast.catalog.PollingLock;
 import io.holdfast.catalog.RedisSettings;
 import io.holdfast.spi.RedisEndpoint;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import redis.clients.jedis.ConnectionPoolConfig;
 import redis.clients.jedis.DefaultJedisClientConfig;
@@ -31,8 +30,6 @@ final class LessonClient implements CandidateClient {
     static final String PREFIX = "lock:";
 
     private static final Duration DEFAULT_LEASE = Duration.ofSeconds(30);
-    private static final Duration NO_LIMIT = Duration.ofDays(30);
-    private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
     private static final int CONNECTIONS = 64;
 
     private final Lesson lesson;
@@ -50,34 +47,13 @@ final class LessonClient implements CandidateClient {
     @Override
     public CandidateLock lock(String name) {
         String key = prefix + name;
-        return new CandidateLock() {
-            @Override
-            public Hold acquire() throws InterruptedException {
-                return poll(key, NO_LIMIT).orElseThrow();
-            }
-
-            @Override
-            public Optional<Hold> tryAcquire(Duration wait) throws InterruptedException {
-                return poll(key, wait);
-            }
-        };
+        return new PollingLock(
+                () -> onRedis(() -> lesson.tryLock(redis, key, lease)).map(Held::new));
     }
 
     @Override
     public void close() {
         redis.close();
-    }
-
-    private Optional<Hold> poll(String key, Duration wait) throws InterruptedException {
-        long end = System.nanoTime() + wait.toNanos();
-        while (true) {
-            Optional<Hold> held = onRedis(() -> lesson.tryLock(redis, key, lease));
-            long left = end - System.nanoTime();
-            if (held.isPresent() || left <= 0) {
-                return held.map(Held::new);
-            }
-            TimeUnit.NANOSECONDS.sleep(Math.min(left, POLL_NANOS));
-        }
     }
 
     private record Held(Hold lesson) implements Hold {

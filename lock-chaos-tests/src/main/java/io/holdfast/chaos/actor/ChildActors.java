@@ -5,6 +5,7 @@ import io.holdfast.catalog.CandidateSource;
 import io.holdfast.chaos.actor.ChildProtocol.ChildMessage;
 import io.holdfast.chaos.actor.ChildProtocol.StepRequest;
 import io.holdfast.chaos.history.Event;
+import io.holdfast.chaos.rig.CellLog;
 import io.holdfast.chaos.rig.ChildJvm;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -30,7 +31,11 @@ public final class ChildActors implements AutoCloseable {
         this.history = history;
         added = candidate.origin() == Candidate.Origin.ADDED;
         jvm = ChildJvm.start(
-                ChildMain.class, List.of(), CandidateSource.of(candidate).toArguments(), this::receive);
+                ChildMain.class,
+                List.of(),
+                CandidateSource.of(candidate).toArguments(),
+                this::receive,
+                CellLog.current());
     }
 
     public Actor add(ActorSpec spec) {

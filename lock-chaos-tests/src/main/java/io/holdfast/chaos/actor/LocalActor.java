@@ -3,6 +3,7 @@ package io.holdfast.chaos.actor;
 import io.holdfast.candidates.Candidate;
 import io.holdfast.candidates.CandidateClient;
 import io.holdfast.chaos.history.Event;
+import io.holdfast.chaos.rig.CellLog;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
@@ -15,12 +16,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** An actor in this JVM. While it holds the lock, a second thread keeps asking whether it still does. */
 public final class LocalActor extends Actor {
-    private static final Logger LOG = LoggerFactory.getLogger(LocalActor.class);
     private static final long CHECK_EVERY_MILLIS = 100;
 
     private final Candidate candidate;
@@ -115,7 +113,7 @@ public final class LocalActor extends Actor {
         try {
             client = candidate.connect(spec.settings());
         } catch (RuntimeException e) {
-            LOG.warn("{} could not connect.", candidate.id(), e);
+            CellLog.report(name() + " could not connect", e);
             throw new CandidateFailure(name() + " could not connect: " + LockSession.causeOf(e));
         }
         session = new LockSession(client, spec, history);

@@ -4,9 +4,11 @@ import io.holdfast.candidates.CandidateClient;
 import io.holdfast.candidates.CandidateLock;
 import io.holdfast.candidates.Hold;
 import io.holdfast.candidates.UnavailableException;
+import io.holdfast.catalog.LocalCheck;
 import io.holdfast.chaos.history.Event;
 import io.holdfast.chaos.history.Recorder;
 import io.holdfast.chaos.history.Recorder.Attempt;
+import io.holdfast.chaos.rig.CellLog;
 import io.holdfast.chaos.rig.ProtectedResource;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -126,6 +128,7 @@ final class LockSession implements AutoCloseable {
             return StepOutcome.DONE;
         } catch (RuntimeException e) {
             held.attempt().releaseFailed(causeOf(e));
+            CellLog.report(spec.name() + " could not release", e);
             return StepOutcome.FAILED;
         }
     }
@@ -163,6 +166,7 @@ final class LockSession implements AutoCloseable {
             granted = call.call();
         } catch (Exception e) {
             attempt.failed(causeOf(e));
+            CellLog.report(spec.name() + " could not acquire", e);
             return StepOutcome.FAILED;
         }
         boolean again = !holds.isEmpty();
@@ -184,18 +188,10 @@ final class LockSession implements AutoCloseable {
             warnsOfLoss = hold.onLost(() -> attempt.lost(""));
             synchronized (this) {
                 watched = attempt;
-                hasLocalCheck = hasLocalCheck(hold);
+                hasLocalCheck = LocalCheck.isOfferedBy(hold);
             }
         }
         return StepOutcome.DONE;
-    }
-
-    private static boolean hasLocalCheck(Hold hold) {
-        try {
-            return hold.getClass().getMethod("believesHeld").getDeclaringClass() != Hold.class;
-        } catch (NoSuchMethodException e) {
-            throw new IllegalStateException(e);
-        }
     }
 
     static Throwable causeOf(Exception failure) {

@@ -1,5 +1,6 @@
 package io.holdfast.chaos.actor;
 
+import io.holdfast.chaos.rig.CellLog;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
@@ -25,6 +26,7 @@ public final class PendingStep {
     /** Waits for the outcome. A call that hangs is a {@link CandidateFailure}. */
     public StepOutcome await() throws InterruptedException {
         if (!endsWithin(HUNG.plusMillis(step.waitMillis()))) {
+            CellLog.current().accept(CellLog.threadDump());
             throw new CandidateFailure(this + " hung for " + HUNG.toSeconds() + " s");
         }
         return outcome.join();

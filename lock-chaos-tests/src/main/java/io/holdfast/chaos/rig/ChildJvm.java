@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
@@ -28,6 +29,8 @@ public final class ChildJvm implements AutoCloseable {
     private static final List<String> CHEAP =
             List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xshare:auto", "-Xmx128m");
     private static final int ERROR_LINES_KEPT = 40;
+    private static final String DUMP_THREADS = "holdfast-dump-threads";
+    private static final long DUMP_SECONDS = 5;
     private static final String BUG = "Bug in a child JVM: ";
 
     /** A JVM begins by repeating the options in its environment, which can hold the password of a trust store. */
@@ -42,10 +45,12 @@ public final class ChildJvm implements AutoCloseable {
     private final Process process;
     private final Writer input;
     private final Deque<String> errors = new ArrayDeque<>();
+    private final Consumer<String> log;
     private final CompletableFuture<Integer> exit;
 
-    private ChildJvm(Process process, Consumer<String> output) {
+    private ChildJvm(Process process, Consumer<String> output, Consumer<String> log) {
         this.process = process;
+        this.log = log;
         this.input = process.outputWriter(StandardCharsets.UTF_8);
         RUNNING.add(process);
         exit = CompletableFuture.allOf(
@@ -64,13 +69,24 @@ public final class ChildJvm implements AutoCloseable {
     public static ChildJvm start(
             Class<?> main, List<String> jvmOptions, List<String> arguments, Consumer<String> output)
             throws IOException {
+        return start(main, jvmOptions, arguments, output, line -> {});
+    }
+
+    /** As the other {@code start}, and {@code log} gets each line of standard error. */
+    public static ChildJvm start(
+            Class<?> main,
+            List<String> jvmOptions,
+            List<String> arguments,
+            Consumer<String> output,
+            Consumer<String> log)
+            throws IOException {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(CHEAP);
         command.addAll(jvmOptions);
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
         command.addAll(arguments);
-        return new ChildJvm(new ProcessBuilder(command).start(), output);
+        return new ChildJvm(new ProcessBuilder(command).start(), output, log);
     }
 
     /** For the child: passes on each line from the parent, and halts when the parent is gone. Never returns. */
@@ -80,7 +96,13 @@ public final class ChildJvm implements AutoCloseable {
         try {
             new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8))
                     .lines()
-                    .forEach(commands);
+                    .forEach(line -> {
+                        if (line.equals(DUMP_THREADS)) {
+                            System.err.println(CellLog.threadDump());
+                            Runtime.getRuntime().halt(1);
+                        }
+                        commands.accept(line);
+                    });
         } catch (RuntimeException | Error e) {
             e.printStackTrace();
             Runtime.getRuntime().halt(1);
@@ -119,6 +141,17 @@ public final class ChildJvm implements AutoCloseable {
         exit.join();
     }
 
+    /** Ends a child that hangs. Its standard error then ends with where each of its threads stood. */
+    public void killWithThreadDump() {
+        try {
+            send(DUMP_THREADS);
+            exit().completeOnTimeout(0, DUMP_SECONDS, TimeUnit.SECONDS).join();
+        } catch (UncheckedIOException gone) {
+            log.accept("The JVM had ended before its threads could be listed.");
+        }
+        kill();
+    }
+
     /** The exit code, once all output has been passed on. */
     public CompletableFuture<Integer> exit() {
         return exit.copy();
@@ -151,6 +184,7 @@ public final class ChildJvm implements AutoCloseable {
         if (line.startsWith(BUG)) {
             Bugs.report("The library failed in a child JVM.", new IllegalStateException(line));
         }
+        log.accept(line);
         synchronized (errors) {
             if (errors.size() == ERROR_LINES_KEPT) {
                 errors.removeFirst();

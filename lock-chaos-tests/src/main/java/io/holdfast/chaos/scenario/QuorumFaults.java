@@ -91,8 +91,9 @@ final class QuorumFaults {
             }
             alice.read();
             // With two masters gone, Bob keeps trying for longer than the lease, so Alice must renew it on the three
-            // that are left.
-            CommonSteps.retryAndWork(bob, lost == 0 ? Duration.ZERO : SHORT_LEASE.plusSeconds(1));
+            // that are left, if her lock claims to.
+            boolean pastLease = lost == 1 && fixture.meets(Needs.RENEWAL);
+            CommonSteps.retryAndWork(bob, pastLease ? SHORT_LEASE.plusSeconds(1) : Duration.ZERO);
             alice.write();
             alice.release();
         }

@@ -32,6 +32,7 @@ final class ScenarioFixture implements AutoCloseable {
     private static final long CLIENTS_CLOSE_SECONDS = 5;
 
     private final Candidate candidate;
+    private final Layout layout;
     private final String lock;
     private final Consumer<Event> history;
     private final List<LocalActor> actors = new CopyOnWriteArrayList<>();
@@ -44,6 +45,7 @@ final class ScenarioFixture implements AutoCloseable {
 
     ScenarioFixture(Candidate candidate, Layout layout, Consumer<Event> history) {
         this.candidate = candidate;
+        this.layout = layout;
         this.history = history;
         // An added lock may use a server that the rig did not start, and that the other cells then share.
         lock = candidate.origin() == Candidate.Origin.ADDED
@@ -77,6 +79,11 @@ final class ScenarioFixture implements AutoCloseable {
     /** For the scenarios that only make sense on Redis. */
     Deployment redis() {
         return ((RedisServers) servers()).deployment();
+    }
+
+    /** For a scenario that leaves out one step for a lock that does not offer it. */
+    boolean meets(Needs needs) {
+        return needs.unmetBy(candidate, layout).isEmpty();
     }
 
     /** The lock's key, for the scenarios that change it in Redis directly. */

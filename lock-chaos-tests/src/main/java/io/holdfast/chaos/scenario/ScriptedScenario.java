@@ -18,15 +18,6 @@ record ScriptedScenario(String id, Layout layout, Script script, String summary,
         void play(ScenarioFixture fixture) throws IOException, InterruptedException;
     }
 
-    /** What a scenario must know about a lock's servers. */
-    enum Needs {
-        NOTHING,
-        REDIS,
-        REDIS_KEY,
-        /** The scenario differs from another only in a setting that no other lock has. */
-        RECOVERY_GRACE
-    }
-
     ScriptedScenario(String id, Layout layout, Script script, String summary) {
         this(id, layout, script, summary, Set.of(), Needs.NOTHING);
     }
@@ -44,18 +35,8 @@ record ScriptedScenario(String id, Layout layout, Script script, String summary,
         if (!candidate.supports(layout)) {
             return Optional.of("it does not run on " + layout.id());
         }
-        if (needs == Needs.RECOVERY_GRACE
-                && candidate.origin() != Candidate.Origin.HOLDFAST
-                && candidate.origin() != Candidate.Origin.CONTROL) {
-            return Optional.of("it has no recovery grace to set");
-        }
-        if (needs != Needs.NOTHING && candidate.store().isPresent()) {
-            return Optional.of("only Redis has this fault");
-        }
-        if (needs == Needs.REDIS_KEY && candidate.redisKey(ScenarioFixture.LOCK).isEmpty()) {
-            return Optional.of("it does not say which key holds a lock");
-        }
-        return Optional.empty();
+        // The control claims nothing, and must still be caught under every fault.
+        return candidate.origin() == Candidate.Origin.CONTROL ? Optional.empty() : needs.unmetBy(candidate, layout);
     }
 
     @Override

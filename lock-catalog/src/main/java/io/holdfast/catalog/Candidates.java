@@ -82,13 +82,13 @@ public final class Candidates {
                 RedissonCandidate.PLAIN,
                 RedissonCandidate.FENCED,
                 SpringCandidate.PUB_SUB,
-SpringCandidate.SPIN,
-SpringCandidate.DEFAULT,
-ShedLockCandidate.PLAIN,
-ShedLockCandidate.SAFE_UPDATE,
-new ZooKeeperCandidate(),
-new EtcdCandidate(),
-new PostgresCandidate()));
+                SpringCandidate.SPIN,
+                SpringCandidate.DEFAULT,
+                ShedLockCandidate.PLAIN,
+                ShedLockCandidate.SAFE_UPDATE,
+                new ZooKeeperCandidate(),
+                new EtcdCandidate(),
+                new PostgresCandidate()));
         builtIn.addAll(Lessons.all());
         return builtIn;
     }

@@ -34,7 +34,7 @@ public final class Libraries {
                 List.of("spring-integration", "spring-data-redis", "lettuce");
             case "shedlock", "shedlock-safe" -> List.of("shedlock", "spring-data-redis", "lettuce");
             case "zookeeper" -> List.of("curator", "zookeeper");
-            case "postgres" -> List.of("postgresql-jdbc");
+            case "postgres" -> List.of("postgresql-jdbc", "hikaricp");
             case "etcd" -> List.of("jetcd");
             case "v1", "setnx", "v2", "v3", "v4", "v4-pipelined", "no-lock" -> List.of("jedis");
             default -> List.of();

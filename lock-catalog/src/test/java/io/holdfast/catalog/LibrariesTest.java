@@ -12,13 +12,22 @@ import org.junit.jupiter.api.Test;
 class LibrariesTest {
     /** The libraries whose jar has another name than they have in the results. */
     private static final Map<String, String> JARS = Map.of(
-            "lettuce", "lettuce-core",
-            "netty", "netty-handler",
-            "spring-integration", "spring-integration-redis",
-            "shedlock", "shedlock-core",
-            "curator", "curator-recipes",
-            "postgresql-jdbc", "postgresql",
-            "jetcd", "jetcd-core");
+            "lettuce",
+            "lettuce-core",
+            "netty",
+            "netty-handler",
+            "spring-integration",
+            "spring-integration-redis",
+            "shedlock",
+            "shedlock-core",
+            "curator",
+            "curator-recipes",
+            "postgresql-jdbc",
+            "postgresql",
+            "hikaricp",
+            "HikariCP",
+            "jetcd",
+            "jetcd-core");
 
     @Test
     void everyCandidateHasAVersion() throws IOException {

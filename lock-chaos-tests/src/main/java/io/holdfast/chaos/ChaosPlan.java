@@ -24,8 +24,19 @@ public record ChaosPlan(List<ChaosTrial> trials, int parallelism) {
     /** Five seconds from the fault to the end on average, and two to start and stop servers and clients. */
     private static final Duration TYPICAL_CELL = Duration.ofSeconds(7);
 
-    private static final List<String> QUICK_CANDIDATES =
-            List.of("jedis", "redisson", "redisson-fenced", "spring", "spring-default", "shedlock", "zookeeper", "v1", "setnx", "v2", "v3", "v4");
+    private static final List<String> QUICK_CANDIDATES = List.of(
+            "jedis",
+            "redisson",
+            "redisson-fenced",
+            "spring",
+            "spring-default",
+            "shedlock",
+            "zookeeper",
+            "v1",
+            "setnx",
+            "v2",
+            "v3",
+            "v4");
     private static final List<String> QUICK_SCENARIOS = List.of(
             "race",
             "crash-while-acquiring",

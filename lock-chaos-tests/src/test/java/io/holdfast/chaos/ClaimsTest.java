@@ -43,7 +43,8 @@ class ClaimsTest {
     @CsvSource({"jedis", "zookeeper", "no-lock"})
     void aLockThatOffersItIsPlayed(String id) {
         for (String scenario : Set.of("reentry", "long-work", "stale-replica-all-acks")) {
-            assertThat(Scenarios.byId(scenario).whyNotApplicable(Candidates.byId(id))).isEmpty();
+            assertThat(Scenarios.byId(scenario).whyNotApplicable(Candidates.byId(id)))
+                    .isEmpty();
         }
     }
 
@@ -55,7 +56,8 @@ class ClaimsTest {
     }
 
     private ChaosCell play(Candidate candidate, String scenario) throws InterruptedException {
-        return new CellRunner(histories, Duration.ofMinutes(2)).run(new ChaosTrial(candidate, Scenarios.byId(scenario)));
+        return new CellRunner(histories, Duration.ofMinutes(2))
+                .run(new ChaosTrial(candidate, Scenarios.byId(scenario)));
     }
 
     private static final class FalseClaims implements Candidate {

@@ -4,12 +4,12 @@ import static io.holdfast.chaos.check.Anomaly.OUTAGE;
 import static io.holdfast.chaos.check.Anomaly.OVERLAP;
 import static io.holdfast.chaos.check.Anomaly.PAUSED_OVERLAP;
 import static io.holdfast.chaos.check.Anomaly.STALE_ACCESS;
-import static io.holdfast.chaos.scenario.Needs.RECOVERY_GRACE;
 import static io.holdfast.chaos.scenario.Needs.ALL_ACKS;
-import static io.holdfast.chaos.scenario.Needs.REENTRY;
-import static io.holdfast.chaos.scenario.Needs.RENEWAL;
+import static io.holdfast.chaos.scenario.Needs.RECOVERY_GRACE;
 import static io.holdfast.chaos.scenario.Needs.REDIS;
 import static io.holdfast.chaos.scenario.Needs.REDIS_KEY;
+import static io.holdfast.chaos.scenario.Needs.REENTRY;
+import static io.holdfast.chaos.scenario.Needs.RENEWAL;
 
 import io.holdfast.chaos.scenario.ScriptedScenario.Script;
 import io.holdfast.internal.util.Text;
@@ -27,13 +27,15 @@ public final class Scenarios {
                     "crash-while-acquiring",
                     ProcessFaults::crashWhileAcquiring,
                     "A client's JVM is killed right after its first write."),
-            single("long-work", TimingFaults::longWork, "The work takes twice the lease.").needing(RENEWAL),
+            single("long-work", TimingFaults::longWork, "The work takes twice the lease.")
+                    .needing(RENEWAL),
             single("late-release", TimingFaults::lateRelease, "A release arrives when the lock has a new holder."),
             single(
                     "release-race",
                     TimingFaults::releaseRace,
                     "The lease ends between a release's check and its delete."),
-            single("reentry", TimingFaults::reentry, "The holder's thread acquires again, and releases once.").needing(REENTRY),
+            single("reentry", TimingFaults::reentry, "The holder's thread acquires again, and releases once.")
+                    .needing(REENTRY),
             single(
                             "holder-pause",
                             ProcessFaults::holderPause,
@@ -108,7 +110,8 @@ public final class Scenarios {
                             "stale-replica-all-acks",
                             FailoverFaults::staleReplicaWithAllAcks,
                             "A lagging replica is promoted; both replicas' acks are required.")
-                    .excusing(OUTAGE).needing(ALL_ACKS),
+                    .excusing(OUTAGE)
+                    .needing(ALL_ACKS),
             replicated(
                             "manual-failover",
                             FailoverFaults::manual,

@@ -1,5 +1,7 @@
 package io.holdfast.catalog;
 
+import java.util.logging.Logger;
+import java.util.logging.Level;
 import io.etcd.jetcd.Client;
 import io.holdfast.candidates.Candidate;
 import io.holdfast.candidates.CandidateClient;
@@ -23,6 +25,9 @@ final class EtcdCandidate implements Candidate {
 
     /** The default of etcdctl. By itself, jetcd waits for a server without limit. */
     private static final Duration COMMAND_TIMEOUT = Duration.ofSeconds(5);
+
+    /** gRPC prints notices through the JDK's logging, which forgets the level of a logger that nobody refers to. */
+    private static final Logger GRPC_LOG = Logger.getLogger("io.grpc");
 
     @Override
     public String id() {
@@ -61,6 +66,7 @@ final class EtcdCandidate implements Candidate {
 
     @Override
     public CandidateClient connect(Settings settings) {
+        GRPC_LOG.setLevel(Level.SEVERE);
         Client etcd = Client.builder()
                 .endpoints(settings.addresses().stream().map(EtcdStore::url).toArray(String[]::new))
                 .build();

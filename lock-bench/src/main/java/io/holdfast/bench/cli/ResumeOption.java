@@ -15,7 +15,6 @@ final class ResumeOption {
             throws IOException {
         Run run = stores.noteIn(added.noteIn(plain));
         ResumeConditions conditions = stores.noteIn(added.noteIn(plan));
-        stores.leftOut().forEach(output.progress()::println);
         return resume ? Checkpoint.resume(output, run, conditions) : Checkpoint.begin(output, run, conditions);
     }
 }

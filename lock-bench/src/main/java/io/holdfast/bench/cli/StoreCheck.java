@@ -58,11 +58,6 @@ record StoreCheck(List<StoreInfo> stores) {
                 plan.parallelism());
     }
 
-    /** One line for each missing store. */
-    List<String> leftOut() {
-        return stores.stream().map(StoreInfo::missing).filter(Objects::nonNull).toList();
-    }
-
     Run noteIn(Run run) {
         return run.withStores(stores);
     }

@@ -1,5 +1,6 @@
 package io.holdfast.chaos.scenario;
 
+import java.util.concurrent.TimeUnit;
 import static io.holdfast.chaos.scenario.ScenarioTimes.LONG_LEASE;
 import static io.holdfast.chaos.scenario.ScenarioTimes.LONG_TIMEOUT;
 import static io.holdfast.chaos.scenario.ScenarioTimes.MEDIUM_LEASE;
@@ -19,6 +20,8 @@ import java.util.List;
 final class ProcessFaults {
     /** How long a waiter that has gone silent may keep a free lock from the others. */
     private static final Duration WAITER_GRACE = Duration.ofSeconds(3);
+
+    private static final long REFUSAL_MILLIS = 1500;
 
     private record Waiter(Actor actor, FaultProxy proxy) {}
 
@@ -123,15 +126,23 @@ final class ProcessFaults {
         return new Waiter(fixture.newClient(child, name, fixture.via(proxy, MEDIUM_LEASE)), proxy);
     }
 
-    /** Returns once the server has turned the waiter away, so that waiters stand in the order of these calls. */
+    /**
+     * Returns once the server has the waiter's request, so that waiters stand in the order of these calls. A refusal shows
+     * that. A server that queues the request itself sends none.
+     */
     private static PendingStep queue(Waiter waiter) throws InterruptedException {
+        PendingStep waiting;
         try (Trap refusal = waiter.proxy().holdReply(CommonSteps::concernsLock)) {
-            PendingStep waiting = waiter.actor().startAcquire(LONG_TIMEOUT);
-            CommonSteps.awaitSprung(refusal);
-            refusal.release();
-            Thread.sleep(ScenarioTimes.SETTLE.toMillis());
-            return waiting;
+            try (Trap request = waiter.proxy().holdRequest(CommonSteps::concernsLock)) {
+                waiting = waiter.actor().startAcquire(LONG_TIMEOUT);
+                CommonSteps.awaitSprung(request);
+            }
+            refusal.sprung()
+                    .completeOnTimeout("", REFUSAL_MILLIS, TimeUnit.MILLISECONDS)
+                    .join();
         }
+        Thread.sleep(ScenarioTimes.SETTLE.toMillis());
+        return waiting;
     }
 
     private static void releaseTo(ScenarioFixture fixture, Actor holder, PendingStep waiter, String occasion)

@@ -39,6 +39,7 @@ public final class Candidates {
         known.add(new HoldfastCandidate("jedis-fair", "Jedis", JedisBackend::connect, Form.FAIR));
         known.add(new HoldfastCandidate("lettuce-fair", "Lettuce", LettuceBackend::connect, Form.FAIR));
         known.add(RedissonCandidate.FAIR);
+        known.add(Lessons.pipelined());
         return withServiceProviders(known);
     }
 

@@ -1,7 +1,5 @@
 package io.holdfast.catalog;
 
-import java.util.logging.Logger;
-import java.util.logging.Level;
 import io.etcd.jetcd.Client;
 import io.holdfast.candidates.Candidate;
 import io.holdfast.candidates.CandidateClient;
@@ -17,6 +15,8 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /** etcd's own lock service, through jetcd. */
 final class EtcdCandidate implements Candidate {

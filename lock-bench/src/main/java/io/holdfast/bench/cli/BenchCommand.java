@@ -40,8 +40,8 @@ final class BenchCommand implements Callable<Integer> {
             names = "--workload",
             arity = "1..*",
             paramLabel = "NAME",
-            description =
-                    "alone, many-names, hot-clients, hot-threads, reentry, read-mostly or hierarchy (default: all).")
+            description = "alone, many-names, hot-clients, hot-threads, orders, fresh-names, reentry, read-mostly or"
+                    + " hierarchy (default: all).")
     private List<String> workloads = new ArrayList<>();
 
     @Option(
@@ -54,12 +54,8 @@ final class BenchCommand implements Callable<Integer> {
     @Mixin
     private VariationOptions variation = new VariationOptions();
 
-    @Option(
-            names = "--rate",
-            arity = "1..*",
-            paramLabel = "N",
-            description = "Also times callers that arrive at this fixed rate per second.")
-    private List<String> rates = new ArrayList<>();
+    @Mixin
+    private TrafficOptions traffic = new TrafficOptions();
 
     @Mixin
     private EffortOptions times = new EffortOptions();
@@ -148,7 +144,7 @@ final class BenchCommand implements Callable<Integer> {
         }
         Effort effort = effort();
         return times.applyTo(new BenchPlan(
-                varied.stream()
+                traffic.applyTo(varied).stream()
                         .map(cell -> new Job(cell, effort.suitedTo(cell)))
                         .toList(),
                 effort));
@@ -164,6 +160,6 @@ final class BenchCommand implements Callable<Integer> {
         if (forks < 1 || forks > MAX_FORKS) {
             throw new BadInput("Cannot use " + forks + " for --forks. It takes 1 to " + MAX_FORKS + ".");
         }
-        return Effort.FULL.withForks(forks).withRates(new CountOption("--rate", 10, 1_000_000).parse(rates));
+        return Effort.FULL.withForks(forks).withRates(traffic.rates()).withSearches(forks, traffic.p99());
     }
 }

@@ -17,7 +17,7 @@ import java.util.List;
  * Benchmark cells that are yet to be measured.
  *
  * @param usual the effort from which those of the jobs derive
- * @param limit after this time, only cells that have no fork yet are still run
+ * @param limit after this time, only the cells with several forks are still run
  */
 record BenchPlan(List<Job> jobs, Effort usual, Duration limit) {
 
@@ -67,6 +67,11 @@ record BenchPlan(List<Job> jobs, Effort usual, Duration limit) {
 
     private static String partOf(Job job) {
         return PlanPart.of(job.cell().setting());
+    }
+
+    /** Whether the step is dropped once the time is up. */
+    static boolean mayDrop(Schedule.Step step) {
+        return step instanceof Schedule.Timing timing && timing.job().effort().forks() == 1;
     }
 
     /** The estimated time, if every warm-up runs to its limit. */

@@ -29,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Measures the cells of a plan, saving after every fork. */
 final class BenchRun {
@@ -129,13 +130,19 @@ final class BenchRun {
                 Schedule.estimate(steps),
                 afterwards);
         long start = System.nanoTime();
-        for (Schedule.Step step : steps) {
-            if (step.round() > 0
-                    && step.estimate().plusNanos(System.nanoTime() - start).compareTo(due.limit()) > 0) {
-                output.progress().println("The time for benchmarks is up. The report says how many forks are missing.");
-                break;
+        boolean timeUp = false;
+        for (int i = 0; i < steps.size(); i++) {
+            Schedule.Step step = steps.get(i);
+            if (!timeUp && step.estimate().plusNanos(System.nanoTime() - start).compareTo(due.limit()) > 0) {
+                timeUp = true;
+                output.progress().println("The time for benchmarks is up. Only cells with several forks still run.");
             }
-            progress.finished(take(step, runner, forkResults), step.estimate());
+            if (!timeUp || !BenchPlan.mayDrop(step)) {
+                progress.finished(take(step, runner, forkResults), step.estimate());
+            }
+            if (!Schedule.needJvmOf(step, steps.subList(i + 1, steps.size()))) {
+                runner.retire(step.jvm());
+            }
         }
     }
 
@@ -219,9 +226,20 @@ final class BenchRun {
             Figures.Fork last = forks.get(forks.size() - 1);
             words.add(Numbers.whole(last.mean()) + " ops/s" + (last.steady() ? "" : ", not steady"));
         }
+        words.addAll(serviceOf(row.figures()));
         if (row.overload() != null) {
             words.add("overloaded. " + row.overload());
         }
         return cell + ": " + String.join(", ", words);
+    }
+
+    private static List<String> serviceOf(@Nullable Figures figures) {
+        Figures.Service service = figures == null ? null : figures.service();
+        if (figures == null || service == null) {
+            return List.of();
+        }
+        return List.of(
+                "p99 " + Numbers.whole(figures.acquireMicros().p99()) + " us",
+                Numbers.whole((double) service.timeouts()) + " timeouts");
     }
 }

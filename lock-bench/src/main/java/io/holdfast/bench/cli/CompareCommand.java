@@ -25,7 +25,7 @@ final class CompareCommand implements Callable<Integer> {
             arity = "1..*",
             paramLabel = "NAME",
             description = "Measures only these parts of the full set, and keeps the rest of the folder: a workload on"
-                    + " one server, another topology, delay, threads, clients, held or awaited.")
+                    + " one server, another topology, delay or threads.")
     private List<String> parts = new ArrayList<>();
 
     @Mixin

@@ -1,11 +1,13 @@
 package io.holdfast.bench.cli;
 
 import static io.holdfast.bench.measure.Workload.ALONE;
+import static io.holdfast.bench.measure.Workload.FRESH_NAMES;
 import static io.holdfast.bench.measure.Workload.HIERARCHY;
 import static io.holdfast.bench.measure.Workload.HOT_CLIENTS;
 import static io.holdfast.bench.measure.Workload.HOT_THREADS;
 import static io.holdfast.bench.measure.Workload.MANY_NAMES;
 import static io.holdfast.bench.measure.Workload.ONE_LOCK;
+import static io.holdfast.bench.measure.Workload.ORDERS;
 import static io.holdfast.bench.measure.Workload.READ_MOSTLY;
 import static io.holdfast.bench.measure.Workload.REENTRY;
 import static io.holdfast.testkit.Layout.CLUSTER;
@@ -18,6 +20,7 @@ import io.holdfast.bench.measure.Effort;
 import io.holdfast.bench.measure.Job;
 import io.holdfast.bench.measure.Workload;
 import io.holdfast.bench.results.Axis;
+import io.holdfast.bench.results.Orders;
 import io.holdfast.bench.results.Setting;
 import io.holdfast.bench.results.Variation;
 import io.holdfast.testkit.Layout;
@@ -30,24 +33,35 @@ import java.util.List;
  * makes the most calls and so warms the most code.
  */
 final class ComparePlans {
-    /** For the plain workloads on one server, and the cells that a goal rests on. The others have one. */
-    private static final int FORKS = 2;
+    /** For the cells of the headline. The others have one. */
+    private static final int HEADLINE_FORKS = 3;
 
-    /** Leaves the fault matrix its time within 45 minutes. */
-    private static final Duration FULL_LIMIT = Duration.ofMinutes(37);
+    private static final Duration FULL_LIMIT = Duration.ofMinutes(36);
+
+    /** Forks differ by more than the seconds of one fork do, so the time goes to more forks and not to longer ones. */
+    private static final Duration FULL_MEASUREMENT = Duration.ofSeconds(2);
 
     private static final String JEDIS = "jedis";
     private static final String LETTUCE = "lettuce";
     private static final String ADAPTER = "redisson-adapter";
     private static final String REDISSON = "redisson";
+    private static final String FAIR_REDISSON = "redisson-fair";
+    private static final String FENCED_REDISSON = "redisson-fenced";
     private static final String SPRING = "spring";
+    private static final String POLLING_SPRING = "spring-spin";
+    private static final String DEFAULT_SPRING = "spring-default";
+    private static final String SHEDLOCK = "shedlock";
     private static final String FLOOR = "v4";
+    private static final String ZOOKEEPER = "zookeeper";
+    private static final String ETCD = "etcd";
+    private static final String POSTGRES = "postgres";
 
-    private static final List<Workload> PLAIN = List.of(MANY_NAMES, HOT_THREADS, HOT_CLIENTS, ALONE);
+    /** The fresh names come last, since a store that outlasts its cells goes on clearing them away. */
+    private static final List<Workload> HEADLINE =
+            List.of(MANY_NAMES, HOT_THREADS, HOT_CLIENTS, ALONE, ORDERS, FRESH_NAMES);
 
-    private static final List<Integer> RATES_ON_MANY_NAMES = List.of(500, 2000, 6000);
-    private static final List<Integer> RATES_ON_ONE_NAME = List.of(200, 600, 2000);
-    private static final int[] NAMES = {10, 1000, 10_000, 100_000};
+    private static final long ONE_MILLISECOND = 1000;
+    private static final double VERY_BUSY = 0.8;
 
     private final Effort effort;
     private final List<Job> jobs = new ArrayList<>();
@@ -56,7 +70,7 @@ final class ComparePlans {
         this.effort = effort;
     }
 
-    /** One thread for every backend and topology. The plain lock under 32 threads on one server, for two of them. */
+    /** One thread for every backend and topology. The busier workloads on one server, for two of them. */
     static BenchPlan quick() {
         ComparePlans plan = new ComparePlans(Effort.QUICK);
         plan.once(on(SINGLE, MANY_NAMES), JEDIS, REDISSON);
@@ -64,88 +78,85 @@ final class ComparePlans {
         for (Layout layout : Layout.values()) {
             plan.once(on(layout, ALONE), JEDIS, LETTUCE, ADAPTER, REDISSON);
         }
+        plan.searched(1, on(SINGLE, ORDERS), JEDIS, REDISSON);
+        plan.searched(1, on(SINGLE, FRESH_NAMES), JEDIS, REDISSON);
         return new BenchPlan(plan.jobs, plan.effort);
     }
 
+    /** In falling order of what a reader needs, since a run that is out of time drops cells from the end. */
     static BenchPlan full() {
-        ComparePlans plan = new ComparePlans(Effort.FULL);
-        plan.everyCandidate();
-        plan.otherForms();
-        plan.longerWork();
-        plan.curve(on(SINGLE, MANY_NAMES), Axis.THREADS, 1, 16, 256);
-        plan.curve(on(SINGLE, HOT_THREADS), Axis.THREADS, 1, 4, 16, 64, 256);
-        plan.curve(on(SINGLE, HOT_CLIENTS), Axis.CLIENTS, 1, 3, 10, 32);
-        plan.forked(new Setting(SINGLE.id(), HOT_THREADS.id(), 1000, null), JEDIS, LETTUCE, REDISSON, SPRING);
-        plan.otherKinds();
+        ComparePlans plan = new ComparePlans(Effort.FULL.withTimes(Effort.FULL.warmUpLimit(), FULL_MEASUREMENT));
+        plan.everyJvm();
+        plan.inSharedJvms();
+        plan.delayed();
         plan.otherTopologies();
-        // These run last, because a cell that overloads its candidate forces a new JVM.
-        plan.curve(on(SINGLE, MANY_NAMES), Axis.HELD, NAMES);
-        plan.curve(on(SINGLE, MANY_NAMES), Axis.AWAITED, NAMES);
+        plan.otherForms();
+        plan.otherKinds();
+        plan.variations();
         return new BenchPlan(plan.jobs, plan.effort, FULL_LIMIT);
     }
 
-    private void everyCandidate() {
-        for (Workload workload : PLAIN) {
-            Setting setting = on(SINGLE, workload);
-            List<Integer> rates = switch (workload) {
-                case MANY_NAMES -> RATES_ON_MANY_NAMES;
-                case HOT_THREADS -> RATES_ON_ONE_NAME;
-                default -> List.of();
-            };
-            forked(setting, FLOOR, LETTUCE);
-            add(effort.withForks(FORKS).withRates(rates), setting, JEDIS, REDISSON);
-            forked(setting, SPRING, ADAPTER, "zookeeper");
+    private void everyJvm() {
+        for (Workload workload : HEADLINE) {
+            searched(HEADLINE_FORKS, on(SINGLE, workload), FLOOR, LETTUCE, JEDIS, REDISSON, SPRING);
+            once(on(SINGLE, workload), ZOOKEEPER, ETCD, POSTGRES);
         }
     }
 
-    /**
-     * Variants of a lock share the JVM of its usual form. They run after its main cells, so as not to disturb its
-     * compiled code.
-     */
-    private void otherForms() {
-        for (Workload workload : PLAIN) {
-            Setting setting = on(SINGLE, workload);
-            forked(setting, "redisson-fenced", "redisson-fair", "spring-spin");
-            if (workload == HOT_CLIENTS || workload == HOT_THREADS) {
-                forked(setting, "jedis-fair");
-            }
-        }
+    /** These share the JVM of another lock. They run after its main cells, so as not to disturb its compiled code. */
+    private void inSharedJvms() {
+        HEADLINE.forEach(workload -> searched(HEADLINE_FORKS, on(SINGLE, workload), POLLING_SPRING, DEFAULT_SPRING));
+        add(effort.withForks(HEADLINE_FORKS), on(SINGLE, FRESH_NAMES), "v4-pipelined");
+        HEADLINE.forEach(workload -> once(on(SINGLE, workload), SHEDLOCK));
+        once(on(SINGLE, HOT_THREADS), "jedis-fair");
     }
 
-    private void longerWork() {
-        for (Workload workload : List.of(HOT_CLIENTS, HOT_THREADS)) {
-            for (long micros : List.of(1000L, 10_000L)) {
-                once(on(SINGLE, workload).with(new Variation(0, 0, micros, 0, 0, 0)), JEDIS, REDISSON);
-            }
-        }
-    }
-
-    private void otherKinds() {
-        forked(on(SINGLE, REENTRY), JEDIS, LETTUCE);
-        once(on(SINGLE, REENTRY), REDISSON);
-        forked(on(SINGLE, READ_MOSTLY), LETTUCE, JEDIS, REDISSON, ADAPTER);
-        forked(on(SINGLE, HIERARCHY), LETTUCE, JEDIS, REDISSON, ADAPTER);
-        forked(on(SINGLE, ONE_LOCK), JEDIS, LETTUCE);
+    private void delayed() {
+        once(new Setting(SINGLE.id(), HOT_THREADS.id(), ONE_MILLISECOND, null), FLOOR, JEDIS, REDISSON, DEFAULT_SPRING);
+        Setting busy = new Setting(
+                SINGLE.id(),
+                ORDERS.id(),
+                ONE_MILLISECOND,
+                Variation.NONE.with(Orders.USUAL.withHottestBusy(VERY_BUSY)));
+        once(busy, FLOOR, LETTUCE, JEDIS, REDISSON, FENCED_REDISSON, FAIR_REDISSON);
+        once(busy, SPRING, POLLING_SPRING, DEFAULT_SPRING, SHEDLOCK);
     }
 
     private void otherTopologies() {
-        forked(on(MASTER_REPLICA, MANY_NAMES), LETTUCE, JEDIS, REDISSON);
-        once(on(MASTER_REPLICA, MANY_NAMES), ADAPTER);
-        once(on(CLUSTER, MANY_NAMES), LETTUCE, JEDIS, REDISSON, ADAPTER);
-        for (Workload workload : PLAIN) {
-            forked(on(FIVE_MASTER, workload), REDISSON, JEDIS, LETTUCE);
+        once(on(MASTER_REPLICA, MANY_NAMES), JEDIS, REDISSON);
+        HEADLINE.forEach(workload -> once(on(MASTER_REPLICA, workload), ZOOKEEPER, ETCD));
+        for (Workload workload : List.of(MANY_NAMES, HOT_CLIENTS)) {
+            once(on(CLUSTER, workload), JEDIS, REDISSON);
         }
-        forked(on(FIVE_MASTER, ALONE).with(new Variation(0, 0, 0, 0, 0, 2)), JEDIS, LETTUCE);
-    }
-
-    private void curve(Setting setting, Axis axis, int... points) {
-        for (int point : points) {
-            once(axis.move(setting, point), JEDIS, REDISSON);
+        for (Workload workload : List.of(MANY_NAMES, HOT_CLIENTS, ALONE)) {
+            once(on(FIVE_MASTER, workload), JEDIS, REDISSON);
         }
     }
 
-    private void forked(Setting setting, String... candidates) {
-        add(effort.withForks(FORKS), setting, candidates);
+    private void otherForms() {
+        once(on(SINGLE, HOT_CLIENTS), "jedis-fair", FAIR_REDISSON);
+        once(on(SINGLE, HOT_THREADS), FAIR_REDISSON, FENCED_REDISSON);
+        once(on(SINGLE, MANY_NAMES), FENCED_REDISSON);
+    }
+
+    private void otherKinds() {
+        once(on(SINGLE, READ_MOSTLY), JEDIS, REDISSON);
+        once(on(SINGLE, HIERARCHY), JEDIS, REDISSON);
+        once(on(SINGLE, ONE_LOCK), JEDIS);
+        once(on(SINGLE, REENTRY), JEDIS, REDISSON);
+    }
+
+    /** Both show where the lead on a hot name ends: with real work inside the lock, and with one thread a client. */
+    private void variations() {
+        once(on(SINGLE, HOT_THREADS).with(new Variation(0, 0, ONE_MILLISECOND, 0, 0, 0)), JEDIS, REDISSON);
+        for (int threads : List.of(4, 16, 256)) {
+            once(Axis.THREADS.move(on(SINGLE, HOT_THREADS), threads), JEDIS, REDISSON);
+        }
+    }
+
+    /** Where the workload has a highest rate, the last fork searches for it. */
+    private void searched(int forks, Setting setting, String... candidates) {
+        add(effort.withForks(forks).withSearches(1, Effort.USUAL_P99), setting, candidates);
     }
 
     private void once(Setting setting, String... candidates) {

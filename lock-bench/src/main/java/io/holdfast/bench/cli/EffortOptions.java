@@ -29,10 +29,8 @@ final class EffortOptions {
     }
 
     private Effort applyTo(Effort effort) {
-        return new Effort(
+        return effort.withTimes(
                 warmUp == null ? effort.warmUpLimit() : TimeOptions.WARM_UP.parse(warmUp),
-                measure == null ? effort.measurement() : TimeOptions.MEASURE.parse(measure),
-                effort.forks(),
-                effort.rates());
+                measure == null ? effort.measurement() : TimeOptions.MEASURE.parse(measure));
     }
 }

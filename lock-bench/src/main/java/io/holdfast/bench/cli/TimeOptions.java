@@ -13,6 +13,16 @@ final class TimeOptions {
 
     static final TimeOption WORK = new TimeOption(
             "--work", ChronoUnit.MILLIS, Duration.ofNanos(1000), Duration.ofMillis(100), "1us to 100ms, such as 1ms");
+    static final TimeOption HOLD = new TimeOption(
+            "--hold",
+            ChronoUnit.MILLIS,
+            Duration.ZERO,
+            Duration.ofSeconds(10),
+            "a time or a range within 0 to 10s, such as 10ms or 5ms-20ms");
+    static final TimeOption TIMEOUT = new TimeOption(
+            "--timeout", ChronoUnit.MILLIS, Duration.ofMillis(1), Duration.ofMinutes(1), "1ms to 60s, such as 2s");
+    static final TimeOption P99 = new TimeOption(
+            "--p99", ChronoUnit.MILLIS, Duration.ofNanos(100_000), Duration.ofMinutes(1), "100us to 60s, such as 50ms");
     static final TimeOption WARM_UP =
             new TimeOption("--warm-up", ChronoUnit.SECONDS, Duration.ZERO, Duration.ofHours(1), "0 to 1h, such as 30s");
     static final TimeOption MEASURE = new TimeOption(

@@ -60,8 +60,12 @@ public record Cell(Candidate candidate, Layout layout, Workload workload, Durati
                 .flatMap(variation -> cells.stream()
                         .filter(cell -> cell.workload.admits(variation))
                         .filter(cell -> variation.frozen() == 0 || cell.layout == Layout.FIVE_MASTER)
-                        .map(cell -> new Cell(cell.candidate, cell.layout, cell.workload, cell.rtt, variation)))
+                        .map(cell -> cell.with(variation)))
                 .toList();
+    }
+
+    public Cell with(Variation other) {
+        return new Cell(candidate, layout, workload, rtt, other);
     }
 
     private List<Cell> withBaseline() {
@@ -85,7 +89,7 @@ public record Cell(Candidate candidate, Layout layout, Workload workload, Durati
     }
 
     Cell unvaried() {
-        return new Cell(candidate, layout, workload, rtt, Variation.NONE);
+        return with(Variation.NONE);
     }
 
     public Setting setting() {

@@ -19,15 +19,14 @@ record CommandCount(long operations, Map<String, Long> commands) {
     private static final long STRAGGLER_MILLIS = 50;
 
     /** Runs the load again for a short while, since MONITOR slows a server too much to be on while timing. */
-    static CommandCount of(Load load, List<DataServer> servers)
+    static CommandCount of(Cell cell, Load load, List<DataServer> servers)
             throws IOException, InterruptedException, ExecutionException {
         List<DataServer.Counting> monitors = new ArrayList<>();
         try {
             for (DataServer server : servers) {
                 monitors.add(server.countCommands());
             }
-            long operations = load.runUntil((done, elapsed) ->
-                    done >= OPERATIONS_PER_THREAD * load.threads() || (done > 0 && elapsed.compareTo(LIMIT) >= 0));
+            long operations = runBriefly(cell, load);
             Thread.sleep(STRAGGLER_MILLIS);
             Map<String, Long> commands = new TreeMap<>();
             for (DataServer.Counting monitor : monitors) {
@@ -39,5 +38,14 @@ record CommandCount(long operations, Map<String, Long> commands) {
                 monitor.close();
             }
         }
+    }
+
+    private static long runBriefly(Cell cell, Load load) throws InterruptedException, ExecutionException {
+        if (cell.setting().hasSetRate()) {
+            int perSecond = cell.variation().ordersOrUsual().perSecond();
+            return OpenLoop.run(load, perSecond, LIMIT).latencies().getTotalCount();
+        }
+        return load.runUntil((done, elapsed) ->
+                done >= OPERATIONS_PER_THREAD * load.threads() || (done > 0 && elapsed.compareTo(LIMIT) >= 0));
     }
 }

@@ -45,8 +45,7 @@ final class ForkMain {
             ForkRequest request = JSON.readValue(line, ForkRequest.class);
             Cell cell = Cell.of(request.candidate().find(), request.setting());
             trial = Trial.start(cell, cell.workload().threads(cell.variation()), request.place());
-            Figures.Fork timing = JmhDriver.run(trial, cell, request);
-            answer(new Outcome(timing, trial.finish(request.rates(), request.timeAtEachRate()), null));
+            answer(measure(trial, cell, request));
         } catch (IOException | InterruptedException | ExecutionException | RuntimeException | Error e) {
             CellLog.report("The cell failed", e);
             String shortfall = trial == null ? null : trial.load().shortfall();
@@ -63,6 +62,21 @@ final class ForkMain {
         // The next cell should not pay for this one's garbage.
         System.gc();
         PARENT.println(CLEARED);
+    }
+
+    private static Outcome measure(Trial trial, Cell cell, ForkRequest request)
+            throws IOException, InterruptedException, ExecutionException {
+        Figures.Fork timing =
+                cell.setting().hasSetRate() ? OrdersDriver.run(trial, request) : JmhDriver.run(trial, cell, request);
+        if (request.rehearsal()) {
+            return new Outcome(timing, null, null);
+        }
+        ForkMetrics notes = trial.finish(request.rates(), request.timeAtEachRate());
+        // The search comes last, since it overloads the lock.
+        if (!request.p99().isZero()) {
+            notes = notes.with(trial.searchRate(timing, request.p99(), request.timeAtEachRate()));
+        }
+        return new Outcome(timing, notes, null);
     }
 
     private static void answer(Outcome outcome) {

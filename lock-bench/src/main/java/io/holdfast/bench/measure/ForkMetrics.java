@@ -20,14 +20,17 @@ import org.jspecify.annotations.Nullable;
  * What one fork measured in a cell, apart from the throughput.
  *
  * @param latencies a histogram of nanoseconds, in Base64
+ * @param search null if this fork did not search for the highest rate
  * @param shortfall how the cell had fewer waiters than it should, if it had
  */
 record ForkMetrics(
         String latencies,
+        long timeouts,
         CommandCount count,
         Figures.@Nullable Counts counts,
         Figures.Cost cost,
         List<OpenLoop.Outcome> arrivals,
+        RateSearch.@Nullable Outcome search,
         @Nullable String shortfall) {
     private static final long LEAST_NANOS = 100;
     private static final long MOST_NANOS = 3_600_000_000_000L;
@@ -36,7 +39,11 @@ record ForkMetrics(
     ForkMetrics withShortfall(UnaryOperator<String> change) {
         return shortfall == null
                 ? this
-                : new ForkMetrics(latencies, count, counts, cost, arrivals, change.apply(shortfall));
+                : new ForkMetrics(latencies, timeouts, count, counts, cost, arrivals, search, change.apply(shortfall));
+    }
+
+    ForkMetrics with(RateSearch.Outcome found) {
+        return new ForkMetrics(latencies, timeouts, count, counts, cost, arrivals, found, shortfall);
     }
 
     /** Sized up front, so that recording never allocates. */
@@ -73,6 +80,33 @@ record ForkMetrics(
         return all.isEmpty() ? null : all;
     }
 
+    static Figures.Service service(List<ForkMetrics> forks) {
+        double p99 = latency(forks).p99();
+        double farthest = forks.stream()
+                .mapToDouble(fork -> Math.abs(latency(List.of(fork)).p99() - p99))
+                .max()
+                .orElseThrow();
+        return new Figures.Service(
+                forks.stream().mapToLong(ForkMetrics::timeouts).sum(),
+                forks.size() == 1 ? null : Double.valueOf(farthest),
+                highestRate(forks.stream()
+                        .map(fork -> fork.search)
+                        .filter(Objects::nonNull)
+                        .toList()));
+    }
+
+    private static Figures.@Nullable HighestRate highestRate(List<RateSearch.Outcome> searches) {
+        if (searches.isEmpty()) {
+            return null;
+        }
+        double mean = searches.stream().collect(Collectors.averagingInt(RateSearch.Outcome::perSecond));
+        double error = searches.stream()
+                .mapToDouble(search -> Math.max(search.step(), Math.abs(search.perSecond() - mean)))
+                .max()
+                .orElseThrow();
+        return new Figures.HighestRate(searches.get(0).p99Micros(), mean, error, searches.size());
+    }
+
     static Figures.Cost cost(List<ForkMetrics> forks) {
         return new Figures.Cost(
                 mean(forks, fork -> fork.cost.redisCpuMicros()),
@@ -80,7 +114,8 @@ record ForkMetrics(
                         .mapToDouble(fork -> fork.cost.allocatedBytes())
                         .average()
                         .orElseThrow(),
-                mean(forks, fork -> fork.cost.fairness()));
+                mean(forks, fork -> fork.cost.fairness()),
+                mean(forks, fork -> fork.cost.busMessages()));
     }
 
     private static @Nullable Double mean(List<ForkMetrics> forks, Function<ForkMetrics, @Nullable Double> figure) {

@@ -2,6 +2,7 @@ package io.holdfast.bench.measure;
 
 import io.holdfast.bench.results.Figures;
 import io.holdfast.bench.results.Setting;
+import io.holdfast.bench.results.Variation;
 import io.holdfast.catalog.CandidateSource;
 import io.holdfast.chaos.rig.CellLog;
 import java.time.Duration;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * What a fork is told to run, as one line of JSON.
  *
  * @param rehearsal whether the run only serves to warm a new JVM
+ * @param p99Micros the p99 for which the highest rate is searched for; zero for no search
  * @param place null if the fork starts servers of its own
  */
 record ForkRequest(
@@ -22,6 +24,7 @@ record ForkRequest(
         long warmUpLimitMillis,
         long measurementMillis,
         List<Integer> rates,
+        long p99Micros,
         @Nullable Place place) {
     private static final long REHEARSAL_MEASUREMENT_MILLIS = 60;
 
@@ -29,7 +32,7 @@ record ForkRequest(
     record Place(OwnRedis redis, String mark) {}
 
     /**
-     * The fork's answer: the first two, or else the failure.
+     * The fork's answer: the first two, or else the failure. A rehearsal has no notes.
      *
      * @param log what the fork printed meanwhile, if the run failed or fell short
      */
@@ -61,7 +64,9 @@ record ForkRequest(
         }
     }
 
-    static ForkRequest toMeasure(Cell cell, Effort effort) {
+    /** For this one of the cell's forks, counted from zero. */
+    static ForkRequest toMeasure(Cell cell, Effort effort, int fork) {
+        boolean search = cell.workload().hasTimeout() && effort.searchesIn(fork);
         return new ForkRequest(
                 CandidateSource.of(cell.candidate()),
                 cell.setting(),
@@ -69,6 +74,7 @@ record ForkRequest(
                 effort.warmUpLimitOf(cell).toMillis(),
                 effort.measurement().toMillis(),
                 effort.rates(),
+                search ? effort.p99().toNanos() / 1000 : 0,
                 null);
     }
 
@@ -80,13 +86,15 @@ record ForkRequest(
                 limit.toMillis(),
                 REHEARSAL_MEASUREMENT_MILLIS,
                 List.of(),
+                0,
                 null);
     }
 
     /** This request for the user's server, with a mark of its own for its keys. */
     ForkRequest at(Place run) {
         Place own = new Place(run.redis(), KeyMarks.within(run.mark()));
-        return new ForkRequest(candidate, setting, rehearsal, warmUpLimitMillis, measurementMillis, rates, own);
+        return new ForkRequest(
+                candidate, setting, rehearsal, warmUpLimitMillis, measurementMillis, rates, p99Micros, own);
     }
 
     Duration warmUpLimit() {
@@ -97,18 +105,31 @@ record ForkRequest(
         return Duration.ofMillis(measurementMillis);
     }
 
+    Duration p99() {
+        return Duration.ofNanos(p99Micros * 1000);
+    }
+
     Duration timeAtEachRate() {
         return measurement().dividedBy(2);
     }
 
     /** How long the load runs if the warm-up goes to its limit. */
     Duration longestLoad() {
-        return warmUpLimit().plus(measurement()).plus(timeAtEachRate().multipliedBy(rates.size()));
+        int probes = p99Micros == 0 ? 0 : RateSearch.USUAL_PROBES;
+        return warmUpLimit().plus(measurement()).plus(timeAtEachRate().multipliedBy(rates.size() + probes));
     }
 
     /** A run that takes this long has hung, even on a busy machine. */
     Duration timeout() {
-        int names = setting.variationOrNone().held() + setting.variationOrNone().awaited();
-        return longestLoad().multipliedBy(2).plusSeconds(60).plusMillis(names / 2);
+        Variation variation = setting.variationOrNone();
+        int names = variation.held() + variation.awaited();
+        Duration longest = longestLoad().multipliedBy(2).plusSeconds(60).plusMillis(names / 2);
+        if (!setting.hasSetRate()) {
+            return longest;
+        }
+        // The warm-up, the timing, the count and each probe end only once their last caller has waited and held.
+        Duration lastCaller =
+                variation.timeoutOrUsual().plusNanos(variation.ordersOrUsual().longestHoldMicros() * 1000);
+        return longest.plus(lastCaller.multipliedBy(3 + (p99Micros == 0 ? 0 : RateSearch.MOST_PROBES)));
     }
 }

@@ -41,21 +41,27 @@ public final class ForkResults {
     }
 
     private void dropUnfinishedRound(List<Job> compared) {
-        int rounds = compared.stream()
+        // Every cell ends in the last round, so the rounds line up when they are counted from the end.
+        int roundsLeft = compared.stream()
                 .filter(job -> needs(job, job.effort().forks() - 1))
-                .mapToInt(job -> forksOf(job).size())
-                .min()
-                .orElse(Integer.MAX_VALUE);
+                .mapToInt(job -> job.effort().forks() - count(job))
+                .max()
+                .orElse(0);
         for (Job job : compared) {
             List<Outcome> own = forksOf(job);
-            own.subList(Math.min(rounds, own.size()), own.size()).clear();
+            int kept = Math.max(0, job.effort().forks() - roundsLeft);
+            own.subList(Math.min(kept, own.size()), own.size()).clear();
         }
     }
 
-    /** Whether the cell has yet to run in this round, which counts from zero. One that has failed runs no more. */
-    public boolean needs(Job job, int round) {
+    /** Whether the cell has yet to run this fork, which counts from zero. One that has failed runs no more. */
+    public boolean needs(Job job, int fork) {
         List<Outcome> own = forksOf(job);
-        return own.size() <= round && own.stream().allMatch(fork -> fork.failure() == null);
+        return own.size() <= fork && own.stream().allMatch(outcome -> outcome.failure() == null);
+    }
+
+    int count(Job job) {
+        return forksOf(job).size();
     }
 
     void add(Job job, Outcome fork) {

@@ -29,6 +29,7 @@ final class ForkSummary {
         List<ForkMetrics> notes =
                 forks.stream().map(fork -> Objects.requireNonNull(fork.notes())).toList();
         Figures figures = figures(
+                cell,
                 forks.stream()
                         .map(fork -> Objects.requireNonNull(fork.timing()))
                         .toList(),
@@ -44,7 +45,7 @@ final class ForkSummary {
         return BenchRow.measured(candidate, cell.setting(), figures);
     }
 
-    private static Figures figures(List<Figures.Fork> timings, List<ForkMetrics> notes) {
+    private static Figures figures(Cell cell, List<Figures.Fork> timings, List<ForkMetrics> notes) {
         Map<String, Double> commands = ForkMetrics.commandsPerOperation(notes);
         Figures.Cost cost = ForkMetrics.cost(notes);
         return new Figures(
@@ -63,7 +64,7 @@ final class ForkSummary {
                 cost,
                 ForkMetrics.arrivals(notes),
                 timings,
-                null);
+                cell.workload().hasTimeout() ? ForkMetrics.service(notes) : null);
     }
 
     /** The iterations of one JVM are not independent, so their interval alone can be narrower than the forks' spread. */

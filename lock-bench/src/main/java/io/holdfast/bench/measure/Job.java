@@ -13,32 +13,33 @@ public record Job(Cell cell, Effort effort) {
     private static final Duration REPLICATION_OVERHEAD = Duration.ofSeconds(3);
     private static final Duration OVERHEAD_PER_NAME = Duration.ofNanos(250_000);
 
-    /** Maps a variant of a library's lock to its usual form, whose warmed JVM it shares. */
-    private static final Map<String, String> USUAL_FORMS = Map.of(
-            "jedis-fair",
-            "jedis",
-            "lettuce-fair",
-            "lettuce",
-            "redisson-fair",
-            "redisson",
-            "redisson-fenced",
-            "redisson",
-            "spring-spin",
-            "spring",
-            "spring-default",
-            "spring",
-            "shedlock-safe",
-            "shedlock");
+    /** Maps a lock to the one whose warmed JVM it shares, since nearly all the code that it runs is that one's client. */
+    private static final Map<String, String> SHARED_JVMS = Map.of(
+            "jedis-fair", "jedis",
+            "lettuce-fair", "lettuce",
+            "redisson-fair", "redisson",
+            "redisson-fenced", "redisson",
+            "spring-spin", "spring",
+            "spring-default", "spring",
+            "shedlock", "spring",
+            "shedlock-safe", "spring",
+            "v4-pipelined", "v4");
+
+    /** Its servers are JVMs too, so each set of them needs a whole warm-up along with its clients. */
+    private static final String ZOOKEEPER = "zookeeper";
 
     /** Names the JVM in which it runs. */
     String jvm() {
-        return USUAL_FORMS.getOrDefault(cell.candidate().id(), cell.candidate().id());
+        String id = cell.candidate().id();
+        return id.equals(ZOOKEEPER) && cell.layout() != Layout.SINGLE
+                ? id + " on " + cell.layout().id()
+                : SHARED_JVMS.getOrDefault(id, id);
     }
 
-    /** How long one fork takes if its warm-up runs to the limit. */
-    Duration estimate() {
+    /** How long this fork, counted from zero, takes if its warm-up runs to the limit. */
+    Duration estimate(int fork) {
         Variation variation = cell.variation();
-        return ForkRequest.toMeasure(cell, effort)
+        return ForkRequest.toMeasure(cell, effort, fork)
                 .longestLoad()
                 .plus(OVERHEAD)
                 .plus(cell.layout() == Layout.SINGLE ? Duration.ZERO : REPLICATION_OVERHEAD)

@@ -30,6 +30,8 @@ final class Load implements AutoCloseable {
     }
 
     private final int threads;
+    private final Duration timeout;
+    private final Duration patience;
     private final Operations operations;
     private final List<CandidateClient> clients = new ArrayList<>();
     private final Supplier<CandidateClient> connect;
@@ -40,6 +42,8 @@ final class Load implements AutoCloseable {
 
     Load(Workload workload, int threads, Variation variation, Supplier<CandidateClient> connect) {
         this.threads = threads;
+        this.timeout = variation.timeoutOrUsual();
+        this.patience = workload == Workload.ORDERS ? timeout : Duration.ZERO;
         this.connect = connect;
         this.operations = new Operations(workload, variation);
         for (int i = 0; i < workload.clients(threads, variation); i++) {
@@ -84,6 +88,19 @@ final class Load implements AutoCloseable {
         return threads;
     }
 
+    Duration timeout() {
+        return timeout;
+    }
+
+    /** For how long after the last arrival the callers may still begin. Those who never give up get no such time. */
+    Duration patience() {
+        return patience;
+    }
+
+    Timetable timetable(int perSecond) {
+        return operations.timetable(clients, perSecond);
+    }
+
     Operation operationOf(int thread) {
         return operations.of(clients.get(thread % clients.size()), thread);
     }
@@ -104,10 +121,15 @@ final class Load implements AutoCloseable {
 
     /** As {@link #runUntil(Enough)}, with each operation started by {@code turn}. */
     long runUntil(Enough enough, Turn turn) throws InterruptedException, ExecutionException {
+        return runUntil(threads, enough, turn);
+    }
+
+    /** As {@link #runUntil(Enough, Turn)}, on only so many of the threads. */
+    long runUntil(int threadCount, Enough enough, Turn turn) throws InterruptedException, ExecutionException {
         LongAdder done = new LongAdder();
         CompletableFuture<Void> stop = new CompletableFuture<>();
-        CompletableFuture<?>[] workers = new CompletableFuture<?>[threads];
-        for (int i = 0; i < threads; i++) {
+        CompletableFuture<?>[] workers = new CompletableFuture<?>[threadCount];
+        for (int i = 0; i < threadCount; i++) {
             workers[i] = startWorker(operationOf(i), turn, done, stop);
         }
         long start = System.nanoTime();

@@ -31,7 +31,7 @@ import org.openjdk.jmh.infra.ThreadParams;
 import org.openjdk.jmh.runner.IterationType;
 
 /**
- * One method for each {@link Workload}. Under plain JMH each trial starts its own servers; a {@link JmhDriver} lends it
+ * One method for each {@link Workload} whose threads set their own pace. Under plain JMH each trial starts its own servers; a {@link JmhDriver} lends it
  * a trial that it has started itself.
  */
 @BenchmarkMode(Mode.Throughput)
@@ -72,6 +72,12 @@ public class LockBenchmark {
     @Benchmark
     @Threads(32)
     public void hotThreads(Caller caller) throws InterruptedException {
+        caller.operate();
+    }
+
+    @Benchmark
+    @Threads(32)
+    public void freshNames(Caller caller) throws InterruptedException {
         caller.operate();
     }
 

@@ -46,17 +46,21 @@ interface Operation {
             long asked = System.nanoTime();
             Hold hold = lock.acquire();
             long waited = System.nanoTime() - asked;
-            Hold.Release release;
-            try {
-                work.run();
-            } finally {
-                release = hold.release();
-            }
-            if (release == Hold.Release.LOSS_REPORTED) {
-                throw new IllegalStateException("The lock was lost while it was held, though no fault was injected.");
-            }
+            workAndRelease(hold, work);
             return waited;
         };
+    }
+
+    static void workAndRelease(Hold hold, Work work) throws InterruptedException {
+        Hold.Release release;
+        try {
+            work.run();
+        } finally {
+            release = hold.release();
+        }
+        if (release == Hold.Release.LOSS_REPORTED) {
+            throw new IllegalStateException("The lock was lost while it was held, though no fault was injected.");
+        }
     }
 
     /** One of these each time, all equally likely. */

@@ -3,9 +3,11 @@ package io.holdfast.bench.measure;
 import io.holdfast.bench.results.Variation;
 import io.holdfast.candidates.CandidateClient;
 import io.holdfast.candidates.CandidateLock;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -17,11 +19,15 @@ final class Operations {
     private static final int WAREHOUSES = 8;
     private static final int REGIONS = 2;
     private static final long COMPUTATION_MICROS = 50;
-    private static final Work QUERY = Work.waiting(1);
-    private static final Work TRANSACTION = Work.waiting(5);
+    private static final Work QUERY = Work.waiting(Duration.ofMillis(1));
+    private static final Work TRANSACTION = Work.waiting(Duration.ofMillis(5));
+
+    /** Counts for the whole JVM, since a store may outlast a cell. */
+    private static final AtomicLong FRESH_NAMES_USED = new AtomicLong();
 
     private final Workload workload;
     private final Work computation;
+    private final OrderTraffic orders;
     private final OverlapDetector exclusive = new OverlapDetector("two threads held the lock at once");
     private final OverlapDetector document = new OverlapDetector("a writer held the lock along with another thread");
     private final OverlapDetector product = new OverlapDetector("the product was counted during a deduction");
@@ -33,12 +39,17 @@ final class Operations {
     Operations(Workload workload, Variation variation) {
         this.workload = workload;
         this.computation = Work.spinning(variation.workMicros() > 0 ? variation.workMicros() : COMPUTATION_MICROS);
+        this.orders = new OrderTraffic(variation.ordersOrUsual(), variation.timeoutOrUsual());
     }
 
     Operation of(CandidateClient client, int thread) {
         return switch (workload) {
             case ALONE, MANY_NAMES -> Operation.under(client.lock("bench:" + thread), Work.NONE);
             case HOT_CLIENTS, HOT_THREADS -> Operation.under(client.lock(HOT_NAME), exclusive.alone(computation));
+            case ORDERS -> orders.warmUp(client, thread);
+            case FRESH_NAMES ->
+                () -> Operation.under(client.lock("bench:fresh:" + FRESH_NAMES_USED.incrementAndGet()), Work.NONE)
+                        .run();
             case REENTRY -> Operation.reentering(client.lock("bench:" + thread));
             case READ_MOSTLY -> readOrWrite(client.readWriteLock(HOT_NAME));
             case HIERARCHY ->
@@ -47,6 +58,10 @@ final class Operations {
                         .toList());
             case ONE_LOCK -> Operation.under(client.lock(PRODUCT), exclusive.alone(TRANSACTION));
         };
+    }
+
+    Timetable timetable(List<CandidateClient> clients, int perSecond) {
+        return workload == Workload.ORDERS ? orders.timetable(clients, perSecond) : Timetable.even(perSecond);
     }
 
     /** The count of the whole product, in the workloads that have one. */

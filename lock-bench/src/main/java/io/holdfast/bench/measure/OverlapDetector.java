@@ -20,15 +20,15 @@ final class OverlapDetector {
 
     /** The work, by a thread that must have the section to itself. */
     Work alone(Work work) {
-        return () -> ownRedisRun(ALONE, 0, work);
+        return () -> enter(ALONE, 0, work);
     }
 
     /** The work, by a thread that may meet only other sharers. */
     Work shared(Work work) {
-        return () -> ownRedisRun(1, ALONE - 1, work);
+        return () -> enter(1, ALONE - 1, work);
     }
 
-    private void ownRedisRun(long weight, long tolerated, Work work) throws InterruptedException {
+    private void enter(long weight, long tolerated, Work work) throws InterruptedException {
         try {
             if (inside.getAndAdd(weight) > tolerated) {
                 throw new IllegalStateException(OVERLAP + overlap + ".");

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.OptionalLong;
 
 /** Measures the servers' CPU time and this JVM's allocations, from its creation on. */
 final class ResourceMeter {
@@ -14,11 +15,13 @@ final class ResourceMeter {
 
     private final List<DataServer> servers;
     private final double cpuSecondsBefore;
+    private final OptionalLong busMessagesBefore;
     private final Map<Long, Long> allocatedBefore;
 
     ResourceMeter(List<DataServer> servers) {
         this.servers = servers;
         this.cpuSecondsBefore = cpuSeconds();
+        this.busMessagesBefore = busMessages();
         this.allocatedBefore = allocatedByThread();
     }
 
@@ -31,7 +34,16 @@ final class ResourceMeter {
         return new Figures.Cost(
                 servers.isEmpty() ? null : (cpuSeconds() - cpuSecondsBefore) * 1e6 / operations,
                 allocated / operations,
-                turns.getCount() == 1 ? null : (double) turns.getMin() / Math.max(1, turns.getMax()));
+                turns.getCount() == 1 ? null : (double) turns.getMin() / Math.max(1, turns.getMax()),
+                busMessagesBefore.isEmpty()
+                        ? null
+                        : (busMessages().orElseThrow() - busMessagesBefore.getAsLong()) / operations);
+    }
+
+    private OptionalLong busMessages() {
+        return servers.stream()
+                .flatMapToLong(server -> server.busMessages().stream())
+                .reduce(Long::sum);
     }
 
     private double cpuSeconds() {

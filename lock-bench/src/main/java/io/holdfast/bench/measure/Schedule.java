@@ -12,6 +12,9 @@ import java.util.Set;
 /**
  * The order of a run. It has a round for each fork, in which every candidate has one JVM. The JVMs are warmed first and
  * then take turns, so that cells which are compared run within seconds of each other, however the machine drifts.
+ *
+ * <p>A cell with fewer forks than others joins in the last rounds. What matters least thus comes at the very end, where
+ * a run that is out of time can drop it.
  */
 public final class Schedule {
     private static final Duration JVM_OVERHEAD = Duration.ofSeconds(5);
@@ -26,6 +29,9 @@ public final class Schedule {
 
         /** The round, counted from zero. */
         int round();
+
+        /** Names the JVM that it needs. */
+        String jvm();
     }
 
     /** Starts a new JVM, and warms it on these cells, which share the limit. */
@@ -36,11 +42,16 @@ public final class Schedule {
         }
     }
 
-    /** Measures one fork of a cell. */
-    public record Timing(int round, Job job) implements Step {
+    /** Measures one fork of a cell, counted from zero. */
+    public record Timing(int round, int fork, Job job) implements Step {
+        @Override
+        public String jvm() {
+            return job.jvm();
+        }
+
         @Override
         public Duration estimate() {
-            return job.estimate();
+            return job.estimate(fork);
         }
     }
 
@@ -52,12 +63,14 @@ public final class Schedule {
         int rounds = jobs.stream().mapToInt(job -> job.effort().forks()).max().orElse(0);
         for (int round = 0; round < rounds; round++) {
             int earlier = round;
+            int left = rounds - round;
             List<Job> due = jobs.stream()
                     .filter(job ->
-                            job.effort().forks() > earlier && job.cell().lack().isEmpty())
+                            job.effort().forks() >= left && job.cell().lack().isEmpty())
                     .toList();
             steps.addAll(rehearsals(round, due));
-            (round % 2 == 0 ? due : withCandidatesReversed(due)).forEach(job -> steps.add(new Timing(earlier, job)));
+            (round % 2 == 0 ? due : withCandidatesReversed(due))
+                    .forEach(job -> steps.add(new Timing(earlier, job.effort().forks() - left, job)));
         }
         return steps;
     }
@@ -68,15 +81,17 @@ public final class Schedule {
         List<Timing> due = steps.stream()
                 .filter(Timing.class::isInstance)
                 .map(Timing.class::cast)
-                .filter(timing -> forkResults.needs(timing.job(), timing.round()))
+                .filter(timing -> forkResults.needs(timing.job(), timing.fork()))
                 .toList();
         return steps.stream()
-                .filter(step -> step instanceof Rehearsal rehearsal
-                        ? due.stream()
-                                .anyMatch(timing -> timing.round() == rehearsal.round()
-                                        && timing.job().jvm().equals(rehearsal.jvm()))
-                        : due.contains(step))
+                .filter(step -> step instanceof Rehearsal ? needJvmOf(step, due) : due.contains(step))
                 .toList();
+    }
+
+    /** Whether any of the others runs in the very JVM of this step. */
+    public static boolean needJvmOf(Step step, List<? extends Step> others) {
+        return others.stream()
+                .anyMatch(other -> other.round() == step.round() && other.jvm().equals(step.jvm()));
     }
 
     /** How long the steps take if every warm-up runs to its limit. */

@@ -57,10 +57,18 @@ public final class ScheduleRunner implements AutoCloseable {
             if (jvm == null || !jvm.isUsable()) {
                 jvm = replaceJvm(job.jvm());
             }
-            ForkRequest request = ForkRequest.toMeasure(job.cell(), job.effort());
+            ForkRequest request = ForkRequest.toMeasure(job.cell(), job.effort(), forkResults.count(job));
             forkResults.add(job, run(jvm, request));
         }
         return forkResults.rowOf(job).orElseThrow();
+    }
+
+    /** Ends a JVM that has no cell left, and with it any store that it started, which would still use the CPU. */
+    public void retire(String name) {
+        ForkJvm jvm = jvms.remove(name);
+        if (jvm != null) {
+            jvm.close();
+        }
     }
 
     private ForkRequest.Outcome run(ForkJvm jvm, ForkRequest request) throws InterruptedException {

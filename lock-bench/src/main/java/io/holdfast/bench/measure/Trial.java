@@ -10,12 +10,14 @@ import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.LongStream;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.SingleWriterRecorder;
 import org.jspecify.annotations.Nullable;
 
-/** One cell inside its fork: servers, clients, and what is observed while JMH drives them. */
+/** One cell inside its fork: servers, clients, and what is observed while the load runs. */
 final class Trial implements AutoCloseable {
+    private final Cell cell;
     private final BenchServers servers;
     private final Load load;
     private final LongAdder operations = new LongAdder();
@@ -24,8 +26,10 @@ final class Trial implements AutoCloseable {
 
     private volatile @Nullable ResourceMeter meter;
     private Figures.@Nullable Cost cost;
+    private long timeouts;
 
-    private Trial(BenchServers servers, Load load) {
+    private Trial(Cell cell, BenchServers servers, Load load) {
+        this.cell = cell;
         this.servers = servers;
         this.load = load;
     }
@@ -47,7 +51,7 @@ final class Trial implements AutoCloseable {
                 load.runUntil((done, elapsed) -> done > 0);
                 servers.freeze(variation.frozen());
             }
-            return new Trial(servers, load);
+            return new Trial(cell, servers, load);
         } catch (InterruptedException | ExecutionException | RuntimeException e) {
             servers.close();
             throw e;
@@ -90,24 +94,47 @@ final class Trial implements AutoCloseable {
         cost = Objects.requireNonNull(meter)
                 .cost(byThread.stream().mapToLong(Histogram::getTotalCount).summaryStatistics());
         byThread.forEach(latencies::add);
+        timeouts = latencies.getCountBetweenValues(load.timeout().toNanos(), latencies.getHighestTrackableValue());
     }
 
-    /** Called once JMH's threads have stopped. Runs the load at each of the arrival rates for so long. */
+    /** Times callers who arrive at a rate, in place of JMH's threads. Returns the iterations. */
+    List<Double> timeArrivals(int perSecond, Duration length) throws InterruptedException, ExecutionException {
+        ResourceMeter used = new ResourceMeter(servers.answering());
+        OpenLoop loop = OpenLoop.run(load, perSecond, length, callers -> {
+            cost = used.cost(LongStream.of(callers).summaryStatistics());
+        });
+        latencies.add(loop.latencies());
+        timeouts = loop.timeouts();
+        return loop.iterations();
+    }
+
+    /** The highest rate that keeps this p99. Each rate is tried for so long. */
+    RateSearch.Outcome searchRate(Figures.Fork timing, Duration p99, Duration length)
+            throws InterruptedException, ExecutionException {
+        double ceiling = cell.setting().hasSetRate()
+                ? OrderTraffic.saturatingRate(cell.variation().ordersOrUsual(), load.threads())
+                : timing.mean();
+        return RateSearch.below(ceiling, p99.toNanos() / 1000, rate -> OpenLoop.keeps(load, rate, length, p99));
+    }
+
+    /** Called once the timed threads have stopped. Runs the load at each of the arrival rates for so long. */
     ForkMetrics finish(List<Integer> rates, Duration length)
             throws IOException, InterruptedException, ExecutionException {
         List<OpenLoop.Outcome> arrivals = new ArrayList<>();
         for (int rate : rates) {
-            arrivals.add(OpenLoop.run(load, rate, length));
+            arrivals.add(OpenLoop.run(load, rate, length).outcome());
         }
         load.check();
         load.checkHolds();
-        CommandCount commands = CommandCount.of(load, servers.answering());
+        CommandCount commands = CommandCount.of(cell, load, servers.answering());
         return new ForkMetrics(
                 ForkMetrics.encode(latencies),
+                timeouts,
                 commands,
                 load.finishCounts(),
                 Objects.requireNonNull(cost),
                 arrivals,
+                null,
                 load.shortfall());
     }
 

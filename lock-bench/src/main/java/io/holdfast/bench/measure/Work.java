@@ -1,5 +1,8 @@
 package io.holdfast.bench.measure;
 
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+
 /** What a thread does while it holds a lock. */
 interface Work {
     Work NONE = () -> {};
@@ -17,7 +20,16 @@ interface Work {
     }
 
     /** Leaves the CPU to others, as a call to a database does. */
-    static Work waiting(long millis) {
-        return () -> Thread.sleep(millis);
+    static Work waiting(Duration time) {
+        return () -> {
+            // Thread.sleep rounds up to whole milliseconds on JDK 17.
+            long end = System.nanoTime() + time.toNanos();
+            for (long left = time.toNanos(); left > 0; left = end - System.nanoTime()) {
+                LockSupport.parkNanos(left);
+                if (Thread.interrupted()) {
+                    throw new InterruptedException();
+                }
+            }
+        };
     }
 }

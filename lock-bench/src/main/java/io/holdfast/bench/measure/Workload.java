@@ -1,41 +1,46 @@
 package io.holdfast.bench.measure;
 
+import io.holdfast.bench.results.Orders;
 import io.holdfast.bench.results.Variation;
 import io.holdfast.candidates.LockKind;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
 
 /** Who asks for which lock. {@link LockBenchmark}'s methods repeat the thread counts, for plain JMH. */
 public enum Workload {
-    ALONE("alone", "alone", 1, 1, "one thread"),
-    MANY_NAMES("many-names", "manyNames", 1, 32, "32 threads of one client, a name each"),
-    HOT_CLIENTS("hot-clients", "hotClients", 8, 8, "8 clients of one thread on one name, with 50 µs of work inside"),
-    HOT_THREADS("hot-threads", "hotThreads", 4, 32, "4 clients of 8 threads on one name, with 50 µs of work inside"),
-    REENTRY("reentry", "reentry", 1, 1, "one thread, on a lock that it already holds"),
+    ALONE("alone", 1, 1, "one thread"),
+    MANY_NAMES("many-names", 1, 32, "32 threads of one client, a name each"),
+    HOT_CLIENTS("hot-clients", 8, 8, "8 clients of one thread on one name, with 50 µs of work inside"),
+    HOT_THREADS("hot-threads", 4, 32, "4 clients of 8 threads on one name, with 50 µs of work inside"),
+    ORDERS(
+            Orders.WORKLOAD,
+            4,
+            256,
+            "callers who arrive at random over 4 clients, and each hold one of many names, a few of which are hot"),
+    FRESH_NAMES("fresh-names", 1, 32, "32 threads of one client, each time on a name that was never used before"),
+    REENTRY("reentry", 1, 1, "one thread, on a lock that it already holds"),
     READ_MOSTLY(
             "read-mostly",
-            "readMostly",
             4,
             32,
             "4 clients of 8 threads on one read-write lock, 90% reads, with 1 ms of waiting inside"),
     HIERARCHY(
             "hierarchy",
-            "hierarchy",
             4,
             32,
             "4 clients of 8 threads, each time on any of one product's 8 warehouses, with 5 ms of waiting inside;"
                     + " a fifth client locks the whole product once a second, to count it"),
-    ONE_LOCK("one-lock", "oneLock", 4, 32, "the work of `hierarchy`, all under one lock for the product");
+    ONE_LOCK("one-lock", 4, 32, "the work of `hierarchy`, all under one lock for the product");
 
     private final String id;
-    private final String method;
     private final int clients;
     private final int threads;
     private final String description;
 
-    Workload(String id, String method, int clients, int threads, String description) {
+    Workload(String id, int clients, int threads, String description) {
         this.id = id;
-        this.method = method;
         this.clients = clients;
         this.threads = threads;
         this.description = description;
@@ -54,8 +59,11 @@ public enum Workload {
         return description;
     }
 
-    /** The name by which JMH knows this workload. */
+    /** The name by which JMH knows this workload, unless it is {@link #ORDERS}, which JMH cannot run. */
     String benchmark() {
+        String method = Pattern.compile("-(.)")
+                .matcher(id)
+                .replaceAll(word -> word.group(1).toUpperCase(Locale.ROOT));
         return LockBenchmark.class.getName() + "." + method;
     }
 
@@ -82,11 +90,16 @@ public enum Workload {
 
     public LockKind kind() {
         return switch (this) {
-            case ALONE, MANY_NAMES, HOT_CLIENTS, HOT_THREADS, ONE_LOCK -> LockKind.PLAIN;
+            case ALONE, MANY_NAMES, HOT_CLIENTS, HOT_THREADS, ORDERS, FRESH_NAMES, ONE_LOCK -> LockKind.PLAIN;
             case REENTRY -> LockKind.REENTRANT;
             case READ_MOSTLY -> LockKind.READ_WRITE;
             case HIERARCHY -> LockKind.HIERARCHY;
         };
+    }
+
+    /** Whether its timeouts are counted, and the highest rate that it can bear is searched for. */
+    public boolean hasTimeout() {
+        return this == ORDERS || this == FRESH_NAMES;
     }
 
     /** Whether the whole product is counted beside the operations. */

@@ -67,11 +67,18 @@ public record Figures(
      * @param redisCpuMicros on all data servers together; null for a lock that is not on Redis
      * @param allocatedBytes by all threads of the clients' JVM
      * @param fairness the slowest thread's turns over the fastest's; null for one thread
+     * @param busMessages published messages that the nodes of a Redis Cluster sent each other; null elsewhere
      */
     public record Cost(
             @Nullable Double redisCpuMicros,
             double allocatedBytes,
-            @Nullable Double fairness) {}
+            @Nullable Double fairness,
+            @Nullable Double busMessages) {
+        /** Outside a Redis Cluster. */
+        public Cost(@Nullable Double redisCpuMicros, double allocatedBytes, @Nullable Double fairness) {
+            this(redisCpuMicros, allocatedBytes, fairness, null);
+        }
+    }
 
     /**
      * Callers that came at a fixed rate, whether or not earlier ones had been served.

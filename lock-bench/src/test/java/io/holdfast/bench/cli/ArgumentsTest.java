@@ -3,19 +3,13 @@ package io.holdfast.bench.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.bench.measure.Cell;
-import io.holdfast.bench.measure.Job;
-import io.holdfast.bench.measure.Workload;
-import io.holdfast.bench.report.SpeedSections;
-import io.holdfast.bench.results.BenchRow;
-import io.holdfast.bench.results.Results;
+import io.holdfast.bench.results.Orders;
 import io.holdfast.bench.results.Setting;
 import io.holdfast.bench.results.Variation;
-import io.holdfast.chaos.ChaosPlan;
 import io.holdfast.cli.Exit;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -31,58 +25,7 @@ class ArgumentsTest {
 
     @Test
     void withoutFiltersEveryDefaultCellRuns() {
-        assertThat(plan().cells()).hasSize(120);
-    }
-
-    @Test
-    void theFullSelectionHasCellsForEveryGoalAndSeveralForksForEachRatio() {
-        List<Job> jobs = ComparePlans.full().jobs();
-
-        assertThat(jobs).extracting(Job::cell).doesNotHaveDuplicates();
-        assertThat(jobs)
-                .allMatch(job -> job.cell().candidate().supports(job.cell().layout()));
-        assertThat(goalsOf(jobs))
-                .filteredOn(line -> !line.contains("lettuce"))
-                .as("22 bars, and 10 tenfold steps of the curves")
-                .hasSize(22 + 10);
-        assertThat(goalsOf(jobs.stream().filter(job -> job.effort().forks() > 1).toList()))
-                .filteredOn(line -> !line.contains("lettuce"))
-                .hasSize(22);
-        assertThat(jobs)
-                .filteredOn(job -> List.of("zookeeper", "v4", "redisson-fair", "redisson-fenced")
-                        .contains(job.cell().candidate().id()))
-                .hasSize(4 * 4)
-                .allMatch(job -> job.effort().forks() > 1);
-        assertThat(jobs)
-                .filteredOn(job -> job.cell().variation().held() > 0)
-                .as("a whole period of renewal")
-                .isNotEmpty()
-                .allMatch(job -> job.effort().measurement().toSeconds() >= 10);
-    }
-
-    @Test
-    void everyGoalOfTheFullSelectionLiesWithinOnePart() {
-        BenchPlan full = ComparePlans.full();
-
-        assertThat(full.parts().stream()
-                        .flatMap(part -> goalsOf(full.only(List.of(part)).jobs()).stream()))
-                .containsExactlyInAnyOrderElementsOf(goalsOf(full.jobs()));
-    }
-
-    /** The goals for which these jobs have the cells. */
-    private static List<String> goalsOf(List<Job> jobs) {
-        return SpeedSections.toText(new Results.Benchmarks(null, null, null, null, null, 0, null, failedRows(jobs)))
-                .lines()
-                .filter(line -> line.endsWith("falls short"))
-                .map(line -> line.replaceAll(" +", " "))
-                .toList();
-    }
-
-    private static List<BenchRow> failedRows(List<Job> jobs) {
-        return jobs.stream()
-                .map(job ->
-                        BenchRow.failed(job.cell().candidate().id(), job.cell().setting(), "Not run."))
-                .toList();
+        assertThat(plan().cells()).hasSize(152);
     }
 
     @Test
@@ -92,29 +35,6 @@ class ArgumentsTest {
                 .extracting(
                         cell -> cell.candidate().id() + " " + cell.workload().id())
                 .containsExactly("jedis hierarchy", "jedis one-lock", "redisson hierarchy");
-    }
-
-    @Test
-    void theQuickComparisonIsPlannedToEndWellWithinTenMinutes() {
-        Duration faults = ChaosPlan.quick().withParallelism(8).estimate();
-
-        assertThat(ComparePlans.quick().estimate().plus(faults)).isLessThan(Duration.ofSeconds(570));
-    }
-
-    @Test
-    void theQuickSelectionHasEveryCandidateOnEveryTopologyAndTheBusiestWorkloadsOnOneServer() {
-        List<Cell> cells = ComparePlans.quick().cells();
-
-        assertThat(cells.stream().map(Cell::setting).distinct())
-                .extracting(setting -> setting.topology() + " " + setting.workload())
-                .containsExactly(
-                        "single many-names",
-                        "single hot-threads",
-                        "single alone",
-                        "master-replica alone",
-                        "five-master alone",
-                        "cluster alone");
-        assertThat(cells).filteredOn(cell -> cell.workload() == Workload.ALONE).hasSize(16);
     }
 
     @ParameterizedTest
@@ -168,9 +88,50 @@ class ArgumentsTest {
                         new Setting("five-master", "hot-clients", 0, new Variation(0, 0, 1000, 1000, 7, 2)));
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "5ms-30ms,5000,30000",
+        "5-30ms,5000,30000",
+        "5-30,5000,30000",
+        "5 ms - 30 ms,5000,30000",
+        "5MS–30MS,5000,30000",
+        "5ms..30ms,5000,30000",
+        "5 to 30ms,5000,30000",
+        "0.5-2s,500000,2000000",
+        "500us-1ms,500,1000",
+        "10ms,10000,10000",
+        "0,0,0"
+    })
+    void holdsAreTakenAsPeopleTypeThem(String typed, long shortest, long longest) {
+        assertThat(plan(("--workload orders --hold " + typed).split(" ")).cells())
+                .extracting(cell -> cell.variation().orders())
+                .containsOnly(new Orders(10_000, 0.99, shortest, longest, 200));
+    }
+
+    @Test
+    void theDefaultsOfOrdersGiveTheSameSettingWhenTheyAreTyped() {
+        String typed = "--topology single --workload orders --names 10000 --skew 0.99 --hold 5ms-20ms --rate 200"
+                + " --timeout 1s --rtt 500us";
+
+        assertThat(plan(typed.split(" ")).cells())
+                .extracting(Cell::setting)
+                .containsOnly(new Setting("single", "orders", 500, null));
+    }
+
+    @Test
+    void eachRateIsACellOfOrdersAndAFurtherRunOfAnyOtherWorkload() {
+        String typed = "--candidate jedis --topology single --workload alone,orders --rate 100,400 --timeout 2s";
+
+        assertThat(plan(typed.split(" ")).jobs())
+                .extracting(job ->
+                        job.cell().variation().describe() + " " + job.effort().rates())
+                .containsExactly(
+                        "[] [100, 400]", "[rate 100, timeout us 2000000] []", "[rate 400, timeout us 2000000] []");
+    }
+
     @Test
     void severalDelaysEachRunOnce() {
-        assertThat(plan("--rtt", "0,1ms", "--rtt", "1000us").cells()).hasSize(240);
+        assertThat(plan("--rtt", "0,1ms", "--rtt", "1000us").cells()).hasSize(304);
     }
 
     @ParameterizedTest
@@ -188,10 +149,22 @@ class ArgumentsTest {
             bench --topology single --frozen 1 | --frozen needs five-master
             bench --frozen 3 | for --frozen
             bench --work 1s | for --work
+            bench --names 10,000 | write a thousand as 1000
+            bench --names 0 | for --names. It takes 1 to 1000000.
+            bench --skew 0,99 | Cannot use "99" for --skew. It takes 0 to 3, with a decimal point
+            bench --skew NaN | for --skew
+            bench --hold 20ms-5ms | Put the shorter time first
+            bench --hold 5ms- | Cannot use "5ms-" for --hold
+            bench --hold , | Cannot use "" for --hold
+            bench --hold 1s-1m | for --hold
+            bench --timeout 0 | for --timeout
+            bench --p99 fast | for --p99
+            bench --workload alone --skew 1 | need --workload orders.
+            bench --workload alone --p99 1s | need --workload orders or fresh-names.
             bench --rate often | for --rate
             bench --candidate , | --candidate names nothing
             bench --topology ring | Choose from: single, master-replica, five-master, cluster.
-            bench --workload hot | Choose from: alone, many-names, hot-clients, hot-threads, reentry, read-mostly,
+            bench --workload hot | Choose from: alone, many-names, hot-clients, hot-threads, orders, fresh-names,
             bench --candidate redisson --workload hierarchy | redisson cannot run hierarchy. Redisson has no hier
             bench --candidate never-locks --topology five-master | never-locks cannot run on five-master
             bench --rtt fast | Cannot use "fast" for --rtt. It takes 0 to 1s

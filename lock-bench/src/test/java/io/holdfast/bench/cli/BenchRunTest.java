@@ -24,21 +24,22 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Tag("full")
 class BenchRunTest {
-    private static final Effort BRIEF = new Effort(Duration.ZERO, Duration.ofMillis(60), 2, List.of());
+    private static final Effort BRIEF = new Effort(Duration.ZERO, Duration.ofMillis(60)).withForks(2);
 
     @TempDir
     Path out;
 
     @Test
-    void pastItsLimitARunGivesEachCellOneForkAndAPartCanBeMeasuredAgain() throws Exception {
-        BenchPlan plan = new BenchPlan(List.of(job("alone"), job("reentry")), BRIEF, Duration.ZERO);
+    void pastItsLimitARunDropsOnlyCellsOfOneForkAndAPartCanBeMeasuredAgain() throws Exception {
+        Job side = new Job(job("many-names").cell(), BRIEF.withForks(1));
+        BenchPlan plan = new BenchPlan(List.of(job("alone"), side, job("reentry")), BRIEF, Duration.ZERO);
 
         assertThat(run(plan, "first").measure(Duration.ZERO)).isTrue();
         Results.Benchmarks first = stored();
         assertThat(first.cells())
                 .hasSize(2)
-                .allSatisfy(row -> assertThat(row.figures().forks()).hasSize(1));
-        assertThat(first.forksLeft()).isEqualTo(2);
+                .allSatisfy(row -> assertThat(row.figures().forks()).hasSize(2));
+        assertThat(first.planned()).isEqualTo(3);
 
         assertThat(run(plan, "second").measureParts(List.of("reentry"))).isTrue();
         Results.Benchmarks second = stored();

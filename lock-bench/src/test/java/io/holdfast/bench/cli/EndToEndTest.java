@@ -11,6 +11,7 @@ import io.holdfast.cli.Exit;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -46,5 +47,25 @@ class EndToEndTest {
         assertThat(results.chaos()).as("the part that bench does not make").isEqualTo(earlier.chaos());
         assertThat(run.out()).contains("single +1ms", "hot-clients (clients 3)", "jedis", "failed");
         assertThat(out.resolve("report.md")).content().contains("Overlap").doesNotContain(out.toString());
+    }
+
+    @Test
+    @Tag("full")
+    void ordersAndFreshNamesHaveWaitsTimeoutsAndAHighestRate() throws IOException {
+        Invocation run = Invocation.of(
+                "bench --candidate v4-pipelined --topology single --workload orders,fresh-names --names 1 --hold 50ms"
+                        + " --rate 500 --timeout 200ms --p99 150ms --warm-up 0 --measure 400ms",
+                out);
+
+        assertThat(run.exit()).as(run.err()).isZero();
+        List<BenchRow> rows = ResultsFolder.open(out).results().benchmarks().cells();
+        Figures orders = rows.get(0).figures();
+        assertThat(orders.service().timeouts())
+                .isBetween(150L, orders.acquireMicros().samples());
+        assertThat(orders.service().highestRate().perSecond()).isLessThan(20);
+        Figures fresh = rows.get(1).figures();
+        assertThat(fresh.commands()).containsOnlyKeys("set", "eval").containsEntry("set", 1.0);
+        assertThat(fresh.service().highestRate().p99Micros()).isEqualTo(150_000);
+        assertThat(fresh.service().highestRate().perSecond()).isBetween(1.0, fresh.operationsPerSecond());
     }
 }

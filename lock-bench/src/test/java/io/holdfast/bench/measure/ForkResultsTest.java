@@ -21,7 +21,21 @@ class ForkResultsTest {
                 job("jedis", "reentry", 2));
 
         assertThat(left(jobs, had(jobs.get(0), 1), had(jobs.get(1), 2), had(jobs.get(2), 1), had(jobs.get(3), 2)))
-                .containsExactly("1 warm jedis", "1 warm redisson", "1 redisson alone", "1 jedis alone");
+                .containsExactly(
+                        "1 warm jedis",
+                        "1 warm redisson",
+                        "1 warm v4",
+                        "1 v4 alone",
+                        "1 redisson alone",
+                        "1 jedis alone");
+    }
+
+    @Test
+    void aCellOfOneForkThatHasNotHadItsTurnCostsTheOthersNoEarlierRound() {
+        List<Job> jobs = List.of(job("jedis", "alone", 3), job("v4", "alone", 1));
+
+        assertThat(left(jobs, had(jobs.get(0), 2)))
+                .containsExactly("2 warm jedis", "2 warm v4", "2 jedis alone", "2 v4 alone");
     }
 
     @Test

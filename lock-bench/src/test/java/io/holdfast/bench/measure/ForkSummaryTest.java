@@ -10,6 +10,7 @@ import io.holdfast.bench.results.Figures;
 import io.holdfast.bench.results.Setting;
 import java.util.List;
 import java.util.Map;
+import org.HdrHistogram.Histogram;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -63,6 +64,40 @@ class ForkSummaryTest {
         assertThat(small.figures()).isNull();
     }
 
+    @Test
+    void ordersAddUpTheirTimeoutsAndTheErrorsCoverEveryFork() {
+        Cell orders = Cell.of("jedis", Setting.plain("single", "orders"));
+
+        Figures.Service service = ForkSummary.of(
+                        orders,
+                        List.of(
+                                served(10, 1, null),
+                                served(12, 0, new RateSearch.Outcome(50_000, 400, 25)),
+                                served(30, 2, new RateSearch.Outcome(50_000, 500, 25))))
+                .figures()
+                .service();
+
+        assertThat(service.timeouts()).isEqualTo(3);
+        assertThat(service.p99ErrorMicros()).isCloseTo(20_000, within(300.0));
+        assertThat(service.highestRate()).isEqualTo(new Figures.HighestRate(50_000, 450, 50, 2));
+    }
+
+    private static Outcome served(long waitMillis, long timeouts, RateSearch.Outcome search) {
+        Histogram waits = ForkMetrics.newHistogram();
+        waits.recordValue(waitMillis * 1_000_000);
+        Outcome usual = fork(200.0, 200.0, 200.0);
+        ForkMetrics notes = new ForkMetrics(
+                ForkMetrics.encode(waits),
+                timeouts,
+                usual.notes().count(),
+                null,
+                usual.notes().cost(),
+                List.of(),
+                search,
+                null);
+        return new Outcome(usual.timing(), notes, null);
+    }
+
     private static Outcome fork(Double... iterations) {
         return forkLacking(null, iterations);
     }
@@ -70,10 +105,12 @@ class ForkSummaryTest {
     private static Outcome forkLacking(String shortfall, Double... iterations) {
         ForkMetrics notes = new ForkMetrics(
                 ForkMetrics.encode(ForkMetrics.newHistogram()),
+                0,
                 new CommandCount(1, Map.of()),
                 null,
                 new Figures.Cost(1.0, 1, null),
                 List.of(),
+                null,
                 shortfall);
         return new Outcome(new Figures.Fork(List.of(iterations), 1, true, 0), notes, null);
     }

@@ -169,7 +169,8 @@ class LoadTest {
     void anOpenLoopCountsTheWaitOfCallersWhoHadNotBegun() throws Exception {
         Variation slow = new Variation(0, 0, 5000, 0, 0, 0);
         try (Load load = new Load(Workload.HOT_THREADS, 1, slow, () -> new InJvmClient(Flaw.NONE))) {
-            OpenLoop.Outcome outcome = OpenLoop.run(load, 10_000, Duration.ofMillis(100));
+            OpenLoop.Outcome outcome =
+                    OpenLoop.run(load, 10_000, Duration.ofMillis(100)).outcome();
 
             Figures.Latency latency = ForkMetrics.percentiles(List.of(outcome.latencies()));
             assertThat(latency.samples()).isEqualTo(1000);

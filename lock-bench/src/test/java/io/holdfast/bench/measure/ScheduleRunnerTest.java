@@ -14,7 +14,7 @@ import org.junit.jupiter.api.parallel.Isolated;
 @Isolated("It looks at all the children of this JVM.")
 @Tag("full")
 class ScheduleRunnerTest {
-    private static final Effort BRIEF = new Effort(Duration.ZERO, Duration.ofMillis(60), 2, List.of());
+    private static final Effort BRIEF = new Effort(Duration.ZERO, Duration.ofMillis(60)).withForks(2);
 
     @Test
     void aCellThatHangsIsStoppedAndReported() throws Exception {

@@ -22,18 +22,18 @@ class ScheduleTest {
         assertThat(steps)
                 .map(ScheduleTest::describe)
                 .containsExactly(
+                        "warm jedis [ALONE, HIERARCHY]",
+                        "warm redisson [ALONE]",
+                        "jedis ALONE",
+                        "redisson ALONE",
+                        "jedis HIERARCHY",
                         "warm jedis [ALONE, MANY_NAMES, HIERARCHY]",
                         "warm redisson [ALONE]",
                         "warm v4 [ALONE]",
-                        "jedis ALONE",
-                        "redisson ALONE",
                         "v4 ALONE",
-                        "jedis-fair MANY_NAMES",
-                        "jedis HIERARCHY",
-                        "warm jedis [ALONE, HIERARCHY]",
-                        "warm redisson [ALONE]",
                         "redisson ALONE",
                         "jedis ALONE",
+                        "jedis-fair MANY_NAMES",
                         "jedis HIERARCHY");
     }
 
@@ -54,7 +54,7 @@ class ScheduleTest {
                                 Setting.plain("cluster", "many-names"),
                                 Setting.plain("single", "read-mostly"),
                                 Setting.plain("single", "hierarchy"))
-                        .map(setting -> ForkRequest.toMeasure(Cell.of("jedis", setting), Effort.FULL))
+                        .map(setting -> ForkRequest.toMeasure(Cell.of("jedis", setting), Effort.FULL, 0))
                         .map(request -> request.warmUpLimit().toSeconds()))
                 .containsExactly(5L, 5L, 20L, 20L, 20L);
     }

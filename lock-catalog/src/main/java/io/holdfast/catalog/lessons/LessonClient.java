@@ -13,7 +13,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import redis.clients.jedis.Connection;
 import redis.clients.jedis.ConnectionPoolConfig;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
@@ -25,7 +27,7 @@ import redis.clients.jedis.SslOptions;
 import redis.clients.jedis.UnifiedJedis;
 import redis.clients.jedis.exceptions.JedisException;
 
-/** What the lessons share: a Jedis pool, and waiting by sleeping and trying again. */
+/** What the lessons share: a Jedis client, and waiting by sleeping and trying again. */
 final class LessonClient implements CandidateClient {
     static final String PREFIX = "lock:";
 
@@ -37,11 +39,11 @@ final class LessonClient implements CandidateClient {
     private final Duration lease;
     private final UnifiedJedis redis;
 
-    LessonClient(Lesson lesson, Settings settings) {
+    LessonClient(Lesson lesson, Settings settings, Function<Topology, UnifiedJedis> open) {
         this.lesson = lesson;
         this.prefix = settings.keyPrefix();
         this.lease = settings.leaseOr(DEFAULT_LEASE);
-        this.redis = onRedis(() -> open(RedisSettings.topologyOf(settings)));
+        this.redis = onRedis(() -> open.apply(RedisSettings.topologyOf(settings)));
     }
 
     @Override
@@ -76,18 +78,35 @@ final class LessonClient implements CandidateClient {
         }
     }
 
-    private static UnifiedJedis open(Topology topology) {
-        List<HostAndPort> servers = topology.endpoints().stream()
+    static UnifiedJedis pipelined(Topology topology) {
+        HostAndPort server = servers(topology).get(0);
+        return RedisClient.builder()
+                .hostAndPort(server)
+                .clientConfig(config(topology))
+                .commandExecutor(new PipelinedExecutor(new Connection(server, config(topology))))
+                .build();
+    }
+
+    private static List<HostAndPort> servers(Topology topology) {
+        return topology.endpoints().stream()
                 .map(server -> new HostAndPort(server.host(), server.port()))
                 .toList();
+    }
+
+    private static JedisClientConfig config(Topology topology) {
         RedisEndpoint login = topology.endpoints().get(0);
-        JedisClientConfig config = DefaultJedisClientConfig.builder()
+        return DefaultJedisClientConfig.builder()
                 .user(login.user())
                 .password(login.password())
                 .database(login.database())
                 .sslOptions(login.tls() ? SslOptions.builder().build() : null)
                 .timeoutMillis((int) topology.options().commandTimeout().toMillis())
                 .build();
+    }
+
+    static UnifiedJedis pooled(Topology topology) {
+        List<HostAndPort> servers = servers(topology);
+        JedisClientConfig config = config(topology);
         ConnectionPoolConfig pool = new ConnectionPoolConfig();
         pool.setMaxTotal(CONNECTIONS);
         pool.setMaxIdle(CONNECTIONS);

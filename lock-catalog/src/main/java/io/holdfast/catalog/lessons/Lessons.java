@@ -33,7 +33,20 @@ public final class Lessons {
                         new AtomicDelete()));
     }
 
-    private record Unsafe(String id, String guarantee, Lesson lesson) implements Candidate {
+    /** The last lesson with the least work for Redis, as a floor for the CPU time that a lock costs there. */
+    public static Candidate pipelined() {
+        return new Unsafe(
+                "v4-pipelined",
+                "The commands of v4, which all threads send in batches over one connection.",
+                new AtomicDelete(),
+                true);
+    }
+
+    private record Unsafe(String id, String guarantee, Lesson lesson, boolean pipelined) implements Candidate {
+        Unsafe(String id, String guarantee, Lesson lesson) {
+            this(id, guarantee, lesson, false);
+        }
+
         @Override
         public Origin origin() {
             return Origin.UNSAFE_LESSON;
@@ -46,7 +59,7 @@ public final class Lessons {
 
         @Override
         public boolean supports(Layout layout) {
-            return layout != Layout.FIVE_MASTER;
+            return pipelined ? layout == Layout.SINGLE : layout != Layout.FIVE_MASTER;
         }
 
         @Override
@@ -61,7 +74,7 @@ public final class Lessons {
 
         @Override
         public CandidateClient connect(Settings settings) {
-            return new LessonClient(lesson, settings);
+            return new LessonClient(lesson, settings, pipelined ? LessonClient::pipelined : LessonClient::pooled);
         }
     }
 }

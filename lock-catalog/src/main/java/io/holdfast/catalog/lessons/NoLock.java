@@ -53,7 +53,7 @@ public final class NoLock implements Candidate {
 
     @Override
     public CandidateClient connect(Settings settings) {
-        return new LessonClient(NoLock::admit, settings);
+        return new LessonClient(NoLock::admit, settings, LessonClient::pooled);
     }
 
     private static Optional<Hold> admit(UnifiedJedis redis, String key, Duration lease) {

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import picocli.CommandLine;
 
 /** The full set takes too long to be measured here, so its cells get invented figures. */
 class FullReportTest {
@@ -31,6 +32,14 @@ class FullReportTest {
         BenchPlan plan = ComparePlans.full();
         List<BenchRow> rows = new ArrayList<>();
         plan.jobs().forEach(job -> rows.add(row(job, rows.size())));
+        for (String beyondTheFullSet :
+                List.of("hot-clients --clients 1,3,32 --rate 200,600", "many-names --awaited 10,1000,10000")) {
+            String typed = "--candidate jedis,redisson --topology single --workload " + beyondTheFullSet;
+            CommandLine.populateCommand(new BenchCommand(), typed.split(" "))
+                    .plan(new AddedLocks(Map.of()))
+                    .jobs()
+                    .forEach(job -> rows.add(row(job, rows.size())));
+        }
         ResultsFolder folder = Sample.copyTo(out);
         Results sample = folder.results();
         folder.save(sample.with(new Results.Benchmarks(
@@ -52,7 +61,7 @@ class FullReportTest {
                         "matrix.svg",
                         "latency-hot-threads-on-single.svg",
                         "cost-many-names-on-single.svg",
-                        "arrivals-hot-threads-on-single.svg",
+                        "arrivals-hot-clients-clients-3-on-single.svg",
                         "throughput-many-names-on-five-master.svg",
                         "scaling-hot-clients-on-single-by-clients.svg",
                         "scaling-cost-many-names-on-single-by-awaited-names.svg");

@@ -10,6 +10,7 @@ import io.holdfast.testkit.conformance.ClaimsMultiNameLocks;
 import io.holdfast.testkit.conformance.ClaimsPaths;
 import io.holdfast.testkit.conformance.ClaimsRecovery;
 import io.holdfast.testkit.conformance.ClaimsSemaphores;
+import io.holdfast.testkit.conformance.ClaimsShardChannels;
 import io.holdfast.testkit.conformance.ClusterConformance;
 import io.holdfast.testkit.conformance.LogsToStandardError;
 
@@ -22,6 +23,7 @@ class JedisClusterConformanceTest extends ClusterConformance
                 ClaimsFewRequests,
                 ClaimsHandOver,
                 ClaimsRecovery,
+                ClaimsShardChannels,
                 RecoversOnSuppliedJedis,
                 LogsToStandardError {
     @Override

@@ -9,8 +9,10 @@ import java.util.stream.Stream;
 
 /** The ACL rules that the manual asks for on Redisson's behalf. */
 final class RedissonRights {
-    static final List<String> BEYOND_THE_PROTOCOL =
-            under("# The Redisson adapter", "# The adapter, from Redis 7 on", "# The adapter, where WAITAOF exists");
+    static final List<String> BEYOND_THE_PROTOCOL = under(
+            "# The Redisson adapter",
+            "# On a cluster, and for the adapter, from Redis 7 on",
+            "# The adapter, where WAITAOF exists");
 
     static final List<String> ON_A_CLUSTER = Stream.concat(
                     BEYOND_THE_PROTOCOL.stream(), under("# The adapter on a cluster").stream())

@@ -71,10 +71,17 @@ final class Effects {
 
     /** Makes a future's outcome an event. Call it without the monitor. */
     <T> void listen(CompletableFuture<T> future, Consumer<T> onAnswer, Consumer<Throwable> onFailure) {
-        Futures.then(
-                future,
-                answer -> submit(() -> onAnswer.accept(answer)),
-                failure -> submit(() -> onFailure.accept(failure)));
+        Futures.then(future, new Futures.Handler<T>() {
+            @Override
+            public void onValue(T answer) {
+                submit(() -> onAnswer.accept(answer));
+            }
+
+            @Override
+            public void onFailure(Throwable cause) {
+                submit(() -> onFailure.accept(cause));
+            }
+        });
     }
 
     /** Runs a task as an event. Call it without the monitor. */

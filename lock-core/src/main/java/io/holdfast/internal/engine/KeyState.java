@@ -174,7 +174,12 @@ final class KeyState {
 
     /** A minimum hold is not waited for here. Redis refuses this client as it does any other, unless an operator has ended it. */
     private boolean areAllKept(long now) {
-        return releases.isEmpty() || releases.stream().allMatch(release -> release.isKept(now));
+        for (int index = 0; index < releases.size(); index++) {
+            if (!releases.get(index).isKept(now)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private void takeGrant(long now) {

@@ -7,12 +7,10 @@ import io.holdfast.LockUnavailableException;
 import io.holdfast.spi.LockRequest;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +19,15 @@ import org.jspecify.annotations.Nullable;
 final class WaitQueue {
     private final EngineContext context;
     private final Effects effects;
-    private Set<Waiter> byArrival = new LinkedHashSet<>(2);
-    private TreeMap<Waiter, Waiter> byDeadline = new TreeMap<>(WaitQueue::compareDeadlines);
+
+    /** The ends of the list in order of arrival, which is linked through the waiters. */
+    private @Nullable Waiter first;
+
+    private @Nullable Waiter last;
+
+    /** Null until there are two waiters at once, which most keys never have. */
+    private @Nullable NavigableSet<Waiter> byDeadline;
+
     private @Nullable List<Waiter> refused;
     private long arrivals;
     private @Nullable Long earliestGiveUp;
@@ -34,26 +39,31 @@ final class WaitQueue {
 
     void add(Waiter waiter) {
         waiter.arrival = ++arrivals;
-        byArrival.add(waiter);
-        byDeadline.put(waiter, waiter);
+        append(waiter);
     }
 
-    /** Keeps those whose callers still wait, in new collections, since an Error within the JDK's code may have damaged these. */
+    /** Keeps those whose callers still wait, in a new set, since an Error within the JDK's code may have damaged this one. */
     void rebuild() {
-        List<Waiter> waiting =
-                byArrival.stream().filter(waiter -> !waiter.requester.ended).toList();
-        byDeadline = new TreeMap<>(WaitQueue::compareDeadlines);
-        byArrival = new LinkedHashSet<>(waiting);
-        waiting.forEach(waiter -> byDeadline.put(waiter, waiter));
+        List<Waiter> all = all();
+        byDeadline = null;
+        NavigableSet<Waiter> sorted = new TreeSet<>(WaitQueue::compareDeadlines);
+        for (Waiter waiter : all) {
+            if (waiter.requester.ended) {
+                remove(waiter);
+            } else {
+                sorted.add(waiter);
+            }
+        }
+        byDeadline = sorted;
     }
 
     boolean isEmpty() {
-        return byArrival.isEmpty();
+        return first == null;
     }
 
     @Nullable
     Waiter first() {
-        return byArrival.isEmpty() ? null : byArrival.iterator().next();
+        return first;
     }
 
     /** How many waiters there have been so far. */
@@ -67,21 +77,21 @@ final class WaitQueue {
 
     /** The longest wait that is left, in nanoseconds. */
     long patience(long now) {
-        Map.Entry<Waiter, Waiter> last = byDeadline.lastEntry();
-        return last == null ? 0 : Math.max(0, last.getKey().deadline - now);
+        Waiter latest = byDeadline == null || byDeadline.isEmpty() ? first : byDeadline.last();
+        return latest == null ? 0 : Math.max(0, latest.deadline - now);
     }
 
     /** While the first waiter is overdue, the others need no alarm: whatever refuses the first refuses them too. */
     long dueAt(long now) {
-        Map.Entry<Waiter, Waiter> first = byDeadline.firstEntry();
-        long deadline = first == null ? now + Nanos.NEVER : first.getKey().deadline;
+        Waiter soonest = soonest();
+        long deadline = soonest == null ? now + Nanos.NEVER : soonest.deadline;
         return Nanos.reached(now, deadline) ? giveUpAt(deadline) : deadline;
     }
 
     /** Whether a waiter must now fail without an answer. That is one command timeout after its deadline. */
     boolean mustGiveUp(long now) {
-        Waiter first = firstOverdue(now);
-        return first != null && Nanos.reached(now, giveUpAt(first.deadline));
+        Waiter overdue = firstOverdue(now);
+        return overdue != null && Nanos.reached(now, giveUpAt(overdue.deadline));
     }
 
     void giveUpNoEarlierThan(long time) {
@@ -125,7 +135,7 @@ final class WaitQueue {
     }
 
     void failAll(RuntimeException failure) {
-        List.copyOf(byArrival).forEach(waiter -> fail(waiter, failure));
+        all().forEach(waiter -> fail(waiter, failure));
     }
 
     /** Those that have timed out or failed since the last call. Each still needs its {@link #answer}. */
@@ -175,14 +185,63 @@ final class WaitQueue {
         refused.add(waiter);
     }
 
+    /** No call lies between the changes of the links, here or in {@link #remove}, so no Error can break the list. */
+    private void append(Waiter waiter) {
+        Waiter before = last;
+        waiter.previous = before;
+        waiter.queued = true;
+        last = waiter;
+        if (before == null) {
+            first = waiter;
+        } else {
+            before.next = waiter;
+        }
+        if (byDeadline != null) {
+            byDeadline.add(waiter);
+        } else if (before != null) {
+            byDeadline = new TreeSet<>(WaitQueue::compareDeadlines);
+            byDeadline.addAll(all());
+        }
+    }
+
     private boolean remove(Waiter waiter) {
-        byDeadline.remove(waiter);
-        return byArrival.remove(waiter);
+        if (!waiter.queued) {
+            return false;
+        }
+        if (byDeadline != null) {
+            byDeadline.remove(waiter);
+        }
+        if (waiter.previous == null) {
+            first = waiter.next;
+        } else {
+            waiter.previous.next = waiter.next;
+        }
+        if (waiter.next == null) {
+            last = waiter.previous;
+        } else {
+            waiter.next.previous = waiter.previous;
+        }
+        waiter.previous = null;
+        waiter.next = null;
+        waiter.queued = false;
+        return true;
+    }
+
+    private List<Waiter> all() {
+        List<Waiter> all = new ArrayList<>();
+        for (Waiter waiter = first; waiter != null; waiter = waiter.next) {
+            all.add(waiter);
+        }
+        return all;
+    }
+
+    private @Nullable Waiter soonest() {
+        return byDeadline == null || byDeadline.isEmpty() ? first : byDeadline.first();
     }
 
     private @Nullable Waiter firstOverdue(long now) {
-        Map.Entry<Waiter, Waiter> first = byDeadline.firstEntry();
-        return first != null && Nanos.reached(now, first.getKey().deadline) ? first.getKey() : null;
+        Waiter soonest = soonest();
+        return soonest != null && Nanos.reached(now, soonest.deadline) ? soonest : null;
     }
 
     /** Listeners hear of a call for several keys once, and not for each key. */
@@ -213,6 +272,9 @@ final class WaitQueue {
 
         private final long arrivedAt;
         private long arrival;
+        private @Nullable Waiter previous;
+        private @Nullable Waiter next;
+        private boolean queued;
         private @Nullable Runnable refusal;
 
         Waiter(LockRequest request, LockOptions options, Requester requester, long now, Duration maxWait) {

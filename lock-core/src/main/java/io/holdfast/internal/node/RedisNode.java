@@ -72,6 +72,12 @@ public interface RedisNode extends AutoCloseable {
      */
     default void subscribeBriefly(String channelPrefix, String channel, Runnable onMessage) {}
 
+    /**
+     * On a cluster, listens on a shard channel for as long as its present master stays one, if that can be done. A repeated call does
+     * nothing unless the channel has another master. Never throws or blocks.
+     */
+    default void subscribeInShard(String channel, ShardSubscriber subscriber) {}
+
     /** Starts afresh after an {@link Error}. Calls that are under way may never settle. */
     default void restart() {}
 
@@ -87,6 +93,17 @@ public interface RedisNode extends AutoCloseable {
 
         /** The subscription was refused or could not be made, perhaps after it had worked. It is tried again. */
         default void unavailable() {}
+
+        void message(String text);
+    }
+
+    /** Called on an I/O thread; does not block. */
+    interface ShardSubscriber {
+        /** The server has confirmed the subscription, for the first time or again. */
+        void subscribed();
+
+        /** Messages may have been lost, since the connection has broken. */
+        void messagesLost();
 
         void message(String text);
     }

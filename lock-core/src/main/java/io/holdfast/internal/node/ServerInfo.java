@@ -58,17 +58,13 @@ public record ServerInfo(
                         : null);
     }
 
-    /** A copy with the run id and start time of a later INFO, which read only the server section. */
-    public ServerInfo withRunOf(ServerInfo later) {
-        return new ServerInfo(
-                later.runId,
-                replicationId,
-                replica,
-                clusterMode,
-                evictionPolicy,
-                liveReplicas,
-                multiWriter,
-                later.startedBy);
+    /** What is known after a later INFO that read only the server section. */
+    public ServerInfo withRunIn(String section) {
+        String run = field("\n" + section, "run_id");
+        return run.equals(runId)
+                ? this
+                : new ServerInfo(
+                        run, replicationId, replica, clusterMode, evictionPolicy, liveReplicas, multiWriter, null);
     }
 
     /** Whether it reports neither a run id nor a replication id, so that a restart or failover cannot be seen. */

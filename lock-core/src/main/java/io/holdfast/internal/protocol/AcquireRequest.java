@@ -24,17 +24,18 @@ public record AcquireRequest(
         /** A place in the queue, even if the lock is free. */
         STAND_BY("stand-by");
 
-        private final String word;
+        @SuppressWarnings("ImmutableEnumChecker") // Nobody writes to it.
+        private final byte[] word;
 
         Intent(String word) {
-            this.word = word;
+            this.word = Bytes.of(word);
         }
 
         public static Intent of(Ask ask) {
             return ask.patience().isZero() ? TRY : QUEUE;
         }
 
-        String word() {
+        byte[] word() {
             return word;
         }
     }

@@ -25,12 +25,29 @@ public record AcquireResult(
 
     /** The answers. */
     public enum Kind {
-        GRANTED,
-        BUSY,
+        GRANTED("granted "),
+        BUSY("busy "),
         /** A Redlock master that restarted too recently to vote. */
-        YOUNG,
+        YOUNG("young "),
         /** A semaphore that is in use with another number of permits. */
-        OTHER_PERMITS
+        OTHER_PERMITS("permits ");
+
+        private static final Kind[] ALL = values();
+
+        private final String word;
+
+        Kind(String word) {
+            this.word = word;
+        }
+
+        private static Kind startingWord(String answer) {
+            for (Kind kind : ALL) {
+                if (answer.startsWith(kind.word)) {
+                    return kind;
+                }
+            }
+            throw new IllegalArgumentException(answer);
+        }
     }
 
     /** A refusal that needed no script. */
@@ -39,23 +56,29 @@ public record AcquireResult(
     }
 
     static AcquireResult parse(String text) {
-        int lineEnd = text.indexOf('\n');
-        String[] words = (lineEnd < 0 ? text : text.substring(0, lineEnd)).split(" ", -1);
-        LockHolder holder = lineEnd < 0 ? null : parseHolder(text.substring(lineEnd + 1));
-        Kind kind = switch (words[0]) {
-            case "granted" -> Kind.GRANTED;
-            case "busy" -> Kind.BUSY;
-            case "young" -> Kind.YOUNG;
-            case "permits" -> Kind.OTHER_PERMITS;
-            default -> throw new IllegalArgumentException(text);
-        };
-        long value = Long.parseLong(words[1]);
+        int lineEnd = endOf(text, '\n', 0, text.length());
+        LockHolder holder = lineEnd == text.length() ? null : parseHolder(text.substring(lineEnd + 1));
+        Kind kind = Kind.startingWord(text);
+        int valueEnd = endOf(text, ' ', kind.word.length(), lineEnd);
+        long value = Long.parseLong(text, kind.word.length(), valueEnd, 10);
         if (kind == Kind.GRANTED && value + LockSpec.SPARE_TOKENS >= TOKEN_LIMIT) {
             throw new IllegalArgumentException("the token counter has passed 2^53");
         }
-        return words.length > 2
-                ? new AcquireResult(kind, value, Long.parseLong(words[2]), words[3], holder)
-                : new AcquireResult(kind, value, 0, ServerInfo.NOT_REPORTED, holder);
+        if (valueEnd == lineEnd) {
+            return new AcquireResult(kind, value, 0, ServerInfo.NOT_REPORTED, holder);
+        }
+        int timeEnd = endOf(text, ' ', valueEnd + 1, lineEnd);
+        return new AcquireResult(
+                kind,
+                value,
+                Long.parseLong(text, valueEnd + 1, timeEnd, 10),
+                text.substring(timeEnd + 1, lineEnd),
+                holder);
+    }
+
+    private static int endOf(String text, char separator, int from, int limit) {
+        int at = text.indexOf(separator, from);
+        return at < 0 ? limit : Math.min(at, limit);
     }
 
     private static LockHolder parseHolder(String line) {

@@ -4,7 +4,9 @@ import io.holdfast.LockMode;
 import io.holdfast.internal.node.Script;
 import io.holdfast.internal.node.ScriptCall;
 import io.holdfast.internal.protocol.AcquireRequest.Ballot;
+import io.holdfast.internal.protocol.AcquireRequest.Intent;
 import io.holdfast.spi.Precedence;
+import java.util.Arrays;
 import java.util.List;
 
 /** Builds the call of {@code acquire.lua} or {@code vote.lua}, whose first lines describe the arguments. */
@@ -28,30 +30,38 @@ final class AcquireScript {
         Script script = ballot == null
                 ? (relays ? Scripts.RELAY : Scripts.ACQUIRE)
                 : (relays ? Scripts.RELAY_VOTE : Scripts.VOTE);
-        boolean plain =
-                script.equals(Scripts.ACQUIRE) && spec.request().isPassable() && !master.sharesKeysWithRedisson(spec);
-        List<byte[]> arguments = Master.arguments(
-                script,
-                owner,
-                Bytes.of(spec.lease().duration().toMillis()),
-                Bytes.of(spec.spareTokens()),
-                ClientId.PROCESS,
-                Bytes.of(request.intent().word()),
-                Bytes.of(request.number()),
-                groupLease,
-                plain ? Bytes.NONE : Bytes.of(kind(master, spec, request)),
-                externalField,
-                previous,
-                ballot == null ? Bytes.NONE : encode(master, ballot));
+        boolean plain = !relays && spec.request().isPassable() && !master.sharesKeysWithRedisson(spec);
+        byte[][] all = {
+            script.encodedName(),
+            owner,
+            Bytes.of(spec.lease().duration().toMillis()),
+            Bytes.of(spec.spareTokens()),
+            ClientId.PROCESS,
+            request.intent().word(),
+            Bytes.of(request.number()),
+            groupLease,
+            plain && ballot == null ? Bytes.NONE : Bytes.of(kind(master, spec, request)),
+            externalField,
+            previous,
+            ballot == null ? Bytes.NONE : encode(master, ballot)
+        };
         // Each argument costs Redis half as much as a command.
-        while (arguments.size() > REQUIRED_ARGUMENTS && arguments.get(arguments.size() - 1).length == 0) {
-            arguments.remove(arguments.size() - 1);
+        int count = all.length;
+        while (count > REQUIRED_ARGUMENTS && all[count - 1].length == 0) {
+            count--;
         }
         boolean checksRestart = ballot != null && master.options().restartCheck();
         List<byte[]> keys = spec.keys().withTombstone(owner, checksRestart);
-        return master.call(
+        List<byte[]> arguments = Arrays.asList(Arrays.copyOf(all, count));
+        ScriptCall call = master.call(
                         script, spec.keys(), keys, arguments, master.replicaAcks(), request.deadline(), request.mode())
                 .followedBy(sent.readBack(checksRestart));
+        boolean simple = plain
+                && groupLease.length == 0
+                && request.intent() != Intent.STAND_BY
+                && (ballot == null || checksRestart);
+        BulkScripts bulk = simple ? sent.bulkScripts() : null;
+        return bulk == null ? call : call.inBulk(ballot == null ? bulk.acquire() : bulk.vote());
     }
 
     private static String kind(Master master, LockSpec spec, AcquireRequest request) {

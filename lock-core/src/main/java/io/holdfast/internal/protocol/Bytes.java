@@ -2,10 +2,15 @@ package io.holdfast.internal.protocol;
 
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
-/** Encodes keys and arguments. */
+/** Encodes keys and arguments. An array may be shared, so nobody writes to one. */
 final class Bytes {
     static final byte[] NONE = new byte[0];
+
+    private static final byte[][] SMALL = IntStream.range(0, 32)
+            .mapToObj(small -> of(Integer.toString(small)))
+            .toArray(byte[][]::new);
 
     private Bytes() {}
 
@@ -14,7 +19,7 @@ final class Bytes {
     }
 
     static byte[] of(long number) {
-        return of(Long.toString(number));
+        return number >= 0 && number < SMALL.length ? SMALL[(int) number] : of(Long.toString(number));
     }
 
     static byte[] join(byte[] first, byte[]... rest) {

@@ -20,9 +20,9 @@ public final class ClientId {
         client = Base64.getUrlEncoder().encodeToString(random);
     }
 
-    /** The first part is the version of the stored format. */
-    String newOwner() {
-        return "hf1:" + client + ":" + sequence.incrementAndGet();
+    /** The first part is the version of the stored format. The last is that of {@link ShardChannels#tagFor}. */
+    String newOwner(String tag) {
+        return "hf1:" + client + ":" + sequence.incrementAndGet() + tag;
     }
 
     /**

@@ -30,7 +30,7 @@ record Epoch(String id, String identity, long closedMillis, boolean inherited, S
     static String identityOf(ServerInfo server) {
         return server.isAnonymous()
                 ? ServerInfo.NOT_REPORTED
-                : server.runId() + ":" + server.replicationId() + (server.mayEvict() ? ":evicts" : ":keeps");
+                : server.runId() + ":" + server.replicationId() + policyOf(server);
     }
 
     boolean isOpen() {
@@ -47,6 +47,17 @@ record Epoch(String id, String identity, long closedMillis, boolean inherited, S
 
     /** Whether a recorded identity is this server's. A server that reports no identity matches any. */
     static boolean fits(String identity, ServerInfo server) {
-        return server.isAnonymous() || identity.equals(identityOf(server));
+        int afterRun = server.runId().length() + 1;
+        // Every grant is checked, so the server's identity is compared in place.
+        return server.isAnonymous()
+                || (identity.startsWith(server.runId())
+                        && identity.startsWith(server.replicationId(), afterRun)
+                        && identity.startsWith(
+                                policyOf(server),
+                                afterRun + server.replicationId().length()));
+    }
+
+    private static String policyOf(ServerInfo server) {
+        return server.mayEvict() ? ":evicts" : ":keeps";
     }
 }

@@ -120,7 +120,15 @@ final class EpochRecord {
     private CompletableFuture<ScriptReply> run(List<byte[]> arguments, boolean urgent, long timeoutNanos) {
         long deadline = System.nanoTime() + timeoutNanos;
         ScriptCall call = new ScriptCall(
-                Scripts.EPOCH, List.of(key), arguments, 0, deadline, CallMode.NON_BLOCKING, ReadBack.INFO, urgent);
+                Scripts.EPOCH,
+                List.of(key),
+                arguments,
+                0,
+                deadline,
+                CallMode.NON_BLOCKING,
+                ReadBack.INFO,
+                urgent,
+                null);
         return master.run(call, failure -> mismatches.set(0), reply -> reply);
     }
 }

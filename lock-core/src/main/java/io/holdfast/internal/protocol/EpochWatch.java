@@ -45,6 +45,7 @@ final class EpochWatch {
     private final byte[] writeCheck;
     private final WriteBacks writeBacks;
     private final RecentReleases releases;
+    private final ShardingCheck sharding;
     private final SharedQuery<Epoch> refresh;
     private final Set<CompletableFuture<Void>> awaitingOpening = ConcurrentHashMap.newKeySet();
 
@@ -82,6 +83,7 @@ final class EpochWatch {
         this.writeCheck = LockKeys.writeCheck(prefix, homeSlot);
         this.writeBacks = new WriteBacks(timer);
         this.releases = new RecentReleases(master, timer);
+        this.sharding = new ShardingCheck(master, prefix);
         this.refresh = new SharedQuery<>(() -> read(false, master.deadline() - System.nanoTime()));
     }
 
@@ -95,6 +97,10 @@ final class EpochWatch {
 
     RecentReleases releases() {
         return releases;
+    }
+
+    ShardingCheck sharding() {
+        return sharding;
     }
 
     @Nullable

@@ -67,6 +67,10 @@ final class LockKeys {
         return Bytes.join(Bytes.of(prefix), OPEN, Slots.tag(slot), WRITE_CHECK);
     }
 
+    static byte[] tombstone(String prefix, int slot, byte[] owner) {
+        return Bytes.join(Bytes.of(prefix), OPEN, Slots.tag(slot), TOMBSTONE, owner);
+    }
+
     static byte[] marker(String prefix) {
         return Bytes.join(Bytes.of(prefix), OPEN, MARKER);
     }

@@ -8,6 +8,7 @@ import io.holdfast.internal.node.ReadBack;
 import io.holdfast.internal.node.ScriptCall;
 import io.holdfast.internal.node.ScriptReply;
 import io.holdfast.internal.protocol.AcquireRequest.Intent;
+import io.holdfast.internal.protocol.ReleaseScript.Release;
 import io.holdfast.internal.util.Futures;
 import io.holdfast.spi.CallMode;
 import io.holdfast.spi.Possession;
@@ -72,7 +73,7 @@ public final class LockOwner {
 
     /** Starts a new owner id. Does no I/O. */
     public LockOwner(Master master, LockSpec spec, OwnerListener listener) {
-        String owner = master.clientId().newOwner();
+        String owner = master.newOwner(spec.keys());
         ExternalLock externalLock = master.externalLock();
         this.master = master;
         this.spec = spec;
@@ -216,12 +217,10 @@ public final class LockOwner {
             return CompletableFuture.completedFuture(removed ? Possession.HELD : Possession.NOT_HELD);
         }
         scriptFailed = false;
-        List<byte[]> arguments = ReleaseScript.arguments(
-                master, spec, ownerBytes, longestGrantMillis, groupLease, lastSentAt(), external);
-        List<byte[]> keys = askInDoubt
-                ? spec.keys().withTombstone(ownerBytes, false)
-                : spec.keys().basic();
-        ScriptCall call = master.call(Scripts.RELEASE, spec.keys(), keys, arguments, 0, master.deadline(), callMode);
+        long tombstoneMillis = askInDoubt ? longestGrantMillis : 0;
+        Release release =
+                new Release(ownerBytes, lastRequest, tombstoneMillis, groupLease, !place.hasWaited(), external);
+        ScriptCall call = ReleaseScript.call(master, spec, release, callMode);
         CompletableFuture<Possession> released = master.run(call, this::releaseFailed, ScriptReply::text)
                 .thenCompose(text -> released(text, call.deadlineNanos()));
         // A server that refused the ask, as for a wrong password, refuses this too, and has nothing to give back.

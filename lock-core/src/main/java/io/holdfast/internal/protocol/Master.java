@@ -38,6 +38,7 @@ public final class Master implements AutoCloseable {
     private final BackendOptions options;
     private final ClientId clientId;
     private final WakeUpChannel channel;
+    private final ShardChannels shardChannels;
     private final WaitGroups waitGroups;
     private final RedissonInterop redisson;
     private final Recovery recovery;
@@ -56,7 +57,8 @@ public final class Master implements AutoCloseable {
         this.options = options;
         this.clientId = clientId;
         this.channel = new WakeUpChannel(node, clientId);
-        this.waitGroups = new WaitGroups(channel, clientId, timer);
+        this.shardChannels = new ShardChannels(node, clientId, channel);
+        this.waitGroups = new WaitGroups(channel, this::newOwner, timer);
         this.redisson = new RedissonInterop(node);
         this.recovery = new Recovery(this, node, options.recoveryGrace(), timer);
         this.checks = new ServerChecks(this, node);
@@ -162,6 +164,10 @@ public final class Master implements AutoCloseable {
         return channel;
     }
 
+    ShardChannels shardChannels() {
+        return shardChannels;
+    }
+
     WaitGroups waitGroups() {
         return waitGroups;
     }
@@ -172,6 +178,11 @@ public final class Master implements AutoCloseable {
 
     ClientId clientId() {
         return clientId;
+    }
+
+    /** A new id for an owner, or a group, of this lock. */
+    String newOwner(LockKeys keys) {
+        return clientId.newOwner(shardChannels.tagFor(keys));
     }
 
     @Nullable
@@ -255,17 +266,23 @@ public final class Master implements AutoCloseable {
     /** Gives an answer, or a failure, the form that the SPI promises. */
     <A, B> CompletableFuture<B> translate(String name, CompletableFuture<A> answer, Function<A, B> read) {
         CompletableFuture<B> result = new CompletableFuture<>();
-        Futures.then(
-                answer,
-                value -> result.complete(read.apply(value)),
-                failure -> result.completeExceptionally(
-                        MasterFailure.of(address(), failure).about(name)));
+        Futures.then(answer, new Futures.Handler<A>() {
+            @Override
+            public void onValue(A value) {
+                result.complete(read.apply(value));
+            }
+
+            @Override
+            public void onFailure(Throwable cause) {
+                result.completeExceptionally(MasterFailure.of(address(), cause).about(name));
+            }
+        });
         return result;
     }
 
     static List<byte[]> arguments(Script script, byte[]... values) {
         List<byte[]> arguments = new ArrayList<>(values.length + 2);
-        arguments.add(Bytes.of(script.name()));
+        arguments.add(script.encodedName());
         for (byte[] value : values) {
             arguments.add(value);
         }
@@ -279,38 +296,7 @@ public final class Master implements AutoCloseable {
      * @param onFailure hears of each try that fails, before anything else does
      */
     <T> CompletableFuture<T> run(ScriptCall call, Consumer<NodeException> onFailure, Function<ScriptReply, T> read) {
-        CompletableFuture<T> result = new CompletableFuture<>();
-        Consumer<Throwable> fail = failure -> result.completeExceptionally(MasterFailure.of(address(), failure));
-        Consumer<ScriptReply> succeed = reply -> {
-            checks.validateIfDue();
-            try {
-                result.complete(read.apply(reply));
-            } catch (RuntimeException unusable) {
-                fail.accept(unusable);
-            }
-        };
-        Futures.then(node.run(call), succeed, first -> {
-            if (!reportAndCheckRetry(first, onFailure)) {
-                fail.accept(first);
-                return;
-            }
-            Futures.then(node.run(call.nonBlocking()), succeed, second -> {
-                reportAndCheckRetry(second, onFailure);
-                fail.accept(second);
-            });
-        });
-        return result;
-    }
-
-    /** Tells {@code onFailure}, and answers whether the call should be sent once more. */
-    private static boolean reportAndCheckRetry(Throwable failure, Consumer<NodeException> onFailure) {
-        if (failure instanceof NodeException known) {
-            onFailure.accept(known);
-            return known.kind() == NodeException.Kind.CONNECTION_LOST
-                    || (known.kind() == NodeException.Kind.REFUSED
-                            && NodeException.outdatesConnection(String.valueOf(known.getMessage())));
-        }
-        return false;
+        return new ScriptRun<>(node, checks, call, onFailure, read).start();
     }
 
     private <T> CompletableFuture<T> queryLock(Script script, LockKey key, Function<String, T> read, byte[]... values) {

@@ -16,6 +16,7 @@ final class QueuePlace implements WakeUpChannel.Receiver, WaitGroups.Member {
     private final AtomicReference<@Nullable Group> group = new AtomicReference<>();
 
     private volatile boolean waiting;
+    private volatile boolean hasWaited;
     private volatile boolean hearsRedisson;
 
     private volatile @Nullable Renewal renewal;
@@ -71,16 +72,23 @@ final class QueuePlace implements WakeUpChannel.Receiver, WaitGroups.Member {
     }
 
     private void queued(SentRequest sent, long millisLeft) {
+        hasWaited = true;
         Group joined = master.waitGroups().join(this);
         moveTo(joined);
         // A lock with no time left is as good as free.
         refused = millisLeft == 0 ? null : sent;
         sent.keepWatching();
         master.channel().open(spec.prefix());
+        master.shardChannels().open(spec.keys());
         if (hearsRedisson) {
             master.redisson().keepListening(spec);
         }
         master.waitGroups().refused(joined, this, Objects.requireNonNull(renewal), sent.at(), millisLeft);
+    }
+
+    /** Whether the owner has ever had a place. */
+    boolean hasWaited() {
+        return hasWaited;
     }
 
     /** Whether nothing suggests that the lock has come free since it was refused. */

@@ -7,11 +7,14 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.IdentityHashMap;
 import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** The protocol's scripts. Each is one file, and those about a lock have {@code functions.lua} in front of them. */
+/** The protocol's scripts. Each is one file, with the files of {@code lib} that it includes. Those about a lock start with {@code basics.lua}. */
 final class Scripts {
-    private static final String FUNCTIONS = read("functions");
-    private static final String BACKUPS = read("backups");
+    private static final Pattern INCLUDE = Pattern.compile("(?m)^--#include (\\w+)$");
+    private static final String BASICS = read("lib/basics");
+    private static final String BACKUPS = read("lib/backups");
     private static final IdentityHashMap<Script, Script> WITH_BACKUPS = new IdentityHashMap<>();
 
     static final Script ACQUIRE = aboutLock("acquire", "acquire", false);
@@ -25,7 +28,11 @@ final class Scripts {
     static final Script RECLAIM = aboutLock("reclaim", "reclaim", false);
     static final Script INSPECT = aboutLock("inspect", "inspect", false);
     static final Script FORCE = aboutLock("force", "force", true);
-    static final Script CERTIFY = Script.of("certify", FUNCTIONS + read("certify"));
+    static final Script CERTIFY = Script.of("certify", BASICS + read("certify"));
+    static final Script ACQUIRE_MANY = Script.of("acquire", BASICS + read("acquire-many"));
+    static final Script VOTE_MANY = Script.of("vote", BASICS + read("vote-many"));
+    static final Script RELEASE_MANY = Script.of("release", read("release-many"));
+    static final Script SHARDS = Script.of("shards", read("shards"));
     static final Script EPOCH = Script.of("epoch", read("epoch"));
     static final Script WRITABLE = Script.of("writable", read("writable"));
     static final Script ECHO = Script.of("echo", read("echo"));
@@ -41,15 +48,17 @@ final class Scripts {
     private static Script aboutLock(String operation, String file, boolean removes) {
         String body = read(file);
         String wrapped = BACKUPS + "return withBackups(function()\n" + body + "end)\n";
-        Script script = Script.of(operation, FUNCTIONS + body).removing(removes);
-        WITH_BACKUPS.put(script, Script.of(operation, FUNCTIONS + wrapped).removing(removes));
+        Script script = Script.of(operation, BASICS + body).removing(removes);
+        WITH_BACKUPS.put(script, Script.of(operation, BASICS + wrapped).removing(removes));
         return script;
     }
 
     /** Comments and indentation are a third of the text, and Redis needs neither. */
     private static String read(String file) {
         try (InputStream source = Objects.requireNonNull(Scripts.class.getResourceAsStream(file + ".lua"), file)) {
-            return new String(source.readAllBytes(), StandardCharsets.UTF_8).replaceAll("(?m)^ *(--.*)?", "");
+            return INCLUDE.matcher(new String(source.readAllBytes(), StandardCharsets.UTF_8))
+                    .replaceAll(include -> Matcher.quoteReplacement(read("lib/" + include.group(1))))
+                    .replaceAll("(?m)^ *(--.*)?", "");
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

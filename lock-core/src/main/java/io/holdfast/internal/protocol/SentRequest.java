@@ -1,5 +1,6 @@
 package io.holdfast.internal.protocol;
 
+import io.holdfast.internal.node.BulkScript;
 import io.holdfast.internal.node.ReadBack;
 import io.holdfast.internal.node.ScriptReply;
 import java.time.Duration;
@@ -33,6 +34,26 @@ record SentRequest(
             return needsRun ? ReadBack.SAME_RUN : null;
         }
         return watch.record().readBack(needsRun);
+    }
+
+    /** The scripts that this request may share with others, or null. A later request than the first has met a rival, and is likely to again. */
+    @Nullable
+    BulkScripts bulkScripts() {
+        return watch == null
+                        || epoch == null
+                        || request.number() > 1
+                        || watch.record().ignoresIdentity()
+                ? null
+                : watch.sharding().scriptsAt(epoch, at);
+    }
+
+    /** The script that the release after this request may share with others, or null. */
+    @Nullable
+    BulkScript bulkRelease() {
+        BulkScripts scripts = watch == null || epoch == null || !watch.isCurrent(epoch)
+                ? null
+                : watch.sharding().scriptsIn(epoch, System.nanoTime());
+        return scripts == null ? null : scripts.release();
     }
 
     boolean isInAnotherEpochThan(@Nullable SentRequest earlier) {

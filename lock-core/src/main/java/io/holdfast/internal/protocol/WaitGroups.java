@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,7 +45,7 @@ final class WaitGroups {
     private static final int GROUP_GONE = 1;
 
     private final WakeUpChannel channel;
-    private final ClientId clientId;
+    private final Function<LockKeys, String> newId;
     private final Scheduler timer;
 
     @GuardedBy("this")
@@ -88,9 +89,9 @@ final class WaitGroups {
         }
     }
 
-    WaitGroups(WakeUpChannel channel, ClientId clientId, Scheduler timer) {
+    WaitGroups(WakeUpChannel channel, Function<LockKeys, String> newId, Scheduler timer) {
         this.channel = channel;
-        this.clientId = clientId;
+        this.newId = newId;
         this.timer = timer;
     }
 
@@ -115,8 +116,10 @@ final class WaitGroups {
 
     /** Puts a member into the group of its key and mode, if it is not there yet. */
     synchronized Group join(Member member) {
-        Group group =
-                current().computeIfAbsent(Key.of(member), key -> new Group(key, clientId.newOwner() + key.mode()));
+        Group group = current()
+                .computeIfAbsent(
+                        Key.of(member),
+                        key -> new Group(key, newId.apply(member.spec().keys()) + key.mode()));
         if (group.members.isEmpty()) {
             count = byKey.size();
             channel.register(group.id, group);

@@ -13,7 +13,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A client's one subscription on a master. Each message names a waiting owner or a wait group, and is passed on to that. */
+/** A client's subscription on a master, or on a whole cluster. Each message names a waiting owner or a wait group, and is passed on to that. */
 final class WakeUpChannel implements RedisNode.Subscriber {
     private static final Pattern MESSAGE = Pattern.compile("(?:granted|wake) (\\S+) (\\d{1,9})(?: (\\d{1,16}))?");
     private static final long ECHO_TIMEOUT = TimeUnit.SECONDS.toNanos(2);
@@ -101,6 +101,11 @@ final class WakeUpChannel implements RedisNode.Subscriber {
     @Override
     public void message(String text) {
         confirmed = subscribed;
+        deliver(text);
+    }
+
+    /** Passes a message on, whichever channel has brought it. */
+    void deliver(String text) {
         Matcher message = MESSAGE.matcher(text);
         Receiver receiver = message.matches() ? byId.get(message.group(1)) : null;
         if (receiver == null) {
@@ -119,7 +124,7 @@ final class WakeUpChannel implements RedisNode.Subscriber {
         nextEchoAt = deadline;
         for (String prefix : prefixes) {
             List<byte[]> keys = List.of(LockKeys.writeCheck(prefix, node.homeSlot(0)));
-            List<byte[]> arguments = List.of(Bytes.of(Scripts.ECHO.name()), Bytes.of(clientId.channel(prefix)));
+            List<byte[]> arguments = List.of(Scripts.ECHO.encodedName(), Bytes.of(clientId.channel(prefix)));
             ScriptCall call = new ScriptCall(Scripts.ECHO, keys, arguments, 0, deadline, CallMode.NON_BLOCKING);
             Futures.always(node.run(call), () -> {});
         }

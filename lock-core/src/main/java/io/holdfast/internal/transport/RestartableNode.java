@@ -136,6 +136,11 @@ final class RestartableNode<N extends RedisNode> implements RedisNode {
         node.subscribeBriefly(channelPrefix, channel, onMessage);
     }
 
+    @Override
+    public void subscribeInShard(String channel, ShardSubscriber subscriber) {
+        node.subscribeInShard(channel, subscriber);
+    }
+
     private void trySuccessor() {
         N next;
         synchronized (this) {

@@ -5,6 +5,7 @@ import java.util.concurrent.CompletionException;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Helpers for chaining futures. They unwrap {@link CompletionException}, and report a callback's failure that would
@@ -13,28 +14,56 @@ import java.util.function.Supplier;
 public final class Futures {
     private Futures() {}
 
-    /** Calls one of the two when the future settles. What they throw is a bug, and is reported, as is an Error that failed the future. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The handler lets nothing escape into the returned future.
-    public static <T> void then(CompletableFuture<T> future, Consumer<T> onValue, Consumer<Throwable> onFailure) {
-        BiConsumer<T, Throwable> handler = (value, failure) -> {
+    /** Takes a future's outcome. What it throws is a bug, and is reported, as is an Error that failed the future. */
+    public interface Handler<T> extends BiConsumer<T, @Nullable Throwable> {
+        void onValue(T value);
+
+        void onFailure(Throwable cause);
+
+        @Override
+        default void accept(T value, @Nullable Throwable failure) {
             try {
                 if (failure == null) {
-                    onValue.accept(value);
+                    onValue(value);
                     return;
                 }
                 Throwable cause = unwrap(failure);
                 if (cause instanceof Error) {
                     Bugs.report("Handling an answer failed.", cause);
                 }
-                onFailure.accept(cause);
+                onFailure(cause);
             } catch (RuntimeException | Error bug) {
                 if (bug instanceof Error) {
                     Errors.occurred = true;
                 }
                 Bugs.report("Handling an answer failed.", bug);
             }
-        };
-        future.whenComplete(handler);
+        }
+    }
+
+    /** Calls the handler when the future settles. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The handler lets nothing escape into the returned future.
+    public static <T> void then(CompletableFuture<T> future, Handler<T> handler) {
+        if (future.isDone() && !future.isCompletedExceptionally()) {
+            handler.accept(future.join(), null);
+        } else {
+            future.whenComplete(handler);
+        }
+    }
+
+    /** Calls one of the two when the future settles, as it would a {@link Handler}. */
+    public static <T> void then(CompletableFuture<T> future, Consumer<T> onValue, Consumer<Throwable> onFailure) {
+        then(future, new Handler<T>() {
+            @Override
+            public void onValue(T value) {
+                onValue.accept(value);
+            }
+
+            @Override
+            public void onFailure(Throwable cause) {
+                onFailure.accept(cause);
+            }
+        });
     }
 
     /** Runs the action when the future settles, either way. */

@@ -25,6 +25,15 @@ if not kind and redis.call('EXISTS', lock, tombstone, ranks) == 0 then
   return 'granted ' .. token
 end
 
+--#include waiters
+--#include plain
+if not kind then
+  local answer, holder = decidePlain(KEYS, ARGV, 'hand-over', now, now, now)
+  if answer then return answer .. (holder or '') end
+end
+
+--#include holders
+--#include queue
 local queue = queueOf(holdersOf(lock, counter, shares), lock, counter, ranks, entries)
 local released = previous and queue.releaseBeforeRequest(previous, intent, now) .. ' ' or ''
 local answer, holder = queue.decide(ARGV, tombstone, now, now, now)

@@ -1,5 +1,6 @@
 -- Sets the end of a lock whose holder has left before its minimum hold is over. Answers 'held' or 'gone'.
 -- It is the only script that can shorten a lease. A late copy can only keep the lock longer, so it is safe to repeat.
+--#include holders
 local lock, shares = KEYS[1], KEYS[2]
 local owner, rest = ARGV[2], ARGV[3]
 

@@ -21,9 +21,13 @@ if not shares then
   return 'held ' .. stored
 end
 
+--#include holders
 local holders = holdersOf(lock, counter, shares)
 if not lastToken then return 'held ' .. holders.amend(owner, held, mode, token, lease) end
 
+--#include waiters
+--#include queue
+--#include redlock
 local queue = queueOf(holders, lock, counter, ranks, entries)
 local stored, now = token, micros()
 if held and not tokenless then
@@ -41,12 +45,12 @@ else
   if marker then
     local _, _, tooYoungFor, certificate = eligibility(marker, server, maxLease)
     if tooYoungFor > 0 and not certificate then
-      redis.call('SET', marker, 'in-use', 'NX')
+      markInUse(marker)
       return 'gone'
     end
   end
   holders.add(owner, mode, token, now, process, lease)
-  queue.remove(owner)
+  removeWaiter(ranks, entries, owner)
 end
 holders.raiseCounter(lastToken)
 if mode ~= 'x' then queue.serveNext(now) end

@@ -1,4 +1,7 @@
 -- Removes the holder that has this token, and serves whoever is next. Answers 'held' or 'gone'.
+--#include waiters
+--#include holders
+--#include queue
 local lock, counter, ranks, entries, shares = unpack(KEYS, 1, 5)
 local token = ARGV[2]
 local fields = redis.call('HGETALL', lock)

@@ -1,5 +1,8 @@
 -- Answers 'free', or 'held <token> <age in microseconds> <ms left, or -1> <waiters> <mode> <holders> <holder>' about
 -- the holder with the lowest token.
+--#include waiters
+--#include holders
+--#include queue
 local lock, counter, ranks, entries, shares = unpack(KEYS, 1, 5)
 local now, fields = micros(), redis.call('HGETALL', lock)
 local shown, holders = nil, 0

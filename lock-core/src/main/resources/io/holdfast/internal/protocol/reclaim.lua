@@ -1,6 +1,7 @@
 -- Puts a running holder's entry back on a master that may have lost it. Safe to repeat. Answers 'held' if the entry was
 -- there, 'restored' if it was written back, 'contested' if a later holder is in the way, or 'gone'.
 -- `age` is in microseconds. `closed` says that the client last saw the epoch closed. Only then is anything written back.
+--#include holders
 local lock, counter, ranks, entries, shares, tombstone = unpack(KEYS, 1, 6)
 local owner, lease, token, mode, lastToken, process, age, closed = unpack(ARGV, 2, 9)
 local holders = holdersOf(lock, counter, shares)

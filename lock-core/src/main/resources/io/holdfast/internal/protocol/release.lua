@@ -1,5 +1,5 @@
 -- Gives up a lock or a place in its queue, and serves whoever is next. Safe to repeat. Answers 'held' or 'gone'.
--- The tombstone is given only when a request of this owner may still be on its way.
+-- The tombstone is given only when a request of this owner may still be on its way. Only it needs the lease.
 -- `groupLease` is as in acquire.lua. It keeps the other places of a group whose members leave too fast for any to poll.
 -- The last three arguments are given where plain Redisson may wait for the key: the channel of its waiters, the milliseconds
 -- for which Holdfast's waiters stand back if anybody listens there, and a field that Redisson has written for this owner.
@@ -12,11 +12,30 @@ local answer = held and 'held' or 'gone'
 if tombstone then redis.call('SET', tombstone, '', 'PX', lease) end
 if not channel and redis.call('EXISTS', ranks, shares) == 0 then return answer end
 
+--#include waiters
+local now = micros()
+
+-- The usual hand-over: the lock is free, its first waiter lives and wants all of it, and there is no group for a roll call.
+-- This is what queue.serveNext would do then, for half the work.
+if held and not groupLease and redis.call('EXISTS', lock, shares) == 0
+  and string.sub(redis.call('ZRANGE', ranks, '-1', '-1')[1], 1, 1) ~= '+' then
+  local first = readWaiter(ranks, entries, redis.call('ZRANGE', ranks, '0', '0')[1], now)
+  if first.left > 0 and first.mode == 'x' and first.service ~= 'wake' then
+    local token = first.service == 'vote' and '0' or drawToken(counter, now, first.spare)
+    writeHolder(lock, first.owner, 'x', token, now, first.process)
+    redis.call('PEXPIRE', lock, digits(first.left))
+    removeWaiter(ranks, entries, first.owner)
+    tell(ranks, 'granted', first.owner, first.number .. ' ' .. token)
+    return answer
+  end
+end
+
+--#include holders
+--#include queue
 local holders = holdersOf(lock, counter, shares)
 local queue = queueOf(holders, lock, counter, ranks, entries)
-local now = micros()
 holders.unshare(owner, held)
-if not held then queue.remove(owner) end
+if not held then removeWaiter(ranks, entries, owner) end
 queue.renewGroup(groupLease, now)
 
 local freed = (externalField and onField('HDEL', lock, externalField) == 1) or held

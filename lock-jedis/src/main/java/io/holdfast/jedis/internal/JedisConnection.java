@@ -13,10 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Connection;
-import redis.clients.jedis.Protocol;
-import redis.clients.jedis.args.Rawable;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.util.IOUtils;
@@ -31,6 +28,7 @@ public final class JedisConnection implements ServerConnection {
     }
 
     private final Opener opener;
+    private final CommandView view = new CommandView();
     private @Nullable Closeable socket;
     private volatile @Nullable Connection connection;
     private volatile boolean closed;
@@ -114,11 +112,7 @@ public final class JedisConnection implements ServerConnection {
 
     private void write(List<Command> commands) {
         for (Command command : commands) {
-            CommandArguments arguments = new CommandArguments(Protocol.Command.valueOf(command.name()));
-            for (byte[] arg : command.args()) {
-                arguments.add(new RawArgument(arg));
-            }
-            live().sendCommand(arguments);
+            live().sendCommand(view.of(command));
         }
         // Reading no replies is the only public way to flush.
         live().getMany(0);
@@ -165,19 +159,5 @@ public final class JedisConnection implements ServerConnection {
             }
         }
         return values;
-    }
-
-    /** Avoids the copy that Jedis would make of the array. */
-    private static final class RawArgument implements Rawable {
-        private final byte[] raw;
-
-        RawArgument(byte[] raw) {
-            this.raw = raw;
-        }
-
-        @Override
-        public byte[] getRaw() {
-            return raw;
-        }
     }
 }

@@ -45,6 +45,8 @@ final class AclUser {
     /** The further rules that the manual lists for a cluster. */
     static final List<String> CLUSTER_RIGHTS = List.of("+cluster|slots", "+asking");
 
+    static final List<String> SHARD_CHANNEL_RIGHTS = List.of("+spublish", "+ssubscribe");
+
     private static final AtomicInteger USERS = new AtomicInteger();
 
     private final RedisFixture fixture;
@@ -66,10 +68,12 @@ final class AclUser {
     /** A user with what the manual asks for on this layout and backend, and no more. */
     static AclUser withDocumentedRights(RedisFixture fixture) {
         List<String> rights = new ArrayList<>(documentedRights(fixture.prefix()));
+        List<String> newer = new ArrayList<>(fixture.suite().extraRights());
         if (fixture.deployment().layout() == Layout.CLUSTER) {
             rights.addAll(CLUSTER_RIGHTS);
+            newer.addAll(SHARD_CHANNEL_RIGHTS);
         }
-        fixture.suite().extraRights().stream()
+        newer.stream()
                 .filter(right ->
                         !namesAnUnknownCommand(right, fixture.deployment().master()))
                 .forEach(rights::add);

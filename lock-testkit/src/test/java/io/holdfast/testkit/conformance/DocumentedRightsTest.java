@@ -17,7 +17,7 @@ class DocumentedRightsTest {
     private static final Path SCRIPTS = Path.of("../lock-core/src/main/resources/io/holdfast/internal/protocol");
 
     /** Not {@code pcall}, which is for what a script can do without. */
-    private static final Pattern NEEDED = Pattern.compile("redis\\.call\\('(\\w+)'");
+    private static final Pattern NEEDED = Pattern.compile("\\bcall\\('(\\w+)'");
 
     @Test
     void suiteGivesItsUserExactlyWhatTheManualSays() throws IOException {
@@ -27,13 +27,16 @@ class DocumentedRightsTest {
                 .containsSequence(
                         "# Every backend",
                         "ACL SETUSER locks on >secret " + String.join(" ", AclUser.documentedRights("lock:")))
-                .containsSequence("# On a cluster", "ACL SETUSER locks " + String.join(" ", AclUser.CLUSTER_RIGHTS));
+                .containsSequence("# On a cluster", "ACL SETUSER locks " + String.join(" ", AclUser.CLUSTER_RIGHTS))
+                .containsSequence(
+                        "# On a cluster, and for the adapter, from Redis 7 on",
+                        "ACL SETUSER locks " + String.join(" ", AclUser.SHARD_CHANNEL_RIGHTS));
     }
 
     @Test
     void evenTheRarestBranchOfAScriptNeedsNoOtherCommand() throws IOException {
         List<String> needed = new ArrayList<>();
-        try (Stream<Path> scripts = Files.list(SCRIPTS)) {
+        try (Stream<Path> scripts = Files.walk(SCRIPTS).filter(Files::isRegularFile)) {
             for (Path script : scripts.toList()) {
                 NEEDED.matcher(Files.readString(script))
                         .results()

@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A Redis Cluster as one node. Each call goes to the master of its first key's slot, and its WAIT follows it on the same
- * connection. A cluster passes every PUBLISH to all its nodes, so one subscription on any of them hears every master.
+ * connection. A cluster passes every PUBLISH to all its nodes, so one subscription on any of them hears every master. A shard
+ * channel needs a subscription on its own master.
  */
 public final class ClusterNode implements RedisNode {
     private static final long SILENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
@@ -131,13 +132,19 @@ public final class ClusterNode implements RedisNode {
         listener.subscribe(channel, subscriber);
     }
 
-    /** A shard channel's messages reach only the nodes of its slot. */
     @Override
     public void subscribeBriefly(String channelPrefix, String channel, Runnable onMessage) {
-        SlotMap map = map();
-        Shard shard = map == null ? null : shard(map.owner(Slots.of(Command.bytes(channel))));
+        Shard shard = shardOf(channel);
         if (shard != null) {
             shard.node.subscribeBriefly(channelPrefix, channel, onMessage, true);
+        }
+    }
+
+    @Override
+    public void subscribeInShard(String channel, ShardSubscriber subscriber) {
+        Shard shard = shardOf(channel);
+        if (shard != null) {
+            shard.node.listenInShard(channel, subscriber);
         }
     }
 
@@ -192,6 +199,12 @@ public final class ClusterNode implements RedisNode {
     /** Returns true to exactly one caller, which then continues or fails the call. */
     boolean unpark(RoutedCall call) {
         return parked.remove(call);
+    }
+
+    /** A shard channel's messages reach only the nodes of its slot. */
+    private @Nullable Shard shardOf(String channel) {
+        SlotMap map = map();
+        return map == null ? null : shard(map.owner(Slots.of(Command.bytes(channel))));
     }
 
     private void abortIfParked(RoutedCall call) {

@@ -108,6 +108,7 @@ public final class Subscription {
             LOG.debug("The subscription on {} broke.", connector.address(), broken);
         } finally {
             opened.close();
+            handler.ended();
         }
         connector.recheckMaster();
         return heartbeat.confirmed ? Outcome.BROKE : Outcome.FAILED;
@@ -137,6 +138,9 @@ public final class Subscription {
         void subscribed(ServerConnection connection, String channel);
 
         void message(String channel, String text);
+
+        /** A connection is closed, for whatever reason. */
+        default void ended() {}
 
         default void unavailable() {}
 

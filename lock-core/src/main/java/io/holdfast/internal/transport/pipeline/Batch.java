@@ -16,15 +16,14 @@ import io.holdfast.internal.util.Scheduler;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,8 +50,11 @@ final class Batch implements ServerConnection.Replies {
     private final Scheduler timer;
     private final BiConsumer<Batch, @Nullable Throwable> onEnd;
     private final long sentAt = System.nanoTime();
-    private final boolean[] withSource;
-    private final List<ReadBack> gets = new ArrayList<>(1);
+
+    /** The calls that have a command: each that goes by itself, and the first of each {@link BulkCall}. */
+    private final List<PendingCall> scripts;
+
+    private final List<ReadBack> gets;
     private final List<Command> infoSections;
     /** What the connection's server said about itself before this batch. */
     private final ServerInfo earlierInfo;
@@ -93,55 +95,53 @@ final class Batch implements ServerConnection.Replies {
         this.timer = timer;
         this.onEnd = onEnd;
         awaited = calls.size();
-        withSource = new boolean[calls.size()];
         boolean infoIsOld = pooled.info == null || sentAt - pooled.infoAt >= INFO_LASTS_NANOS;
         earlierInfo = Objects.requireNonNullElse(pooled.info, ServerInfo.UNKNOWN);
-        Set<Check> checks = EnumSet.noneOf(Check.class);
+        scripts = numberScripts();
+        List<ReadBack> reads = List.of();
+        int checks = 0;
         boolean followsListed = false;
-        Script loaded = null;
         int explicitAcks = 0;
         for (int at = 0; at < calls.size(); at++) {
-            PendingCall call = calls.get(at);
-            call.batch = this;
-            call.index = at;
-            explicitAcks = Math.max(explicitAcks, call.request.replicaAcks());
-            followsListed |= call.request.replicaAcks() == ScriptCall.LISTED_REPLICAS;
-            ReadBack readBack = call.request.readBack();
+            ScriptCall call = calls.get(at).request;
+            explicitAcks = Math.max(explicitAcks, call.replicaAcks());
+            followsListed |= call.replicaAcks() == ScriptCall.LISTED_REPLICAS;
+            ReadBack readBack = call.readBack();
             if (readBack != null) {
-                checks.add(readBack.check());
+                checks |= bit(readBack.check());
             }
-            if (readBack != null && readBack.key() != null && !gets.contains(readBack)) {
-                gets.add(readBack);
-            }
-            // After one EVAL the server has the script cached, so the calls behind it can use EVALSHA.
-            if (call.needsSource && !isDeferred(call) && !call.request.script().equals(loaded)) {
-                withSource[at] = true;
-                loaded = call.request.script();
+            if (readBack != null && readBack.key() != null && !reads.contains(readBack)) {
+                reads = reads.isEmpty()
+                        ? List.of(readBack)
+                        : Stream.concat(reads.stream(), Stream.of(readBack)).toList();
             }
         }
+        gets = reads;
         listedReplicas = followsListed ? replicaAcks.listed() : 0;
-        checksRun = checks.contains(Check.SAME_RUN);
-        infoSections = sectionsFor(checks, infoIsOld && (listedReplicas > 0 || !checks.isEmpty()));
+        checksRun = (checks & bit(Check.SAME_RUN)) != 0;
+        infoSections = sectionsFor(checks, infoIsOld && (listedReplicas > 0 || checks != 0));
         strict = explicitAcks > 0;
         acks = Math.max(explicitAcks, listedReplicas);
         awaitedAcks = Math.max(explicitAcks, listedReplicas == 0 ? 0 : replicaAcks.expected(listedReplicas));
-        sendsWait = awaitedAcks > 0 || checks.contains(Check.FRESH_INFO_AND_WAIT);
+        sendsWait = awaitedAcks > 0 || (checks & bit(Check.FRESH_INFO_AND_WAIT)) != 0;
         info = earlierInfo;
-        firstGet = calls.size() + infoSections.size();
+        firstGet = scripts.size() + infoSections.size();
         replies = new Reply[firstGet + gets.size() + (sendsWait ? 1 : 0)];
     }
 
     void send() {
         List<Command> commands = new ArrayList<>(replies.length);
-        for (int at = 0; at < calls.size(); at++) {
-            if (calls.get(at).asking) {
+        byte[] run = checksRun ? Command.bytes(earlierInfo.runId() + " " + earlierInfo.uptimeSeconds()) : null;
+        for (int at = 0; at < scripts.size(); at++) {
+            if (scripts.get(at).asking) {
                 commands.add(ASKING);
             }
-            commands.add(command(calls.get(at), withSource[at]));
+            commands.add(command(scripts.get(at), run));
         }
         commands.addAll(infoSections);
-        for (ReadBack get : gets) {
-            commands.add(new Command("GET", List.of(Objects.requireNonNull(get.key()))));
+        for (int at = 0; at < gets.size(); at++) {
+            commands.add(new Command(
+                    "GET", List.of(Objects.requireNonNull(gets.get(at).key()))));
         }
         if (sendsWait) {
             commands.add(Command.of("WAIT", Integer.toString(awaitedAcks), Long.toString(waitMillis())));
@@ -153,12 +153,12 @@ final class Batch implements ServerConnection.Replies {
     public void reply(Reply reply) {
         int at = received;
         Reply asked = toAsking;
-        if (asked == null && at < calls.size() && calls.get(at).asking) {
+        if (asked == null && at < scripts.size() && scripts.get(at).asking) {
             toAsking = reply;
             return;
         }
         toAsking = null;
-        if (at < calls.size() && reply.error() == null && !fits(calls.get(at), reply)) {
+        if (at < scripts.size() && reply.error() == null && !fits(scripts.get(at), reply)) {
             connection.close();
             broken(new IOException("a script's reply was not a string"));
             return;
@@ -169,12 +169,12 @@ final class Batch implements ServerConnection.Replies {
             info = parseInfo();
             replicaAcks.update(info);
         } else if (at + 1 == firstGet && !infoSections.isEmpty()) {
-            info = earlierInfo.withRunOf(parseInfo());
+            info = earlierInfo.withRunIn(Objects.requireNonNullElse(reply.text(), ""));
         }
         received = at + 1;
         if (at + 1 == replies.length) {
             onEnd.accept(this, null);
-        } else if (at + 1 == calls.size()
+        } else if (at + 1 == scripts.size()
                 && awaitedAcks > 0
                 && Arrays.stream(replies, 0, at + 1).allMatch(each -> each.error() != null)) {
             // Every script was refused, so WAIT has no write of this batch to confirm. It must not delay a redirect
@@ -207,13 +207,25 @@ final class Batch implements ServerConnection.Replies {
     }
 
     /**
-     * Whether the script has not run and can be sent again: the server did not know its hash, or the call was deferred.
+     * Whether the script has not run and can be sent again: the server did not know its hash, a bulk script has
+     * declined it, or the call was deferred.
      */
     boolean missedScript(PendingCall call) {
         if (isDeferred(call)) {
             return received >= firstGet && info.reportsRunIdAndUptime() && !outdatesConnection();
         }
-        return call.index < received && !withSource[call.index] && replies[call.index].failedWith("NOSCRIPT");
+        return call.index < received
+                && (wasDeclined(call) || (!call.withSource && replies[call.index].failedWith("NOSCRIPT")));
+    }
+
+    /** Readies a call that has {@linkplain #missedScript missed its script} for another batch. */
+    void giveBack(PendingCall call) {
+        if (!isDeferred(call)) {
+            call.declined |= wasDeclined(call);
+            call.needsSource |= !wasDeclined(call);
+        }
+        call.batch = null;
+        call.bulkCall = null;
     }
 
     /** Whether the server has become a replica, has restarted behind a proxy, or no longer accepts the connection's login. */
@@ -248,7 +260,7 @@ final class Batch implements ServerConnection.Replies {
             call.fail(NodeException.refusedAfterRunning("READONLY The server is a replica."));
         } else if (isDeferred(call)) {
             call.fail(NodeExceptions.refused(Objects.requireNonNullElse(
-                    replies[calls.size()].error(), "ERR INFO tells no run id or no uptime.")));
+                    replies[scripts.size()].error(), "ERR INFO tells no run id or no uptime.")));
         } else if (needsRun(call.request) && runHasChanged()) {
             call.fail(NodeException.refusedAfterRunning("RESTARTED The server behind the connection has changed."));
         } else if (call.request.replicaAcks() != ScriptCall.LISTED_REPLICAS) {
@@ -262,7 +274,7 @@ final class Batch implements ServerConnection.Replies {
     }
 
     private void succeed(PendingCall call, boolean acknowledged) {
-        Reply reply = replies[call.index];
+        Reply reply = call.bulkCall == null ? replies[call.index] : BulkCall.partOf(replies[call.index], call);
         String text = call.request.script().equals(Script.TIME)
                 ? reply.items().stream().map(Reply::text).collect(Collectors.joining(" "))
                 : String.valueOf(reply.text());
@@ -284,10 +296,9 @@ final class Batch implements ServerConnection.Replies {
         return fewerSuffice;
     }
 
-    private List<Command> sectionsFor(Set<Check> checks, boolean infoIsDue) {
+    private List<Command> sectionsFor(int checks, boolean infoIsDue) {
         if (infoIsDue
-                || checks.contains(Check.FRESH_INFO)
-                || checks.contains(Check.FRESH_INFO_AND_WAIT)
+                || (checks & (bit(Check.FRESH_INFO) | bit(Check.FRESH_INFO_AND_WAIT))) != 0
                 || (checksRun && !earlierInfo.reportsRunIdAndUptime())) {
             return INFO;
         }
@@ -301,7 +312,7 @@ final class Batch implements ServerConnection.Replies {
     /**
      * A script that takes the server's run id and uptime is deferred to the next batch, if no INFO has told them yet.
      */
-    boolean isDeferred(PendingCall call) {
+    private boolean isDeferred(PendingCall call) {
         return needsRun(call.request) && !earlierInfo.reportsRunIdAndUptime();
     }
 
@@ -319,7 +330,7 @@ final class Batch implements ServerConnection.Replies {
     /** A section that the server refuses is left out. */
     private ServerInfo parseInfo() {
         StringBuilder sections = new StringBuilder();
-        for (int at = calls.size(); at < firstGet; at++) {
+        for (int at = scripts.size(); at < firstGet; at++) {
             sections.append('\n').append(Objects.requireNonNullElse(replies[at].text(), ""));
         }
         return ServerInfo.parse(sections.toString());
@@ -352,25 +363,61 @@ final class Batch implements ServerConnection.Replies {
     }
 
     private boolean fits(PendingCall call, Reply reply) {
+        if (call.bulkCall != null) {
+            return call.bulkCall.fits(reply);
+        }
         return reply.value() instanceof byte[]
                 || (sendsTime(call) && !reply.items().isEmpty());
     }
 
-    private Command command(PendingCall pending, boolean withSource) {
-        ScriptCall call = pending.request;
+    private boolean wasDeclined(PendingCall call) {
+        return call.bulkCall != null && BulkCall.declines(replies[call.index], call);
+    }
+
+    private static int bit(Check check) {
+        return 1 << check.ordinal();
+    }
+
+    /** Gives each call the index of its reply, and answers with the calls that have a command. */
+    private List<PendingCall> numberScripts() {
+        if (calls.size() >= BulkCall.FEWEST_CALLS) {
+            BulkCall.gather(calls, this::isDeferred);
+        }
+        List<PendingCall> leading = calls.size() < BulkCall.FEWEST_CALLS ? null : new ArrayList<>(calls.size());
+        Script loaded = null;
+        for (int at = 0; at < calls.size(); at++) {
+            PendingCall call = calls.get(at);
+            BulkCall bulk = call.bulkCall;
+            call.batch = this;
+            if (bulk != null && !bulk.first().equals(call)) {
+                call.index = bulk.first().index;
+                call.withSource = bulk.first().withSource;
+                continue;
+            }
+            call.index = leading == null ? at : leading.size();
+            if (leading != null) {
+                leading.add(call);
+            }
+            // After one EVAL the server has the script cached, so the calls behind it can use EVALSHA.
+            Script script = bulk == null ? call.request.script() : bulk.script();
+            call.withSource = (bulk == null ? call.needsSource : bulk.needsSource())
+                    && !isDeferred(call)
+                    && !script.equals(loaded);
+            loaded = call.withSource ? script : loaded;
+        }
+        return leading == null ? calls : leading;
+    }
+
+    private Command command(PendingCall pending, byte @Nullable [] run) {
         // A deferred call sends a harmless command, so that replies still line up with calls.
         if (sendsTime(pending)) {
             return TIME;
         }
-        List<byte[]> args = new ArrayList<>(3 + call.keys().size() + call.args().size());
-        args.add(Command.bytes(
-                withSource ? call.script().source() : call.script().sha1()));
-        args.add(Command.bytes(Integer.toString(call.keys().size())));
-        args.addAll(call.keys());
-        args.addAll(call.args());
-        if (needsRun(call)) {
-            args.add(Command.bytes(earlierInfo.runId() + " " + earlierInfo.uptimeSeconds()));
-        }
-        return new Command(withSource ? "EVAL" : "EVALSHA", args);
+        ScriptCall call = pending.request;
+        BulkCall bulk = pending.bulkCall;
+        byte[] last = needsRun(call) ? run : null;
+        return bulk == null
+                ? ScriptArguments.command(call.script(), pending.withSource, call.keys(), call.args(), last)
+                : ScriptArguments.command(bulk.script(), pending.withSource, bulk.keys(), bulk.args(), last);
     }
 }

@@ -3,7 +3,6 @@ package io.holdfast.internal.transport.pipeline;
 import io.holdfast.internal.node.NodeException;
 import io.holdfast.internal.node.ScriptCall;
 import io.holdfast.internal.node.ScriptReply;
-import io.holdfast.internal.util.Scheduler;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -16,14 +15,27 @@ final class PendingCall {
 
     final CompletableFuture<ScriptReply> future = new CompletableFuture<>();
 
-    volatile Scheduler.@Nullable Alarm alarm;
+    /** When it is next looked at: first for a silent connection, when half of its time has passed, and then at its deadline. */
+    long checkAt;
 
     /** Null while the call is queued, when it is certain not to have run. */
     @Nullable
     Batch batch;
 
-    /** Its place in the batch. */
+    /** The place of its reply in the batch. */
     int index;
+
+    /** Null if it goes by itself in that batch. */
+    @Nullable
+    BulkCall bulkCall;
+
+    int indexInBulk;
+
+    /** A bulk script has done nothing for it, so it goes by itself. */
+    boolean declined;
+
+    /** In that batch, its script is sent whole. */
+    boolean withSource;
 
     /** The server did not know the script. */
     boolean needsSource;
@@ -41,19 +53,10 @@ final class PendingCall {
     }
 
     void succeed(ScriptReply reply) {
-        cancelAlarm();
         future.complete(reply);
     }
 
     void fail(NodeException failure) {
-        cancelAlarm();
         future.completeExceptionally(failure);
-    }
-
-    private void cancelAlarm() {
-        Scheduler.Alarm set = alarm;
-        if (set != null) {
-            set.cancel();
-        }
     }
 }

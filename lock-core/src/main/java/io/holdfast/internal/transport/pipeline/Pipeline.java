@@ -40,6 +40,7 @@ final class Pipeline {
     private final List<PooledConnection> pool = List.of(new PooledConnection(), new PooledConnection());
     private final ArrayDeque<PendingCall> queue = new ArrayDeque<>();
     private final ConnectBackoff backoff = new ConnectBackoff();
+    private final CallChecks checks;
 
     /** A connection is about to take what is queued, so no other need be started. */
     private boolean drainScheduled;
@@ -56,6 +57,7 @@ final class Pipeline {
     Pipeline(Connector connector, ReplicaAcks replicaAcks) {
         this.connector = connector;
         this.replicaAcks = replicaAcks;
+        this.checks = new CallChecks(connector.timer(), this, queue, pool, this::checkForSilence, this::expire);
     }
 
     CompletableFuture<ScriptReply> run(ScriptCall request, boolean asking) {
@@ -94,8 +96,7 @@ final class Pipeline {
         if (rejection != null) {
             return () -> call.fail(rejection);
         }
-        long halfTime = call.request.deadlineNanos() - (call.request.deadlineNanos() - now) / 2;
-        call.alarm = connector.timer().at(halfTime, () -> checkForSilence(call));
+        checks.watch(call, now);
         // A caller that does its own I/O saves two thread hops. Under load it would waste a round trip on one call.
         if (call.request.mode() == CallMode.MAY_BLOCK && queue.isEmpty() && settling == 0 && lastBatchSize <= 1) {
             for (PooledConnection pooled : pool) {
@@ -348,8 +349,7 @@ final class Pipeline {
                 continue;
             }
             if (batch.missedScript(call) && !closed) {
-                call.batch = null;
-                call.needsSource |= !batch.isDeferred(call);
+                batch.giveBack(call);
                 queue.addFirst(call);
             } else {
                 call.claimed = true;
@@ -368,7 +368,6 @@ final class Pipeline {
             if (call.claimed) {
                 return;
             }
-            call.alarm = connector.timer().at(call.request.deadlineNanos(), () -> expire(call));
             batch = call.batch;
             if (batch == null
                     || !batch.pooled.reused

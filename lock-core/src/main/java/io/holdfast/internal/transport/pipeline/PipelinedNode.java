@@ -5,7 +5,9 @@ import io.holdfast.internal.node.ScriptCall;
 import io.holdfast.internal.node.ScriptReply;
 import io.holdfast.internal.transport.connection.Connector;
 import io.holdfast.internal.transport.connection.Subscription;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +24,7 @@ public final class PipelinedNode implements RedisNode {
     private final Pipeline urgent;
     private final ReplicaAcks replicaAcks;
     private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
+    private final Map<String, ShardListener> shardListeners = new HashMap<>();
     private @Nullable ChannelListener channelListener;
     private boolean closed;
 
@@ -84,6 +87,15 @@ public final class PipelinedNode implements RedisNode {
         channelListener.listenTo(channel, onMessage);
     }
 
+    /** See {@link #subscribeInShard}. This node must be the channel's master. */
+    public synchronized void listenInShard(String channel, ShardSubscriber subscriber) {
+        if (!closed && !shardListeners.containsKey(channel)) {
+            ShardListener listener = new ShardListener(connector, channel, subscriber);
+            shardListeners.put(channel, listener);
+            start(listener.subscription());
+        }
+    }
+
     /**
      * Drops every connection at once, because after a manual failover the old master goes on taking writes for seconds.
      */
@@ -107,6 +119,7 @@ public final class PipelinedNode implements RedisNode {
             if (channelListener != null) {
                 channelListener.close();
             }
+            shardListeners.values().forEach(ShardListener::close);
         }
         plain.close();
         acknowledged.close();

@@ -5,6 +5,7 @@ import io.holdfast.candidates.CandidateClient;
 import io.holdfast.candidates.CandidateLock;
 import io.holdfast.candidates.Hold;
 import io.holdfast.candidates.Settings;
+import io.holdfast.candidates.Store;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.Driver;
@@ -193,4 +194,44 @@ public final class Locks {
     }
 
     public static final class NoCandidate {}
+
+    public static class BringsAStore extends Sound {
+        @Override
+        public Optional<Store> store() {
+            return Optional.of(new NameServer());
+        }
+
+        @Override
+        public CandidateClient connect(Settings settings) {
+            return NameServer.connect(settings);
+        }
+    }
+
+    /** Sends no request, and so excludes nobody. */
+    public static final class IgnoresItsServers extends Sound {
+        @Override
+        public CandidateClient connect(Settings settings) {
+            return new CandidateClient() {
+                @Override
+                public CandidateLock lock(String name) {
+                    return wait -> Optional.of(() -> Hold.Release.DONE);
+                }
+
+                @Override
+                public void close() {}
+            };
+        }
+    }
+
+    public static final class StoreIsMissing extends BringsAStore {
+        @Override
+        public Optional<Store> store() {
+            return Optional.of(new NameServer() {
+                @Override
+                public String version() throws IOException {
+                    throw new IOException("Buy a licence.");
+                }
+            });
+        }
+    }
 }

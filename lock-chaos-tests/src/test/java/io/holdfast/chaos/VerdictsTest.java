@@ -110,7 +110,10 @@ class VerdictsTest {
             trial("redisson-fenced", "partition"),
             trial("spring", "late-release"),
             trial("shedlock-safe", "late-release"),
-            trial("zookeeper", "race"));
+            trial("zookeeper", "race"),
+            trial("etcd", "failover-while-held"),
+            // Its server queues a waiter and sends no refusal.
+            trial("postgres", "dead-waiters"));
 
     private static final Map<String, ChaosCell> CELLS = new HashMap<>();
 

@@ -103,7 +103,7 @@ public abstract sealed class Faults permits FaultProxy, Route {
     }
 
     /** How many requests clients have sent towards data servers. */
-    final long requestCount() {
+    public final long requestCount() {
         return dataProxyServers().stream().mapToLong(ProxyServer::requestCount).sum();
     }
 

@@ -10,6 +10,7 @@ import io.holdfast.catalog.store.StoreCluster;
 import io.holdfast.catalog.store.StoreServer;
 import io.holdfast.testkit.Deployment;
 import io.holdfast.testkit.FaultProxy;
+import io.holdfast.testkit.Faults;
 import io.holdfast.testkit.Layout;
 import io.holdfast.testkit.RedisServer;
 import io.holdfast.testkit.Route;
@@ -31,6 +32,7 @@ final class BenchServers implements AutoCloseable {
 
     private final Deque<Runnable> closers = new ArrayDeque<>();
     private final List<RedisServer> redis = new ArrayList<>();
+    private final List<Faults> delays = new ArrayList<>();
     private final Candidate candidate;
     private final ForkRequest.@Nullable Place place;
     private final Settings settings;
@@ -63,6 +65,14 @@ final class BenchServers implements AutoCloseable {
                 .skip(frozen)
                 .<DataServer>map(DataServer.Started::new)
                 .toList();
+    }
+
+    /** Throws if the cell has a delay that no request met, since its figures would pass for delayed ones. */
+    void checkDelay() {
+        if (!delays.isEmpty() && delays.stream().allMatch(proxy -> proxy.requestCount() == 0)) {
+            throw new IllegalStateException("No request passed the proxy that adds the delay. A lock must use the"
+                    + " addresses in its Settings, and name any other store than Redis in Candidate.store().");
+        }
     }
 
     /** Freezes the masters that come first in the clients' lists. */
@@ -99,13 +109,15 @@ final class BenchServers implements AutoCloseable {
             FaultProxy proxy = FaultProxy.to(server.port());
             closers.push(proxy::close);
             proxy.delay(rtt.dividedBy(2));
+            delays.add(proxy);
             ports.add(proxy.port());
         }
         return cluster.settingsVia(ports);
     }
 
-    private static Topology delayed(Route route, Duration rtt) {
+    private Topology delayed(Route route, Duration rtt) {
         route.delay(rtt.dividedBy(2));
+        delays.add(route);
         return route.topology();
     }
 }

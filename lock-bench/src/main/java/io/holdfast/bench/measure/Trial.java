@@ -126,6 +126,7 @@ final class Trial implements AutoCloseable {
         }
         load.check();
         load.checkHolds();
+        servers.checkDelay();
         CommandCount commands = CommandCount.of(cell, load, servers.answering());
         return new ForkMetrics(
                 ForkMetrics.encode(latencies),

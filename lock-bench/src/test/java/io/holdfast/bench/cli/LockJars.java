@@ -33,6 +33,7 @@ final class LockJars {
             classes.toString(),
             "src/test/added/Locks.java",
             "src/test/added/SocketLocks.java",
+            "src/test/added/NameServer.java",
             "src/test/added/HostAndPort.java"
         };
         assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments))

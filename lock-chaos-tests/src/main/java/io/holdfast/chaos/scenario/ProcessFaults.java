@@ -1,6 +1,5 @@
 package io.holdfast.chaos.scenario;
 
-import java.util.concurrent.TimeUnit;
 import static io.holdfast.chaos.scenario.ScenarioTimes.LONG_LEASE;
 import static io.holdfast.chaos.scenario.ScenarioTimes.LONG_TIMEOUT;
 import static io.holdfast.chaos.scenario.ScenarioTimes.MEDIUM_LEASE;
@@ -15,6 +14,7 @@ import io.holdfast.testkit.Trap;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /** Scenarios in which a client's JVM is killed or paused. */
 final class ProcessFaults {

@@ -9,7 +9,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.atomic.LongAdder;
 
 /**
  * {@link CellServers} for a lock that brings its own store: the leader stands for the master, and a frozen follower
@@ -18,7 +17,6 @@ import java.util.concurrent.atomic.LongAdder;
 final class StoreServers implements CellServers {
     private final StoreCluster cluster;
     private final Map<StoreServer, FaultProxy> proxies = new LinkedHashMap<>();
-    private final LongAdder requests = new LongAdder();
     private final List<StoreServer> frozen = new ArrayList<>();
 
     /** Remembered when its followers are frozen, since it then steps down. */
@@ -29,9 +27,7 @@ final class StoreServers implements CellServers {
         try {
             leader = cluster.leader();
             for (StoreServer server : cluster.servers()) {
-                FaultProxy proxy = FaultProxy.to(server.port());
-                proxies.put(server, proxy);
-                proxy.onRequest(request -> requests.increment());
+                proxies.put(server, FaultProxy.to(server.port()));
             }
         } catch (RuntimeException e) {
             close();
@@ -57,7 +53,7 @@ final class StoreServers implements CellServers {
 
     @Override
     public long requests() {
-        return requests.sum();
+        return proxies.values().stream().mapToLong(FaultProxy::requestCount).sum();
     }
 
     @Override

@@ -7,7 +7,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TrafficWatch {
     private final CellServers servers;
-    private final Map<List<String>, LongAdder> requestsByProxy = new HashMap<>();
+    private final Map<List<String>, FaultProxy> proxies = new HashMap<>();
     private volatile @Nullable String bypass;
 
     TrafficWatch(CellServers servers) {
@@ -24,21 +23,19 @@ final class TrafficWatch {
     }
 
     void watch(FaultProxy proxy) {
-        LongAdder requests = new LongAdder();
-        proxy.onRequest(request -> requests.increment());
-        requestsByProxy.put(servers.settingsVia(proxy.port()).addresses(), requests);
+        proxies.put(servers.settingsVia(proxy.port()).addresses(), proxy);
     }
 
     /** Has the actor take the lock and release it, and notes whether that sent anything where its settings lead. */
     void warmUp(Actor actor, Settings settings) throws InterruptedException {
-        LongAdder throughProxy = requestsByProxy.get(settings.addresses());
-        long proxied = throughProxy == null ? 0 : throughProxy.sum();
+        FaultProxy proxy = proxies.get(settings.addresses());
+        long proxied = proxy == null ? 0 : proxy.requestCount();
         long served = servers.requests();
         CommonSteps.take(actor);
         actor.workAndRelease();
         if (servers.requests() == served) {
             bypass = "it took and released the lock without a request to the rig's servers";
-        } else if (throughProxy != null && throughProxy.sum() == proxied) {
+        } else if (proxy != null && proxy.requestCount() == proxied) {
             bypass = "it took and released the lock without a request through the rig's proxy";
         }
     }

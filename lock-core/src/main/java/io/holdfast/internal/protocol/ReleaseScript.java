@@ -16,6 +16,7 @@ final class ReleaseScript {
      * @param tombstoneMillis 0 unless a request of the owner may still be on its way
      * @param unopposed whether the owner got the lock without waiting, so that probably nobody waits for it now
      */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     record Release(
             byte[] owner,
             @Nullable SentRequest lastRequest,

@@ -99,7 +99,7 @@ final class Batch implements ServerConnection.Replies {
         earlierInfo = Objects.requireNonNullElse(pooled.info, ServerInfo.UNKNOWN);
         scripts = numberScripts();
         List<ReadBack> reads = List.of();
-        int checks = 0;
+        boolean readsBack = false;
         boolean followsListed = false;
         int explicitAcks = 0;
         for (int at = 0; at < calls.size(); at++) {
@@ -107,9 +107,7 @@ final class Batch implements ServerConnection.Replies {
             explicitAcks = Math.max(explicitAcks, call.replicaAcks());
             followsListed |= call.replicaAcks() == ScriptCall.LISTED_REPLICAS;
             ReadBack readBack = call.readBack();
-            if (readBack != null) {
-                checks |= bit(readBack.check());
-            }
+            readsBack |= readBack != null;
             if (readBack != null && readBack.key() != null && !reads.contains(readBack)) {
                 reads = reads.isEmpty()
                         ? List.of(readBack)
@@ -118,12 +116,12 @@ final class Batch implements ServerConnection.Replies {
         }
         gets = reads;
         listedReplicas = followsListed ? replicaAcks.listed() : 0;
-        checksRun = (checks & bit(Check.SAME_RUN)) != 0;
-        infoSections = sectionsFor(checks, infoIsOld && (listedReplicas > 0 || checks != 0));
+        checksRun = isAskedFor(Check.SAME_RUN);
+        infoSections = sectionsFor(infoIsOld && (listedReplicas > 0 || readsBack));
         strict = explicitAcks > 0;
         acks = Math.max(explicitAcks, listedReplicas);
         awaitedAcks = Math.max(explicitAcks, listedReplicas == 0 ? 0 : replicaAcks.expected(listedReplicas));
-        sendsWait = awaitedAcks > 0 || (checks & bit(Check.FRESH_INFO_AND_WAIT)) != 0;
+        sendsWait = awaitedAcks > 0 || isAskedFor(Check.FRESH_INFO_AND_WAIT);
         info = earlierInfo;
         firstGet = scripts.size() + infoSections.size();
         replies = new Reply[firstGet + gets.size() + (sendsWait ? 1 : 0)];
@@ -296,9 +294,10 @@ final class Batch implements ServerConnection.Replies {
         return fewerSuffice;
     }
 
-    private List<Command> sectionsFor(int checks, boolean infoIsDue) {
+    private List<Command> sectionsFor(boolean infoIsDue) {
         if (infoIsDue
-                || (checks & (bit(Check.FRESH_INFO) | bit(Check.FRESH_INFO_AND_WAIT))) != 0
+                || isAskedFor(Check.FRESH_INFO)
+                || isAskedFor(Check.FRESH_INFO_AND_WAIT)
                 || (checksRun && !earlierInfo.reportsRunIdAndUptime())) {
             return INFO;
         }
@@ -374,8 +373,14 @@ final class Batch implements ServerConnection.Replies {
         return call.bulkCall != null && BulkCall.declines(replies[call.index], call);
     }
 
-    private static int bit(Check check) {
-        return 1 << check.ordinal();
+    private boolean isAskedFor(Check check) {
+        for (int at = 0; at < calls.size(); at++) {
+            ReadBack readBack = calls.get(at).request.readBack();
+            if (readBack != null && readBack.check() == check) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Gives each call the index of its reply, and answers with the calls that have a command. */

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 class ResumeTest {
     private static final String BENCH =
             "bench --candidate v4 --topology single --workload alone --forks 2 --warm-up 0 --measure 200ms";
-    private static final String CHAOS = "chaos --candidate v1 --scenario race,lost-reply --parallel 1";
+    private static final String CHAOS = "chaos --candidate jedis --scenario race,reentry --parallel 1";
 
     @TempDir
     Path out;

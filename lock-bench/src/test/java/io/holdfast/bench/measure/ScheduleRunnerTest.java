@@ -19,11 +19,14 @@ class ScheduleRunnerTest {
     @Test
     void aCellThatHangsIsStoppedAndReported() throws Exception {
         List<ProcessHandle> before = ProcessHandle.current().descendants().toList();
-        try (ScheduleRunner runner = new ScheduleRunner(new ForkResults(), request -> Duration.ofSeconds(2))) {
-            BenchRow row = runner.measure(job("never-grants", "alone"));
+        ForkResults forks = new ForkResults();
+        Job job = job("never-grants", "alone");
+        try (ScheduleRunner runner = new ScheduleRunner(forks, request -> Duration.ofSeconds(2))) {
+            BenchRow row = runner.measure(job);
 
             assertThat(row.figures()).isNull();
             assertThat(row.failure()).isEqualTo("It hung, and was stopped after 2 s.");
+            assertThat(forks.logOf(job).orElseThrow()).contains("It hung", "ForkMain.carryOut");
             await().untilAsserted(() ->
                     assertThat(ProcessHandle.current().descendants()).isSubsetOf(before));
         }

@@ -11,7 +11,7 @@ public enum ChaosVerdict {
     SAFE("safe", "the checkers found nothing"),
     NOT_APPLICABLE(
             "not-applicable",
-            "the topology or the fault has no counterpart for this lock, or the fault did not reach its store");
+            "the topology or the fault has no counterpart for this lock, it does not claim what the fault uses, or the fault did not reach its store");
 
     private final String id;
     private final String meaning;

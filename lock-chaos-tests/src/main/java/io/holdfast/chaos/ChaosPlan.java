@@ -48,6 +48,7 @@ public record ChaosPlan(List<ChaosTrial> trials, int parallelism) {
             "interrupted-acquire",
             "partition",
             "server-restart",
+            "server-restart-fsync",
             "failover",
             "minority-frozen",
             "master-restarts-empty",

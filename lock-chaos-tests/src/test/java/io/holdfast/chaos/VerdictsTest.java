@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.catalog.Candidates;
 import io.holdfast.chaos.check.Anomaly;
 import io.holdfast.chaos.check.ChaosVerdict;
+import io.holdfast.chaos.check.FaultCost;
 import io.holdfast.chaos.check.Finding;
 import io.holdfast.chaos.check.Judge;
 import io.holdfast.chaos.check.Judgement;
@@ -50,6 +51,8 @@ class VerdictsTest {
             "stale-replica-all-acks",
             ChaosVerdict.UNAVAILABLE,
             "majority-down",
+            ChaosVerdict.UNAVAILABLE,
+            "majority-down-fsync",
             ChaosVerdict.UNAVAILABLE,
             "migration-stalls",
             ChaosVerdict.UNAVAILABLE);
@@ -110,6 +113,9 @@ class VerdictsTest {
             trial("redisson-fenced", "partition"),
             trial("spring", "late-release"),
             trial("shedlock-safe", "late-release"),
+            // With a disk, Redis keeps the lock that it would otherwise lose.
+            trial("redisson", "server-restart-fsync"),
+            trial("spring", "server-restart-fsync"),
             trial("zookeeper", "race"),
             trial("etcd", "failover-while-held"),
             // Its server queues a waiter and sends no refusal.
@@ -219,6 +225,18 @@ class VerdictsTest {
                         .filter(event -> event.actor().equals("alice")))
                 .anyMatch(event -> event.type() == Event.Type.CHECKED && !event.held())
                 .noneMatch(event -> event.type() == Event.Type.WROTE || event.type() == Event.Type.FENCED);
+    }
+
+    @ParameterizedTest
+    @FieldSource("BACKENDS")
+    void theRecoveryGraceShowsAsAnOutageWhileTheHolderKeepsItsLock(String backend) throws IOException {
+        List<Event> events = new ArrayList<>();
+        History.read(HISTORIES.resolve(cell(trial(backend, "flush")).history()), events::add);
+
+        FaultCost cost = FaultCost.of(events).orElseThrow();
+
+        assertThat(cost.holder()).isEqualTo(FaultCost.Holder.KEPT);
+        assertThat(cost.outage().millis()).isGreaterThan(1000);
     }
 
     @Test

@@ -6,6 +6,7 @@ import io.holdfast.Topology;
 import io.holdfast.internal.node.Slots;
 import io.holdfast.testkit.internal.Loopback;
 import io.holdfast.testkit.internal.Port;
+import io.holdfast.testkit.internal.SharedRedisConfig;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -72,7 +73,10 @@ public final class Deployment implements AutoCloseable {
     }
 
     private static Deployment startWith(
-            Layout layout, @Nullable ServerTls tls, @Nullable HostedService service, String... extraConfig) {
+            Layout layout, @Nullable ServerTls tls, @Nullable HostedService service, String... ownConfig) {
+        boolean replicated = layout == Layout.MASTER_REPLICA || layout == Layout.CLUSTER;
+        String[] extraConfig = Stream.concat(SharedRedisConfig.lines(replicated).stream(), Stream.of(ownConfig))
+                .toArray(String[]::new);
         List<RedisServer> servers = new ArrayList<>();
         try {
             if (layout == Layout.CLUSTER) {

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -46,6 +47,7 @@ public final class RedisServer implements AutoCloseable {
     private final Port port;
     private final @Nullable ServerTls tls;
     private final Workspace workspace;
+    private final DataFiles data;
     private final List<String> arguments = new ArrayList<>();
     private final AdminClient admin;
     private volatile Launcher.@Nullable Running process;
@@ -56,6 +58,7 @@ public final class RedisServer implements AutoCloseable {
         this.port = port;
         this.tls = tls;
         this.workspace = new Workspace();
+        this.data = new DataFiles(workspace.directory());
         this.admin = new AdminClient(port.number(), tls);
         arguments.add(file(CONFIG).toString());
         arguments.addAll(flags);
@@ -231,8 +234,8 @@ public final class RedisServer implements AutoCloseable {
     }
 
     /**
-     * Kills the server if it runs, and starts it on the same port: empty, or as of the last {@link #saveSnapshot}. It
-     * keeps the role that Sentinel or the cluster last gave it, and loses settings made with CONFIG SET or ACL SETUSER since.
+     * Kills the server if it runs, and starts it on the same port: as of the last {@link #saveSnapshot}, or else with
+     * what it has persisted, which by default is nothing. It keeps the role that Sentinel or the cluster last gave it, and loses settings made with CONFIG SET or ACL SETUSER since.
      */
     public synchronized void restart() {
         if (closed) {
@@ -241,6 +244,7 @@ public final class RedisServer implements AutoCloseable {
         kill();
         try {
             Files.deleteIfExists(file("redis.pid"));
+            data.restoreKeptSnapshot();
             Launcher.Running started = RedisSource.launcher().launch(workspace, arguments);
             process = started;
             Poll.until(() -> this + " to start:\n" + started.log(), () -> isReady(started));
@@ -252,11 +256,11 @@ public final class RedisServer implements AutoCloseable {
         }
     }
 
-    /** {@link #restart} without the snapshot, if there is one. */
+    /** {@link #restart} as after the loss of its disk. */
     public synchronized void restartEmpty() {
         kill();
         try {
-            Files.deleteIfExists(file("dump.rdb"));
+            data.deleteAll();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -265,14 +269,41 @@ public final class RedisServer implements AutoCloseable {
 
     /** Saves the data as it is now, for every later {@link #restart} to go back to. */
     public void saveSnapshot() {
+        // Redis refuses SAVE while a snapshot of its own is under way.
+        Poll.until(
+                this + " to finish its snapshot.",
+                () -> "0".equals(info("persistence").get("rdb_bgsave_in_progress")));
         call("SAVE");
+        try {
+            data.keepSnapshot();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Turns on {@code appendfsync always}, for every later {@link #restart} too. */
+    public void syncEveryWrite() {
+        call("CONFIG", "SET", "no-appendfsync-on-rewrite", "no");
+        call("CONFIG", "SET", "appendfsync", "always");
+        call("CONFIG", "SET", "appendonly", "yes");
+        call("CONFIG", "REWRITE");
+        Poll.until(this + " to begin its append-only file.", () -> {
+            Map<String, String> state = info("persistence");
+            return "0".equals(state.get("aof_rewrite_in_progress")) && "0".equals(state.get("aof_rewrite_scheduled"));
+        });
+    }
+
+    /** The value of one setting; empty if this version of Redis has none of that name. */
+    public Optional<String> config(String name) {
+        List<?> pair = callList("CONFIG", "GET", name);
+        return pair.isEmpty() ? Optional.empty() : Optional.of(String.valueOf(pair.get(1)));
     }
 
     /** Has a background snapshot fail, so that Redis refuses writes with MISCONF until {@link #saveSnapshot}. */
     public void failSnapshot() {
         try {
             // Redis cannot move a finished snapshot over a directory.
-            Path obstacle = Files.createDirectory(file("dump.rdb"));
+            Path obstacle = Files.createDirectory(file(DataFiles.SNAPSHOT));
             call("CONFIG", "SET", "save", "86400 1000000");
             call("BGSAVE");
             Poll.until(

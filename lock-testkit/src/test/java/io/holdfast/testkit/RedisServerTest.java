@@ -16,6 +16,25 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 @Execution(ExecutionMode.CONCURRENT)
 class RedisServerTest {
     @Test
+    void anAppendOnlyFileOutlivesARestartUnlessASnapshotOrAnEmptyDiskIsAskedFor() {
+        try (RedisServer synced = RedisServer.start()) {
+            synced.syncEveryWrite();
+            synced.call("SET", "a", "1");
+            synced.restart();
+            assertThat(synced.call("GET", "a")).isEqualTo("1");
+
+            synced.saveSnapshot();
+            synced.call("SET", "a", "2");
+            synced.restart();
+            assertThat(synced.call("GET", "a")).isEqualTo("1");
+
+            synced.restartEmpty();
+            assertThat(synced.callLong("DBSIZE")).isZero();
+            assertThat(synced.config("appendfsync")).contains("always");
+        }
+    }
+
+    @Test
     void repliesComeBackAsPlainValues() {
         try (RedisServer server = RedisServer.start()) {
             byte[] binary = {(byte) 0xFF, 0, '\r', '\n'};

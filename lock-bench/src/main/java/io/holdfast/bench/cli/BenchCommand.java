@@ -73,6 +73,9 @@ final class BenchCommand implements Callable<Integer> {
     private ResumeOption resume = new ResumeOption();
 
     @Mixin
+    private RedisConfOption redisConf = new RedisConfOption();
+
+    @Mixin
     private OutOption out = new OutOption();
 
     @Override
@@ -82,7 +85,7 @@ final class BenchCommand implements Callable<Integer> {
             return measureOn(redis.server(), plan);
         }
         StoreCheck stores = StoreCheck.of(plan.cells(), List.of());
-        Output output = out.open();
+        Output output = out.open(redisConf.apply());
         Checkpoint checkpoint = resume.open(output, output.run(), conditions(output, plan), add.locks(), stores);
         boolean passed = new BenchRun(stores.available(plan), output, checkpoint).measure(Duration.ZERO);
         checkpoint.discard();
@@ -90,6 +93,10 @@ final class BenchCommand implements Callable<Integer> {
     }
 
     private int measureOn(OwnRedis server, BenchPlan plan) throws IOException, InterruptedException {
+        if (redisConf.isGiven()) {
+            throw new BadInput(
+                    RedisConfOption.NAME + " is for servers that the rig starts. It never reconfigures one of yours.");
+        }
         plan.cells().forEach(OwnRedisOption::requirePossible);
         String version = OwnRedisOption.examine(server);
         Output output = out.open(() -> Environment.withRedis(version));

@@ -22,7 +22,7 @@ import picocli.CommandLine.Option;
         name = "chaos",
         description = {
             "Puts each lock through each fault, and prints the matrix of verdicts.",
-            "Exits with 1 only if a Holdfast backend breaks a promise, or the rig fails, as when it does not catch the no-lock control."
+            "Exits with 1 if a Holdfast backend breaks a promise, all cells of a lock are unknown, or the rig fails."
                     + " Filters can be repeated, or take a list with commas."
         })
 final class ChaosCommand implements Callable<Integer> {
@@ -42,6 +42,14 @@ final class ChaosCommand implements Callable<Integer> {
             description = "How many cells run at once (default: by the number of cores).")
     private @Nullable Integer parallel;
 
+    @Option(
+            names = FailOn.NAME,
+            arity = "1..*",
+            paramLabel = "VERDICT",
+            description = "Also exits with 1 if a lock other than the control is broken, or has another of these"
+                    + " verdicts that you name: fenced, unavailable, unknown.")
+    private List<String> failOn = new ArrayList<>();
+
     @Mixin
     private AddOption add = new AddOption();
 
@@ -52,21 +60,25 @@ final class ChaosCommand implements Callable<Integer> {
     private ResumeOption resume = new ResumeOption();
 
     @Mixin
+    private RedisConfOption redisConf = new RedisConfOption();
+
+    @Mixin
     private OutOption out = new OutOption();
 
     @Override
     public Integer call() throws IOException, InterruptedException {
         noOwnRedis.check();
+        FailOn gate = FailOn.parse(failOn);
         ChaosPlan plan = plan();
         StoreCheck stores = StoreCheck.of(List.of(), plan.trials());
-        Output output = out.open();
+        Output output = out.open(redisConf.apply());
         Checkpoint checkpoint = resume.open(
                 output,
                 output.run(),
                 ResumeConditions.of(output.run().environment(), List.of(), plan.trials()),
                 add.locks(),
                 stores);
-        boolean passed = new ChaosRun(stores.available(plan), output, checkpoint).play();
+        boolean passed = new ChaosRun(stores.available(plan), output, checkpoint).play(gate);
         checkpoint.discard();
         return output.finish(ResultsFolder.RESULTS, passed);
     }

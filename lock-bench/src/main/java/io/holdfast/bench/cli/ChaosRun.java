@@ -5,24 +5,35 @@ import io.holdfast.bench.report.ChaosTables;
 import io.holdfast.bench.report.Table;
 import io.holdfast.bench.results.CellLogs;
 import io.holdfast.bench.results.ChaosRow;
+import io.holdfast.bench.results.Environment;
 import io.holdfast.bench.results.Histories;
 import io.holdfast.bench.results.LocalDetails;
 import io.holdfast.bench.results.Results;
+import io.holdfast.bench.results.Run;
+import io.holdfast.bench.results.StoreInfo;
 import io.holdfast.chaos.Chaos;
 import io.holdfast.chaos.ChaosCell;
 import io.holdfast.chaos.ChaosPlan;
 import io.holdfast.chaos.ChaosTrial;
 import io.holdfast.chaos.check.ChaosVerdict;
+import io.holdfast.chaos.check.FaultCost;
+import io.holdfast.chaos.history.Event;
+import io.holdfast.chaos.history.History;
+import io.holdfast.chaos.scenario.Scenario;
+import io.holdfast.chaos.scenario.Scenarios;
+import io.holdfast.cli.support.Escapes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Plays a fault matrix, saving after every cell. */
 final class ChaosRun {
@@ -46,8 +57,8 @@ final class ChaosRun {
                         scenarios.put(trial.scenario().id(), trial.scenario().summary()));
     }
 
-    /** Prints the matrix. Returns false if a Holdfast backend broke a promise, or the rig failed. */
-    boolean play() throws IOException, InterruptedException {
+    /** Prints the matrix. Returns false if it fails the run, and says why. */
+    boolean play(FailOn failOn) throws IOException, InterruptedException {
         ChaosPlan due = new ChaosPlan(
                 plan.trials().stream()
                         .filter(trial -> !finished.containsKey(keyOf(trial)))
@@ -71,6 +82,7 @@ final class ChaosRun {
         save();
         histories.discardDrafts();
         output.tables().println();
+        output.tables().print(CostTable.toText(rows()));
         for (Table table : List.of(
                 ChaosTables.evidence(rows()),
                 ChaosTables.settings(rows()),
@@ -80,7 +92,11 @@ final class ChaosRun {
                 output.tables().println(table.toText());
             }
         }
-        return rows().stream().noneMatch(row -> row.promiseBroken() || row.rigFailed());
+        checkpoint.run().caveats().forEach(output.tables()::println);
+        output.tables().flush();
+        List<String> failures = ChaosGate.failures(rows(), failOn);
+        failures.forEach(failure -> output.progress().println(Escapes.line(failure)));
+        return failures.isEmpty();
     }
 
     private void remember(ChaosRow row) {
@@ -132,8 +148,9 @@ final class ChaosRun {
                 .toList();
     }
 
-    private static ChaosRow stored(ChaosCell cell) {
+    private ChaosRow stored(ChaosCell cell) {
         boolean played = cell.history() != null;
+        boolean judged = cell.verdict() != ChaosVerdict.UNKNOWN && cell.verdict() != ChaosVerdict.NOT_APPLICABLE;
         return new ChaosRow(
                 cell.candidate(),
                 cell.scenario(),
@@ -145,11 +162,39 @@ final class ChaosRun {
                 played ? cell.damagedData() : null,
                 played ? cell.settings() : null,
                 cell.recoveryMillis(),
-                null,
-                null,
+                judged ? costOf(cell) : null,
+                judged ? diskOf(cell) : null,
                 cell.history() == null ? null : Histories.nameOf(cell.history()),
                 cell.withinAssumptions(),
                 cell.promiseBroken(),
                 cell.rigFailed());
+    }
+
+    private ChaosRow.@Nullable Cost costOf(ChaosCell cell) {
+        List<Event> events = new ArrayList<>();
+        try {
+            History.read(
+                    output.folder().histories().drafts().resolve(Objects.requireNonNull(cell.history())), events::add);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return FaultCost.of(events).map(ChaosRow.Cost::of).orElse(null);
+    }
+
+    /** Where the fault kills a server, a store with a disk must not be set beside one without unmarked. */
+    private @Nullable String diskOf(ChaosCell cell) {
+        Scenario scenario = Scenarios.byId(cell.scenario());
+        if (!scenario.killsAServer()) {
+            return null;
+        }
+        Run run = checkpoint.run();
+        for (StoreInfo store : run.storesOrNone()) {
+            if (store.candidates().contains(cell.candidate())) {
+                return store.durability();
+            }
+        }
+        String redis =
+                scenario.syncsRedis() ? Environment.SYNCED : run.environment().redisDurability();
+        return Environment.NO_DISK.equals(redis) ? null : redis;
     }
 }

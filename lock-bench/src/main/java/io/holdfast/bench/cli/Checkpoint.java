@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.holdfast.bench.measure.CellForks;
 import io.holdfast.bench.measure.KeyMarks;
 import io.holdfast.bench.results.ChaosRow;
+import io.holdfast.bench.results.ResultsFolder;
 import io.holdfast.bench.results.Run;
 import io.holdfast.cli.support.BadInput;
 import io.holdfast.cli.support.Escapes;
@@ -22,7 +23,7 @@ import java.util.Objects;
  * exists from the first cell until the run's end, and only the build that wrote it reads it.
  */
 final class Checkpoint {
-    static final String FILE = "unfinished.json";
+    static final String FILE = ResultsFolder.UNFINISHED;
 
     private static final ObjectMapper JSON =
             new ObjectMapper().enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES);
@@ -39,21 +40,28 @@ final class Checkpoint {
     }
 
     private final Path file;
+    private final Output output;
+
+    /** Whether the file was another run's when this one began. */
+    private final boolean foreign;
+
     private Content content;
 
-    private Checkpoint(Path file, Content content) {
-        this.file = file;
+    private Checkpoint(Output output, boolean foreign, Content content) {
+        this.file = output.folder().path().resolve(FILE);
+        this.output = output;
+        this.foreign = foreign;
         this.content = content;
     }
 
     static Checkpoint begin(Output output, Run run, ResumeConditions conditions) {
-        Path file = output.folder().path().resolve(FILE);
-        if (Files.exists(file)) {
+        boolean foreign = Files.exists(output.folder().path().resolve(FILE));
+        if (foreign) {
             output.progress()
-                    .println("The folder has an interrupted run, which this one replaces once it has a result."
+                    .println("The folder has an interrupted run, which this one sets aside once it has a result."
                             + " To go on with that run instead, press Ctrl-C and give its command with --resume.");
         }
-        return new Checkpoint(file, new Content(conditions, run, KeyMarks.fresh(), List.of(), List.of()));
+        return new Checkpoint(output, foreign, new Content(conditions, run, KeyMarks.fresh(), List.of(), List.of()));
     }
 
     /** Throws {@link BadInput} unless the folder has a run that was interrupted under the same conditions. */
@@ -66,8 +74,10 @@ final class Checkpoint {
         });
         output.progress()
                 .println(Escapes.line("Resuming the run of " + earlier.run().date() + "."));
+        output.resumes(earlier.run());
         return new Checkpoint(
-                file,
+                output,
+                false,
                 new Content(
                         conditions,
                         earlier.run().resumedAt(run.date()),
@@ -129,10 +139,18 @@ final class Checkpoint {
 
     /** Deletes the file, once the run is complete. */
     void discard() throws IOException {
+        keepForeign();
         Files.deleteIfExists(file);
     }
 
+    private void keepForeign() throws IOException {
+        if (foreign) {
+            output.keepEarlier();
+        }
+    }
+
     private void write(Content changed) throws IOException {
+        keepForeign();
         content = changed;
         Path draft = file.resolveSibling("." + FILE + ".tmp");
         JSON.writeValue(draft.toFile(), content);

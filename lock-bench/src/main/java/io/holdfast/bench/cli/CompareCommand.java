@@ -4,6 +4,7 @@ import io.holdfast.bench.results.ResultsFolder;
 import io.holdfast.catalog.Candidates;
 import io.holdfast.chaos.ChaosPlan;
 import io.holdfast.chaos.scenario.Scenarios;
+import io.holdfast.cli.support.BadInput;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,6 +42,9 @@ final class CompareCommand implements Callable<Integer> {
     private ResumeOption resume = new ResumeOption();
 
     @Mixin
+    private RedisConfOption redisConf = new RedisConfOption();
+
+    @Mixin
     private OutOption out = new OutOption();
 
     @Override
@@ -52,7 +56,12 @@ final class CompareCommand implements Callable<Integer> {
         if (!parts.isEmpty()) {
             List<String> chosen = new ChoiceOption<>("--part", benchmarks.parts(), Function.identity()).select(parts);
             StoreCheck stores = StoreCheck.of(benchmarks.cells(), List.of());
-            Output output = out.open();
+            Output output = out.open(redisConf.apply());
+            if (output.folder().results().benchmarkRuns().stream().anyMatch(output::hasOtherRedisSettings)) {
+                throw new BadInput(
+                        "The folder has benchmarks with other settings of Redis, which --part must not mix with"
+                                + " its own. Give the same " + RedisConfOption.NAME + ", or choose another folder.");
+            }
             Checkpoint checkpoint = resume.open(
                     output,
                     output.run(),
@@ -67,7 +76,7 @@ final class CompareCommand implements Callable<Integer> {
         ChaosPlan faults =
                 (full ? ChaosPlan.of(Candidates.all(), Scenarios.all()) : ChaosPlan.quick()).with(added.all());
         StoreCheck stores = StoreCheck.of(benchmarks.cells(), faults.trials());
-        Output output = out.open();
+        Output output = out.open(redisConf.apply());
         Checkpoint checkpoint = resume.open(
                 output,
                 output.run(),
@@ -75,7 +84,7 @@ final class CompareCommand implements Callable<Integer> {
                 added,
                 stores);
         boolean measured = new BenchRun(stores.available(benchmarks), output, checkpoint).measure(faults.estimate());
-        boolean promisesKept = new ChaosRun(stores.available(faults), output, checkpoint).play();
+        boolean promisesKept = new ChaosRun(stores.available(faults), output, checkpoint).play(FailOn.NOTHING);
         checkpoint.discard();
         return output.finish(ResultsFolder.RESULTS, measured && promisesKept);
     }

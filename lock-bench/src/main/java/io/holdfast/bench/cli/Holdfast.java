@@ -27,13 +27,15 @@ import picocli.CommandLine.Command;
             ChaosCommand.class,
             SoakCommand.class,
             ReportCommand.class,
+            DiffCommand.class,
             JmhCommand.class,
             CommandLine.HelpCommand.class
         },
         exitCodeListHeading = "%nExit codes (locks, release and doctor list their own):%n",
         exitCodeList = {
             Exit.OK + ":Done. A rival that breaks under a fault is a result, not a failure.",
-            Exit.FAILED + ":A benchmark cell failed, a Holdfast backend broke a promise, or the rig failed.",
+            Exit.FAILED
+                    + ":A benchmark cell failed, a Holdfast backend broke a promise, a lock got no verdict, --fail-on was met, or the rig failed.",
             Exit.BAD_INPUT + ":Bad arguments or output folder. Nothing was measured or replaced."
         })
 public final class Holdfast extends RootCommand {

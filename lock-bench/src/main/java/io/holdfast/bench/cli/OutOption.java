@@ -28,10 +28,6 @@ final class OutOption {
     private String typed;
 
     /** Call this once the other arguments are known to be good: it creates the folder. */
-    Output open() throws IOException {
-        return open(Environment::detect);
-    }
-
     Output open(Environment.Source environment) throws IOException {
         if (typed.isBlank()) {
             throw new BadInput(NAME + " needs the name of a folder.");
@@ -61,7 +57,7 @@ final class OutOption {
     private static String published(String option, String value) {
         return switch (option) {
             case NAME -> anonymous(value);
-            case AddOption.NAME -> TypedPaths.published(TypedPaths.of(value));
+            case AddOption.NAME, RedisConfOption.NAME -> TypedPaths.published(TypedPaths.of(value));
             case OwnRedisOption.NAME -> "URI";
             default -> value;
         };

@@ -15,12 +15,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where a running command's results go. Drawing the report takes seconds of CPU, which would disturb the next
  * measurement. So a save writes only the data, and the report is drawn once: at the end, or when the JVM stops before it.
+ *
+ * <p>Just before the run first replaces anything of another run's, the folder's data is copied.
  */
 final class Output {
     private final ResultsFolder folder;
@@ -31,7 +34,13 @@ final class Output {
     /** Whether the data is newer than the report. */
     private boolean undrawn;
 
-    private Output(ResultsFolder folder, Run run, PrintWriter tables, PrintWriter progress) {
+    /** The parts of the folder's results that other runs made. */
+    private Results earlier;
+
+    private @Nullable Path copy;
+
+    private Output(ResultsFolder folder, Run run, PrintWriter tables, PrintWriter progress) throws IOException {
+        this.earlier = folder.results();
         this.folder = folder;
         this.run = run;
         this.tables = tables;
@@ -75,12 +84,39 @@ final class Output {
         return progress;
     }
 
+    /** What the interrupted run saved is this run's own, and needs no copy. */
+    synchronized void resumes(Run interrupted) {
+        earlier = earlier.without(
+                each -> each.date().equals(interrupted.date()) && each.command().equals(interrupted.command()));
+    }
+
+    /** Whether that run's Redis had other settings than this one's, so that their cells must not be mixed. */
+    boolean hasOtherRedisSettings(Run other) {
+        return !other.environment()
+                .redisSettingsOrNone()
+                .equals(run.environment().redisSettingsOrNone());
+    }
+
     synchronized void save(UnaryOperator<Results> change) throws IOException {
-        folder.save(change.apply(folder.results()));
+        Results before = folder.results();
+        Results after = change.apply(before.without(this::hasOtherRedisSettings));
+        if ((earlier.benchmarks() != null && !Objects.equals(before.benchmarks(), after.benchmarks()))
+                || (earlier.chaos() != null && !Objects.equals(before.chaos(), after.chaos()))) {
+            keepEarlier();
+        }
+        if ((before.benchmarks() != null && after.benchmarks() == null)
+                || (before.chaos() != null && after.chaos() == null)) {
+            progress.println("The earlier " + (after.chaos() == null ? "faults" : "benchmarks")
+                    + " ran with other settings of Redis, so the new results leave them out.");
+        }
+        folder.save(after);
         undrawn = true;
     }
 
     synchronized void save(SoakResults soak) throws IOException {
+        if (folder.soak().isPresent()) {
+            keepEarlier();
+        }
         folder.save(soak);
         undrawn = true;
     }
@@ -91,12 +127,30 @@ final class Output {
     }
 
     synchronized void keepHistory(String draft) throws IOException {
+        if (earlier.chaos() != null) {
+            keepEarlier();
+        }
         folder.histories().keep(draft);
+    }
+
+    /** Copies the folder's data, unless this run has done so already. */
+    synchronized void keepEarlier() throws IOException {
+        if (copy == null) {
+            copy = folder.keepEarlier(run.date());
+            sayWhereEarlierIs();
+        }
+    }
+
+    private void sayWhereEarlierIs() {
+        if (copy != null) {
+            progress.println(Escapes.line("The folder's earlier results are kept in " + copy + "."));
+        }
     }
 
     /** Draws the report, packs the histories, says where the results are, and gives the exit code. */
     synchronized int finish(String dataFile, boolean passed) throws IOException {
         undrawn = false;
+        sayWhereEarlierIs();
         progress.println(Escapes.line("Wrote " + folder.path().resolve(dataFile) + "."));
         drawAndPack();
         return Exit.of(passed);

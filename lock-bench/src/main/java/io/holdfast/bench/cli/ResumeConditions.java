@@ -27,13 +27,7 @@ record ResumeConditions(String plan, Map<String, String> facts) {
     private static final String REPORT_CODE = "io/holdfast/bench/report/";
 
     static ResumeConditions of(Environment on, List<Job> jobs, List<ChaosTrial> trials) throws IOException {
-        Map<String, String> facts = new LinkedHashMap<>();
-        facts.put(
-                "the machine",
-                on.cpu() + ", " + on.cores() + " cores, " + Math.round(on.memoryMiB() / 1024.0) + " GiB, " + on.os());
-        facts.put("the JDK", on.jdk());
-        facts.put("the version of Redis", on.redis());
-        on.libraries().forEach((library, version) -> facts.put("the version of " + library, version));
+        Map<String, String> facts = new LinkedHashMap<>(on.facts());
         facts.put(
                 "the build of Holdfast",
                 digestOfCode(Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))

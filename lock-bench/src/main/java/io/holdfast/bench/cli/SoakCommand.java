@@ -58,6 +58,9 @@ final class SoakCommand implements Callable<Integer> {
     private RefusedRedisOption noOwnRedis = new RefusedRedisOption();
 
     @Mixin
+    private RedisConfOption redisConf = new RedisConfOption();
+
+    @Mixin
     private OutOption out = new OutOption();
 
     @Override
@@ -65,7 +68,7 @@ final class SoakCommand implements Callable<Integer> {
         noOwnRedis.check();
         SoakPlan plan = new SoakPlan(
                 seed(), TimeOptions.MINUTES.parse(minutes), backends(), filters.layouts(), recoveryGrace());
-        Output output = out.open();
+        Output output = out.open(redisConf.apply());
         SoakSummary summary = Soak.run(
                         plan,
                         output.folder().histories().loose(),

@@ -14,7 +14,7 @@ public final class Table {
     private final List<List<String>> rows = new ArrayList<>();
 
     /** The columns after the first {@code textColumns} hold numbers, and are aligned to the right. */
-    Table(int textColumns, List<String> headings) {
+    public Table(int textColumns, List<String> headings) {
         this.textColumns = textColumns;
         rows.add(headings);
     }
@@ -25,7 +25,7 @@ public final class Table {
         return table;
     }
 
-    void add(List<String> row) {
+    public void add(List<String> row) {
         rows.add(row);
     }
 

@@ -1,5 +1,7 @@
 package io.holdfast.bench.results;
 
+import io.holdfast.chaos.check.FaultCost;
+import io.holdfast.chaos.check.Outage;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -91,6 +93,15 @@ public record ChaosRow(
             @Nullable Long outageMillis,
             boolean outageEnded,
             @Nullable String holder) {
+        public static Cost of(FaultCost cost) {
+            Outage outage = cost.outage();
+            FaultCost.Holder holder = cost.holder();
+            return new Cost(
+                    outage == null ? null : outage.millis(),
+                    outage != null && outage.ended(),
+                    holder == null ? null : holder.id());
+        }
+
         /** Such as "2.3 s" or "over 9.0 s". The callers pause between calls, so a finer figure would mean nothing. */
         public String outageText() {
             if (outageMillis == null) {

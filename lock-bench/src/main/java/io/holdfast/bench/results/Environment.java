@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * The hardware and software of a run. Nothing here identifies the machine.
  *
  * @param redisDurability what the rig's Redis servers write to disk; null on the user's server, and in older results
- * @param redisSettings the lines of {@code --redis-conf} that changed a setting; null if there are none
+ * @param redisSettings the settings that {@code --redis-conf} changed, as Redis spells them; null if there are none
  */
 public record Environment(
         String cpu,
@@ -32,8 +33,28 @@ public record Environment(
         @Nullable List<String> redisSettings,
         Map<String, String> libraries) {
 
+    public static final String NO_DISK = "No disk: a restart loses all data.";
+    public static final String SYNCED =
+            "Append-only file, with appendfsync always: each write is on disk before its reply.";
+
+    /** The key of the hardware in {@link #facts}. */
+    public static final String MACHINE = "the machine";
+
     public List<String> redisSettingsOrNone() {
         return redisSettings == null ? List.of() : redisSettings;
+    }
+
+    /** What can make two runs differ, each under the name that a message uses for it. */
+    public Map<String, String> facts() {
+        Map<String, String> facts = new LinkedHashMap<>();
+        facts.put(MACHINE, cpu + ", " + cores + " cores, " + Math.round(memoryMiB / 1024.0) + " GiB, " + os);
+        facts.put("the JDK", jdk);
+        facts.put("the version of Redis", redis);
+        facts.put(
+                "the configuration of Redis",
+                redisSettings == null ? "the rig's own" : String.join(", ", redisSettings));
+        libraries.forEach((library, version) -> facts.put("the version of " + library, version));
+        return facts;
     }
 
     /** Delays the detection until the arguments are known to be good. */
@@ -43,11 +64,27 @@ public record Environment(
 
     /** Starts a Redis server to ask its version, which also shows early that one can be started. */
     public static Environment detect() throws IOException {
-        return withRedis(serverVersion());
+        try (RedisServer server = RedisServer.start()) {
+            return of(server, List.of());
+        }
+    }
+
+    /** For a run whose servers are like this one, which differs from the rig's default by these settings. */
+    public static Environment of(RedisServer server, List<String> settings) throws IOException {
+        Map<String, String> info = server.info("server");
+        String version = info.containsKey("valkey_version")
+                ? "Valkey " + info.get("valkey_version")
+                : "Redis " + info.get("redis_version");
+        return here(version, durabilityOf(server), settings.isEmpty() ? null : settings);
     }
 
     /** For a run on a server whose version is known. */
     public static Environment withRedis(String version) throws IOException {
+        return here(version, null, null);
+    }
+
+    private static Environment here(String version, @Nullable String durability, @Nullable List<String> settings)
+            throws IOException {
         return new Environment(
                 cpuModel(),
                 Runtime.getRuntime().availableProcessors(),
@@ -55,8 +92,8 @@ public record Environment(
                 System.getProperty("os.name") + " " + System.getProperty("os.arch"),
                 System.getProperty("java.vm.name") + " " + System.getProperty("java.version"),
                 version,
-                null,
-                null,
+                durability,
+                settings,
                 libraryVersions());
     }
 
@@ -81,12 +118,12 @@ public record Environment(
                 .orElse(System.getProperty("os.arch") + " CPU");
     }
 
-    private static String serverVersion() {
-        try (RedisServer server = RedisServer.start()) {
-            Map<String, String> info = server.info("server");
-            return info.containsKey("valkey_version")
-                    ? "Valkey " + info.get("valkey_version")
-                    : "Redis " + info.get("redis_version");
+    private static String durabilityOf(RedisServer server) {
+        if (server.config("appendonly").orElseThrow().equals("yes")) {
+            String sync = server.config("appendfsync").orElseThrow();
+            return sync.equals("always") ? SYNCED : "Append-only file, with appendfsync " + sync + ".";
         }
+        String points = server.config("save").orElseThrow();
+        return points.isEmpty() ? NO_DISK : "Snapshots only, with save " + points + ".";
     }
 }

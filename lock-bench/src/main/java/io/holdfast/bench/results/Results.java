@@ -2,6 +2,8 @@ package io.holdfast.bench.results;
 
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +55,22 @@ public record Results(
     /** The fault matrix. {@code legend} gives the meaning of each verdict, and {@code scenarios} of each scenario. */
     public record Chaos(
             Run run, Map<String, String> legend, Map<String, String> scenarios, int planned, List<ChaosRow> cells) {}
+
+    /** The run that began the benchmarks, and those that replaced parts of them. */
+    public List<Run> benchmarkRuns() {
+        return benchmarks == null
+                ? List.of()
+                : Stream.concat(Stream.of(benchmarks.run()), benchmarks.rerunsOrNone().stream())
+                        .toList();
+    }
+
+    /** Without the parts that such a run made, or had a share in. */
+    public Results without(Predicate<Run> run) {
+        return new Results(
+                formatVersion,
+                benchmarkRuns().stream().anyMatch(run) ? null : benchmarks,
+                chaos != null && run.test(chaos.run()) ? null : chaos);
+    }
 
     public Results with(Benchmarks replacement) {
         return new Results(FORMAT_VERSION, replacement, chaos);

@@ -22,12 +22,14 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import java.util.zip.ZipException;
 
 /** The files of one output folder. Each is replaced whole or not at all. */
@@ -37,6 +39,7 @@ public final class ResultsFolder {
     public static final String MARKDOWN = "report.md";
     public static final String CHARTS = "charts";
     public static final String SOAK = "soak.json";
+    public static final String UNFINISHED = "unfinished.json";
 
     /** Every chart says this. Only a file that does is removed when the report no longer has it. */
     public static final String DRAWN = "Drawn by holdfast report";
@@ -83,6 +86,32 @@ public final class ResultsFolder {
      * @throws IOException if there are none, they cannot be read, or nothing can be written beside them
      */
     public static ResultsFolder holding(Path fileOrFolder) throws IOException {
+        ResultsFolder folder = locate(fileOrFolder);
+        folder.check();
+        if (folder.results().equals(Results.NONE) && folder.soak().isEmpty()) {
+            throw new IOException("There are no results in " + Text.quote(fileOrFolder.toString())
+                    + ". ./holdfast compare makes some.");
+        }
+        return folder;
+    }
+
+    /**
+     * Reads benchmarks and faults from their folder or their file, and writes nothing.
+     *
+     * @throws IOException if there are none, or they cannot be read
+     */
+    public static Results readResults(Path fileOrFolder) throws IOException {
+        Results results = fileOrFolder.endsWith(SOAK)
+                ? Results.NONE
+                : locate(fileOrFolder).results();
+        if (results.equals(Results.NONE)) {
+            throw new IOException(Text.quote(fileOrFolder.toString())
+                    + " has neither benchmarks nor a fault matrix. Name a " + RESULTS + ", or its folder.");
+        }
+        return results;
+    }
+
+    private static ResultsFolder locate(Path fileOrFolder) throws IOException {
         String quoted = Text.quote(fileOrFolder.toString());
         if (!Files.exists(fileOrFolder)) {
             throw new IOException(quoted + " does not exist. Name a " + RESULTS + ", or its folder.");
@@ -93,10 +122,6 @@ public final class ResultsFolder {
             folder = new ResultsFolder(
                     Objects.requireNonNullElse(fileOrFolder.getParent(), Path.of(".")),
                     name.equals(SOAK) ? RESULTS : name);
-        }
-        folder.check();
-        if (folder.results().equals(Results.NONE) && folder.soak().isEmpty()) {
-            throw new IOException("There are no results in " + quoted + ". ./holdfast compare makes some.");
         }
         return folder;
     }
@@ -115,7 +140,7 @@ public final class ResultsFolder {
                 throw whyNotApplicable(name, "is a folder");
             }
         }
-        for (String name : List.of(Histories.LOOSE, CHARTS)) {
+        for (String name : List.of(Histories.LOOSE, EarlierResults.FOLDER, CHARTS)) {
             if (Files.isRegularFile(path.resolve(name))) {
                 throw whyNotApplicable(name, "is not a folder");
             }
@@ -160,6 +185,26 @@ public final class ResultsFolder {
                             .filter(Objects::nonNull)
                             .toList());
         }
+    }
+
+    /**
+     * Copies the data, from which the report can be drawn again and an interrupted run resumed. Returns where to.
+     *
+     * @param date when the run began that is about to replace some of it
+     */
+    public Path keepEarlier(String date) throws IOException {
+        List<String> names = new ArrayList<>(List.of(RESULTS, SOAK, UNFINISHED, Histories.ARCHIVE));
+        Results results = results();
+        Stream.concat(
+                        Stream.ofNullable(results.chaos())
+                                .flatMap(part -> part.cells().stream())
+                                .flatMap(cell -> Stream.of(cell.history(), cell.log())),
+                        Stream.ofNullable(results.benchmarks())
+                                .flatMap(part -> part.cells().stream())
+                                .map(BenchRow::log))
+                .filter(Objects::nonNull)
+                .forEach(names::add);
+        return EarlierResults.copy(path, names, date);
     }
 
     public Results results() throws IOException {

@@ -64,6 +64,10 @@ public record Run(
                     + ". Both sides of each ratio between locks were measured in one sitting; other figures may come"
                     + " from different ones.");
         }
+        if (environment.redisSettings() != null) {
+            caveats.add("Redis ran with these settings from --redis-conf: "
+                    + String.join(", ", environment.redisSettingsOrNone()) + ".");
+        }
         if (Boolean.TRUE.equals(ownRedis)) {
             caveats.add(
                     "Measured on a server that was named with --redis, and not on new ones. Speed and latency include the network. CPU"

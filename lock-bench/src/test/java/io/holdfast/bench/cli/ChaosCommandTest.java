@@ -32,6 +32,7 @@ class ChaosCommandTest {
                         tuple("v1", "broken", true, true, List.of("command timeout 30 s")),
                         tuple("no-lock", "broken", true, false, List.of()));
         assertThat(run.out())
+                .containsPattern("race +\\d+\\.\\d s, lost")
                 .containsPattern("two holders +damaged data")
                 .containsPattern("v1 +broken \\(\\*\\) +yes +yes")
                 .containsPattern("no-lock +broken +yes +no")

@@ -9,10 +9,10 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Cells that no run has made. */
-final class MadeUp {
+public final class MadeUp {
     private MadeUp() {}
 
-    static ChaosRow fault(String candidate, String scenario, String topology, String verdict) {
+    public static ChaosRow fault(String candidate, String scenario, String topology, String verdict) {
         return new ChaosRow(
                 candidate, scenario, topology, verdict, null, "", null, null, null, null, null, null, null, true, false,
                 false);

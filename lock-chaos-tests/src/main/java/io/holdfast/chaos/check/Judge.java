@@ -52,7 +52,7 @@ public final class Judge {
         lastEvent = Math.max(lastEvent, event.at());
         switch (event.type()) {
             case FAULT -> faults.add(event.at());
-            case HEALED, CONFIGURED -> {}
+            case HEALED, CONFIGURED, PROBED -> {}
             case PAUSED, RESUMED ->
                 pauses.computeIfAbsent(event.actor(), actor -> new TreeMap<>())
                         .put(event.at(), event.type() == Event.Type.PAUSED);

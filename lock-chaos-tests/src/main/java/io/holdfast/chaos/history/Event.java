@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param actor the client; empty for the rig's own events
  * @param attempt with the actor, names one acquire call and the hold that came of it
  * @param token the fencing token, or zero from a lock that gives none
- * @param held whether the lock still claimed to be held when asked just after {@code at}
- * @param millis the lease asked for, or the time allowed by a deadline
+ * @param held whether the lock still claimed to be held when asked just after {@code at}, or a probe was granted
+ * @param millis the lease asked for, the time allowed by a deadline, or the length of a probe's call
  * @param read the counter's value on which a write was based
  * @param replaced the counter's value which that write replaced
  * @param scope what an acquire call asked for, unless that was the plain lock
@@ -91,6 +91,9 @@ public record Event(
         /** The fault cannot reach the lock's store, as the note says, so the scenario stops. */
         @JsonProperty("missed")
         MISSED,
+        /** A call for a name that nobody has used has ended, or was given up. It counts for no verdict. */
+        @JsonProperty("probed")
+        PROBED,
         /** The run could not be played to its end. */
         @JsonProperty("aborted")
         ABORTED,
@@ -155,6 +158,12 @@ public record Event(
 
     public static Event missed(String observation) {
         return ofRig(Type.MISSED, "", Duration.ZERO, observation);
+    }
+
+    /** {@code began} is on the clock of {@link #at}. */
+    public static Event probed(long began, boolean granted) {
+        long now = System.nanoTime();
+        return new Event(now, Type.PROBED, "", "", 0, 0, granted, (now - began) / 1_000_000, 0, 0, "");
     }
 
     public static Event aborted(String why) {

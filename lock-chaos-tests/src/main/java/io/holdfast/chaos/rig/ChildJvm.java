@@ -1,6 +1,7 @@
 package io.holdfast.chaos.rig;
 
 import io.holdfast.internal.util.Bugs;
+import io.holdfast.testkit.internal.SharedRedisConfig;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -83,6 +84,7 @@ public final class ChildJvm implements AutoCloseable {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(CHEAP);
+        command.add(SharedRedisConfig.jvmOption());
         command.addAll(jvmOptions);
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
         command.addAll(arguments);

@@ -16,7 +16,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 
-/** Scenarios in which a server loses a held lock, and no Sentinel or cluster chooses another master. */
+/** Scenarios in which a server may lose a held lock, and no Sentinel or cluster chooses another master. */
 final class DataLoss {
     private static final int MAX_MEMORY_BYTES = 8 << 20;
     private static final int CACHE_ENTRY_BYTES = 64 << 10;
@@ -43,11 +43,11 @@ final class DataLoss {
         });
     }
 
-    /** The master is back before the Sentinels suspect it, and its replicas copy its empty data. */
+    /** The master is back before the Sentinels suspect it, and its replicas copy whatever data it has left. */
     static void masterRestartsBeforeFailover(ScenarioFixture fixture) throws InterruptedException {
         RedisServer master = fixture.redis().master();
         injectWhileHeld(fixture, fixture.direct(MEDIUM_LEASE), () -> {}, () -> {
-            fixture.fault("the master is killed, and is back empty before any failover");
+            fixture.fault("the master is killed, and is back before any failover");
             master.restart();
         });
     }
@@ -116,6 +116,7 @@ final class DataLoss {
         ChildActors child = fixture.startChild();
         Actor bob = fixture.newClient("bob", settings);
         Actor alice = fixture.newClient(child, "alice", settings);
+        fixture.startProbe(settings);
         CommonSteps.startWork(alice, bob);
 
         fixture.fault("alice's JVM is paused between her read and her write");
@@ -137,6 +138,7 @@ final class DataLoss {
             throws InterruptedException {
         LocalActor alice = fixture.newClient("alice", settings);
         Actor bob = fixture.newClient("bob", settings);
+        fixture.startProbe(settings);
         beforeGrant.run();
         CommonSteps.startWork(alice);
         PendingStep waiting = bob.startAcquire(SETTLE.multipliedBy(2));

@@ -68,6 +68,7 @@ final class FailoverFaults {
         Actor alice = fixture.newClient("alice", settings);
         Actor bob = fixture.newClient("bob", settings);
 
+        fixture.startProbe(settings);
         CommonSteps.startWork(alice);
         fixture.fault("the master is killed; both replicas have alice's lock");
         fixture.servers().failOver();
@@ -95,6 +96,7 @@ final class FailoverFaults {
     /** Nothing lags or dies. The old master still grants, and its other replica confirms, after the promotion. */
     static void planned(ScenarioFixture fixture) throws InterruptedException {
         LocalActor alice = fixture.newClient("alice", fixture.direct(LEASE));
+        fixture.startProbe(fixture.direct(LEASE));
         CommonSteps.startWork(alice);
 
         fixture.fault("SENTINEL FAILOVER, while alice takes one new lock after another");
@@ -116,6 +118,7 @@ final class FailoverFaults {
         LocalActor alice = fixture.newClient("alice", fixture.direct(LEASE));
         Actor bob = fixture.newClient("bob", fixture.direct(LEASE));
 
+        fixture.startProbe(fixture.direct(LEASE));
         fixture.fault("a replica of the lock's master is killed");
         fixture.servers().killReplica();
         fixture.mustServe(SLACK, "the replica's death");
@@ -127,6 +130,7 @@ final class FailoverFaults {
 
     static void leavesNoReplica(ScenarioFixture fixture) throws InterruptedException {
         LocalActor alice = fixture.newClient("alice", fixture.direct(LEASE));
+        fixture.startProbe(fixture.direct(LEASE));
         CommonSteps.startWork(alice);
 
         fixture.fault("the master is killed, and only the replica that takes over is left");
@@ -144,6 +148,7 @@ final class FailoverFaults {
             throws InterruptedException {
         LocalActor alice = fixture.newClient("alice", fixture.direct(LEASE));
 
+        fixture.startProbe(fixture.direct(LEASE));
         fixture.fault("one replica hears nothing from the master");
         fixture.servers().holdReplication(lag);
         PendingStep asking = askWhileReplicasLag(alice);
@@ -179,6 +184,7 @@ final class FailoverFaults {
         LocalActor alice = fixture.newClient("alice", settings);
         Actor bob = fixture.newClient("bob", settings);
 
+        fixture.startProbe(settings);
         fixture.fault(
                 (lag == Lag.ALL ? "no replica hears anything" : "one replica hears nothing") + " from the master");
         fixture.servers().holdReplication(lag);

@@ -29,6 +29,7 @@ final class QuorumFaults {
     static void majorityDown(ScenarioFixture fixture) throws InterruptedException {
         Actor alice = fixture.newClient("alice", settings(fixture, SHORT_LEASE));
         Actor bob = fixture.newClient("bob", settings(fixture, SHORT_LEASE));
+        fixture.startProbe(settings(fixture, SHORT_LEASE));
         List<RedisServer> majority = fixture.redis().masters().subList(0, 3);
 
         fixture.fault("three masters are killed");
@@ -36,7 +37,7 @@ final class QuorumFaults {
         fixture.mustServe(SHORT_LEASE, "three masters were killed");
         CommonSteps.retryAndWork(alice, SHORT_LEASE);
         majority.forEach(RedisServer::restart);
-        fixture.healed("the three are back, empty");
+        fixture.healed("the three are back");
         // A careful lock keeps them out for a lease, and its client first has to find them again.
         Duration recovery = SHORT_LEASE.plus(MEDIUM_LEASE);
         fixture.mustFree(recovery, "the masters came back");
@@ -46,7 +47,11 @@ final class QuorumFaults {
     }
 
     static void masterRestartsEmpty(ScenarioFixture fixture) throws InterruptedException {
-        loseThirdOfBareMajority(fixture, master -> {}, "restarts empty", RedisServer::restart);
+        loseThirdOfBareMajority(fixture, master -> {}, "restarts empty", RedisServer::restartEmpty);
+    }
+
+    static void masterRestarts(ScenarioFixture fixture) throws InterruptedException {
+        loseThirdOfBareMajority(fixture, master -> {}, "is killed and started again", RedisServer::restart);
     }
 
     static void masterRestartsStale(ScenarioFixture fixture) throws InterruptedException {
@@ -65,6 +70,7 @@ final class QuorumFaults {
         LocalActor alice = fixture.newClient("alice", settings(fixture, MEDIUM_LEASE));
         Actor bob = fixture.newClient("bob", settings(fixture, MEDIUM_LEASE));
 
+        fixture.startProbe(settings(fixture, MEDIUM_LEASE));
         injectOnBareMajority(
                 fixture,
                 alice,
@@ -81,6 +87,7 @@ final class QuorumFaults {
         Actor alice = fixture.newClient("alice", settings(fixture, SHORT_LEASE));
         Actor bob = fixture.newClient("bob", settings(fixture, SHORT_LEASE));
 
+        fixture.startProbe(settings(fixture, SHORT_LEASE));
         for (int lost = 0; lost < 2; lost++) {
             String occasion = "the " + (lost == 0 ? "first" : "second") + " master was " + how;
             fixture.fault(occasion);
@@ -105,6 +112,7 @@ final class QuorumFaults {
         Actor alice = fixture.newClient("alice", settings(fixture, MEDIUM_LEASE));
         Actor bob = fixture.newClient("bob", settings(fixture, MEDIUM_LEASE));
 
+        fixture.startProbe(settings(fixture, MEDIUM_LEASE));
         beforeGrant.accept(fixture.redis().masters().get(2));
         injectOnBareMajority(fixture, alice, "the third master " + how, fault);
         // One client that never saw the master before the fault, and one that did.

@@ -30,6 +30,16 @@ public interface Scenario {
      */
     Set<Anomaly> excused();
 
+    /** Whether a server is killed, and what it has on disk is left to its set-up. */
+    default boolean killsAServer() {
+        return false;
+    }
+
+    /** Whether Redis runs with {@code appendfsync always}, whatever its other settings. */
+    default boolean syncsRedis() {
+        return false;
+    }
+
     /** Why the fault cannot be applied to this lock, if it cannot. */
     Optional<String> whyNotApplicable(Candidate candidate);
 

@@ -8,21 +8,25 @@ import io.holdfast.chaos.actor.Actor;
 import io.holdfast.chaos.actor.ActorSpec;
 import io.holdfast.chaos.actor.ChildActors;
 import io.holdfast.chaos.actor.LocalActor;
+import io.holdfast.chaos.actor.Probe;
 import io.holdfast.chaos.history.Event;
 import io.holdfast.testkit.Deployment;
 import io.holdfast.testkit.FaultProxy;
 import io.holdfast.testkit.Layout;
 import io.holdfast.testkit.RedisServer;
 import io.holdfast.testkit.Route;
+import io.holdfast.testkit.internal.SharedRedisConfig;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** All that one cell starts and must stop: servers, proxies, the protected resource and the actors. */
 final class ScenarioFixture implements AutoCloseable {
@@ -36,6 +40,7 @@ final class ScenarioFixture implements AutoCloseable {
     private final String lock;
     private final Consumer<Event> history;
     private final List<LocalActor> actors = new CopyOnWriteArrayList<>();
+    private final List<Probe> probes = new ArrayList<>();
     private final Deque<Runnable> cleanUps = new ArrayDeque<>();
     private final RedisServer resource;
     private final CellServers servers;
@@ -101,9 +106,17 @@ final class ScenarioFixture implements AutoCloseable {
 
     /** A server beside the deployment. */
     RedisServer startRedis(String... config) {
-        RedisServer server = RedisServer.start(config);
+        RedisServer server = RedisServer.start(Stream.concat(SharedRedisConfig.lines(false).stream(), Stream.of(config))
+                .toArray(String[]::new));
         cleanUps.push(server::close);
         return server;
+    }
+
+    /** Gives Redis a disk. Any other store runs with its own. */
+    void syncRedis() {
+        if (servers instanceof RedisServers redis) {
+            redis.deployment().servers().forEach(RedisServer::syncEveryWrite);
+        }
     }
 
     Settings direct(Duration lease) {
@@ -144,6 +157,16 @@ final class ScenarioFixture implements AutoCloseable {
         return warmedUp(actor, settings);
     }
 
+    /**
+     * For a fault that can stop the grants of every name. Call it after the last {@link #newClient}, whose requests must
+     * be the only ones while it warms up.
+     */
+    void startProbe(Settings settings) throws InterruptedException {
+        Probe probe = new Probe(this::sharesTheLocksShard, this::record);
+        probes.add(probe);
+        probe.start(candidate, settings);
+    }
+
     void fault(String what) {
         record(Event.fault(what));
     }
@@ -169,7 +192,10 @@ final class ScenarioFixture implements AutoCloseable {
         }
     }
 
-    void end() {
+    void end() throws InterruptedException {
+        for (Probe probe : probes) {
+            probe.stop();
+        }
         record(Event.end());
         over = true;
     }
@@ -180,12 +206,23 @@ final class ScenarioFixture implements AutoCloseable {
         try (resource;
                 servers) {
             // A lock that will not close must not keep its servers running.
-            CompletableFuture.allOf(actors.stream().map(LocalActor::closeAsync).toArray(CompletableFuture<?>[]::new))
+            CompletableFuture.allOf(Stream.concat(
+                                    actors.stream().map(LocalActor::closeAsync),
+                                    probes.stream().map(Probe::closeAsync))
+                            .toArray(CompletableFuture<?>[]::new))
                     .handle((closed, failure) -> true)
                     .completeOnTimeout(false, CLIENTS_CLOSE_SECONDS, TimeUnit.SECONDS)
                     .join();
             cleanUps.forEach(Runnable::run);
         }
+    }
+
+    private boolean sharesTheLocksShard(String name) {
+        return !(servers instanceof RedisServers redis)
+                || redis.deployment().layout() != Layout.CLUSTER
+                || redis.deployment()
+                        .masterOf(candidate.redisKey(name).orElse(name))
+                        .equals(redis.deployment().masterOf(redis.key()));
     }
 
     private void record(Event event) {

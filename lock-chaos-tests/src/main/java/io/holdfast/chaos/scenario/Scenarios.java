@@ -59,16 +59,22 @@ public final class Scenarios {
                     "partition",
                     ServerFaults::partition,
                     "The holder is cut off past its lease, and checks its lock before it writes."),
-            single("server-restart", DataLoss::restart, "The server is killed and restarted under a holder."),
+            single("server-restart", DataLoss::restart, "The server is killed and restarted under a holder.")
+                    .killing(),
+            single("server-restart-fsync", DataLoss::restart, "As server-restart, with appendfsync always.")
+                    .killingWithFsync(),
             single(
                             "snapshot-restart",
                             DataLoss::restartFromSnapshot,
                             "The server restarts from a snapshot older than the grant.")
                     .needing(REDIS),
             single(
-                    "double-restart",
-                    DataLoss::restartTwice,
-                    "The server restarts again a second after its first restart."),
+                            "double-restart",
+                            DataLoss::restartTwice,
+                            "The server restarts again a second after its first restart.")
+                    .killing(),
+            single("double-restart-fsync", DataLoss::restartTwice, "As double-restart, with appendfsync always.")
+                    .killingWithFsync(),
             single("flush", DataLoss::flush, "FLUSHALL removes a held lock.").needing(REDIS),
             single(
                             "eviction",
@@ -84,34 +90,53 @@ public final class Scenarios {
                             "paused-restart",
                             DataLoss::pausedThroughRestart,
                             "The server restarts while the holder's JVM stands still, within its lease.")
-                    .excusing(PAUSED_OVERLAP, STALE_ACCESS),
+                    .excusing(PAUSED_OVERLAP, STALE_ACCESS)
+                    .killing(),
+            single(
+                            "paused-restart-fsync",
+                            DataLoss::pausedThroughRestart,
+                            "As paused-restart, with appendfsync always.")
+                    .killingWithFsync(),
             single(
                             "paused-restart-long-grace",
                             DataLoss::pausedWithLongGrace,
                             "As paused-restart, with a recovery grace as long as the lease.")
-                    .needing(RECOVERY_GRACE));
+                    .needing(RECOVERY_GRACE)
+                    .killing());
 
     private static final List<Scenario> ON_REPLICAS = List.of(
             replicated(
-                    "failover", FailoverFaults::unreplicated, "No replica hears of a grant, and the master is killed."),
+                            "failover",
+                            FailoverFaults::unreplicated,
+                            "No replica hears of a grant, and the master is killed.")
+                    .killing(),
             replicated(
-                    "failover-no-acks",
-                    FailoverFaults::withoutAcks,
-                    "No replica hears of a grant and the master is killed; no ack is required."),
+                            "failover-no-acks",
+                            FailoverFaults::withoutAcks,
+                            "No replica hears of a grant and the master is killed; no ack is required.")
+                    .killing(),
             replicated(
-                    "failover-while-held",
-                    FailoverFaults::whileHeld,
-                    "The master is killed under a holder whose lock both replicas have."),
+                            "failover-while-held",
+                            FailoverFaults::whileHeld,
+                            "The master is killed under a holder whose lock both replicas have.")
+                    .killing(),
             replicated(
-                    "stale-replica-promoted",
-                    FailoverFaults::staleReplica,
-                    "One replica acknowledges a grant, and the other is promoted."),
+                            "stale-replica-promoted",
+                            FailoverFaults::staleReplica,
+                            "One replica acknowledges a grant, and the other is promoted.")
+                    .killing(),
+            replicated(
+                            "stale-replica-promoted-fsync",
+                            FailoverFaults::staleReplica,
+                            "As stale-replica-promoted, with appendfsync always.")
+                    .killingWithFsync(),
             replicated(
                             "stale-replica-all-acks",
                             FailoverFaults::staleReplicaWithAllAcks,
                             "A lagging replica is promoted; both replicas' acks are required.")
                     .excusing(OUTAGE)
-                    .needing(ALL_ACKS),
+                    .needing(ALL_ACKS)
+                    .killing(),
             replicated(
                             "manual-failover",
                             FailoverFaults::manual,
@@ -125,28 +150,49 @@ public final class Scenarios {
             replicated(
                             "restart-before-failover",
                             DataLoss::masterRestartsBeforeFailover,
-                            "The master is killed, and is back empty before any failover.")
-                    .needing(REDIS),
+                            "The master is killed, and is back before any failover.")
+                    .needing(REDIS)
+                    .killing(),
+            replicated(
+                            "restart-before-failover-fsync",
+                            DataLoss::masterRestartsBeforeFailover,
+                            "As restart-before-failover, with appendfsync always.")
+                    .needing(REDIS)
+                    .killingWithFsync(),
             replicated(
                             "failover-no-replica",
                             FailoverFaults::leavesNoReplica,
                             "The master and one replica are killed under a holder, and the other takes over.")
-                    .needing(REDIS),
-            replicated("replica-down", FailoverFaults::replicaDown, "One of the two replicas is killed."));
+                    .needing(REDIS)
+                    .killing(),
+            replicated("replica-down", FailoverFaults::replicaDown, "One of the two replicas is killed.")
+                    .killing());
 
     private static final List<Scenario> ON_FIVE_MASTERS = List.of(
             quorum("minority-down", QuorumFaults::minorityDown, "One master is killed, and then a second.")
-                    .needing(REDIS),
+                    .needing(REDIS)
+                    .killing(),
             quorum("minority-frozen", QuorumFaults::minorityFrozen, "One master stops answering, and then a second.")
                     .needing(REDIS),
-            quorum("majority-down", QuorumFaults::majorityDown, "Three masters are killed, and come back empty.")
+            quorum("majority-down", QuorumFaults::majorityDown, "Three masters are killed, and come back.")
                     .excusing(OUTAGE)
-                    .needing(REDIS),
+                    .needing(REDIS)
+                    .killing(),
+            quorum("majority-down-fsync", QuorumFaults::majorityDown, "As majority-down, with appendfsync always.")
+                    .excusing(OUTAGE)
+                    .needing(REDIS)
+                    .killingWithFsync(),
             quorum(
                             "master-restarts-empty",
                             QuorumFaults::masterRestartsEmpty,
                             "One master of a holder's bare majority restarts empty.")
                     .needing(REDIS_KEY),
+            quorum(
+                            "master-restarts-fsync",
+                            QuorumFaults::masterRestarts,
+                            "One master of a holder's bare majority restarts, with appendfsync always.")
+                    .needing(REDIS_KEY)
+                    .killingWithFsync(),
             quorum(
                             "master-restarts-stale",
                             QuorumFaults::masterRestartsStale,
@@ -176,25 +222,29 @@ public final class Scenarios {
                     ServerFaults::lostReplyOnCluster,
                     "The connection breaks between a grant and its reply."),
             sharded(
-                    "cluster-failover",
-                    FailoverFaults::unreplicatedOnCluster,
-                    "The replica misses a grant, and its master is killed and comes back."),
+                            "cluster-failover",
+                            FailoverFaults::unreplicatedOnCluster,
+                            "The replica misses a grant, and its master is killed and comes back.")
+                    .killing(),
             sharded(
-                    "cluster-failover-no-acks",
-                    FailoverFaults::withoutAcksOnCluster,
-                    "The replica misses a grant, and its master is killed; no ack is required."),
+                            "cluster-failover-no-acks",
+                            FailoverFaults::withoutAcksOnCluster,
+                            "The replica misses a grant, and its master is killed; no ack is required.")
+                    .killing(),
             sharded(
                     "cluster-failover-forced",
                     FailoverFaults::forced,
                     "CLUSTER FAILOVER FORCE promotes a replica that missed a grant."),
             sharded(
-                    "cluster-no-replica-left",
-                    FailoverFaults::leavesNoReplica,
-                    "The master is killed under a holder and stays down, so its successor has no replica."),
+                            "cluster-no-replica-left",
+                            FailoverFaults::leavesNoReplica,
+                            "The master is killed under a holder and stays down, so its successor has no replica.")
+                    .killing(),
             sharded(
-                    "cluster-replica-down",
-                    FailoverFaults::replicaDown,
-                    "The only replica of the lock's master is killed."));
+                            "cluster-replica-down",
+                            FailoverFaults::replicaDown,
+                            "The only replica of the lock's master is killed.")
+                    .killing());
 
     private Scenarios() {}
 

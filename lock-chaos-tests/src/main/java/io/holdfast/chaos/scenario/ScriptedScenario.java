@@ -10,7 +10,15 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /** A scenario that is one script on a fresh {@link ScenarioFixture}. */
-record ScriptedScenario(String id, Layout layout, Script script, String summary, Set<Anomaly> excused, Needs needs)
+record ScriptedScenario(
+        String id,
+        Layout layout,
+        Script script,
+        String summary,
+        Set<Anomaly> excused,
+        Needs needs,
+        boolean killsAServer,
+        boolean syncsRedis)
         implements Scenario {
 
     @FunctionalInterface
@@ -19,15 +27,23 @@ record ScriptedScenario(String id, Layout layout, Script script, String summary,
     }
 
     ScriptedScenario(String id, Layout layout, Script script, String summary) {
-        this(id, layout, script, summary, Set.of(), Needs.NOTHING);
+        this(id, layout, script, summary, Set.of(), Needs.NOTHING, false, false);
     }
 
     ScriptedScenario excusing(Anomaly... anomalies) {
-        return new ScriptedScenario(id, layout, script, summary, Set.of(anomalies), needs);
+        return new ScriptedScenario(id, layout, script, summary, Set.of(anomalies), needs, killsAServer, syncsRedis);
     }
 
     ScriptedScenario needing(Needs what) {
-        return new ScriptedScenario(id, layout, script, summary, excused, what);
+        return new ScriptedScenario(id, layout, script, summary, excused, what, killsAServer, syncsRedis);
+    }
+
+    ScriptedScenario killing() {
+        return new ScriptedScenario(id, layout, script, summary, excused, needs, true, syncsRedis);
+    }
+
+    ScriptedScenario killingWithFsync() {
+        return new ScriptedScenario(id, layout, script, summary, excused, needs, true, true);
     }
 
     @Override
@@ -42,6 +58,9 @@ record ScriptedScenario(String id, Layout layout, Script script, String summary,
     @Override
     public void play(Candidate candidate, Consumer<Event> history) throws IOException, InterruptedException {
         try (ScenarioFixture fixture = new ScenarioFixture(candidate, layout, history)) {
+            if (syncsRedis) {
+                fixture.syncRedis();
+            }
             try {
                 script.play(fixture);
             } catch (FaultMissed missed) {

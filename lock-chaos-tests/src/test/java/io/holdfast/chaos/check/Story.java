@@ -43,6 +43,11 @@ final class Story {
         return this;
     }
 
+    Story probe(long from, long to, boolean granted) {
+        events.add(new Event(to * 1_000_000, Event.Type.PROBED, "", "", 0, 0, granted, to - from, 0, 0, ""));
+        return this;
+    }
+
     Judgement judgeAt(long end) {
         return Judge.events(rig(Event.Type.END, end, 0).events);
     }

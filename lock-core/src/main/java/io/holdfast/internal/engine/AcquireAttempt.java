@@ -145,6 +145,10 @@ final class AcquireAttempt implements TicketListener {
 
     /** Under overload, callers who are about to fail give way, or every turn would go to an ask whose answer comes too late. */
     private Priority priority(long now) {
+        WaitQueue.Waiter first = queue.first();
+        if (askNumber == 0 && nextAskPriority == Priority.USUAL && first != null && first.requester.holdsKeys) {
+            return Priority.HOLDING_KEYS;
+        }
         if (!queue.hasOverdue(now)
                 || (turn.hasWaited() && queue.patience(now - context.commandTimeoutNanos() * 3 / 4) == 0)) {
             return nextAskPriority;

@@ -128,6 +128,7 @@ final class MultiKeyAcquire implements PendingAcquire {
                 return;
             }
             keys = IntStream.range(0, keyCount).filter(this::lacks).limit(most).toArray();
+            requester.holdsKeys = !heldBetween(0, keyCount).isEmpty();
             mayWait = keys.length == 1 && heldBetween(keys[0], keyCount).isEmpty();
         }
         if (keys.length == 0) {

@@ -23,7 +23,9 @@ final class RequestWindow {
 
     /** Who gets the next turn, from first to last. */
     enum Priority {
-        /** It claims a lock that may be waiting for this client, or frees one that others wait for. It may fill a second window. */
+        /** Its call holds other keys, which it would have to renew while it waited here. It may fill a second window, as may the next. */
+        HOLDING_KEYS,
+        /** It claims a lock that may be waiting for this client, or frees one that others wait for. */
         URGENT,
         /** The first ask of a caller whose time is up, as a single try's is from the start. */
         FIRST_AND_OVERDUE,
@@ -91,7 +93,7 @@ final class RequestWindow {
 
     private boolean admit(Turn turn, Priority priority) {
         AtomicInteger count = inFlight;
-        if (count.incrementAndGet() > (priority == Priority.URGENT ? 2 * SIZE : SIZE) && !closed) {
+        if (count.incrementAndGet() > (priority.compareTo(Priority.URGENT) <= 0 ? 2 * SIZE : SIZE) && !closed) {
             count.decrementAndGet();
             return false;
         }

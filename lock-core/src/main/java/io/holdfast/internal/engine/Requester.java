@@ -33,6 +33,9 @@ final class Requester {
     @Nullable
     Long tooLateAt;
 
+    /** Whether a call for several keys had some of them when it last asked for more. */
+    volatile boolean holdsKeys;
+
     /** Under a fixed lease, the lock runs its time whatever becomes of its caller. */
     private final boolean renewing;
 

@@ -98,6 +98,19 @@ class TakingTurnsTest {
     }
 
     @Test
+    void aCallThatHoldsAKeyAsksForItsNextAheadOfWokenWaiters() {
+        rig.client.lockAll(List.of("a", "b")).acquireAsync(Duration.ofMinutes(1));
+        Puppet first = rig.ticket();
+        refusedWaiters(3 * SIZE);
+        rig.backend.tickets.stream().skip(1).toList().forEach(each -> each.listener.wake(Duration.ZERO));
+
+        first.grant(7);
+        rig.clock.advance(0);
+
+        assertThat(rig.backend.latest("b").asks).hasSize(1);
+    }
+
+    @Test
     void aCallThatNeverGotItsTurnIsNotToldThatTheLockIsBusy() {
         flood(SIZE, 60_000);
         CompletableFuture<LockHandle> asked = rig.ask(0);

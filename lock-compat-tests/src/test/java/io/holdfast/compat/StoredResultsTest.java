@@ -98,7 +98,8 @@ class StoredResultsTest {
 
         Report.draw(ResultsFolder.holding(copy));
 
-        assertThat(copy.resolve("report.md")).content().contains(cells.findValuesAsText("scenario"));
+        assertThat(copy.resolve("report.md")).content().contains("## Answers");
+        assertThat(copy.resolve("details.md")).content().contains(cells.findValuesAsText("scenario"));
     }
 
     private static void assertNothingLost(String name, Path rewritten) throws IOException {

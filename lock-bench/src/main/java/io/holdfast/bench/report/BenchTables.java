@@ -2,6 +2,7 @@ package io.holdfast.bench.report;
 
 import static io.holdfast.bench.report.Numbers.NONE;
 
+import io.holdfast.bench.report.chart.Scale;
 import io.holdfast.bench.results.BenchRow;
 import io.holdfast.bench.results.Figures;
 import io.holdfast.bench.results.Setting;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** The tables of the benchmarks. */
 public final class BenchTables {
     private static final String ADAPTER = "redisson-adapter";
-    private static final double COLD_COMPILER_SHARE = 0.25;
+    static final double COLD_COMPILER_SHARE = 0.25;
 
     private BenchTables() {}
 
@@ -43,7 +44,7 @@ public final class BenchTables {
                                 ? NONE
                                 : tags.getOrDefault(row.candidate(), ""),
                         steady(figures.forksOrNone()),
-                        ratio(row.ratioToRedisson()),
+                        Numbers.ratio(row.ratioToRedisson()),
                         Numbers.whole(figures.acquireMicros().p50()),
                         Numbers.whole(figures.acquireMicros().p99()),
                         Numbers.whole(figures.acquireMicros().p999()),
@@ -73,7 +74,7 @@ public final class BenchTables {
                 for (Function<Figures, @Nullable Double> figure : compared) {
                     Double ours = figure.apply(row.figures());
                     Double theirs = figure.apply(plain.figures());
-                    line.add(ours == null || theirs == null ? NONE : ratio(ours / theirs));
+                    line.add(ours == null || theirs == null ? NONE : Numbers.ratio(ours / theirs));
                 }
                 table.add(line);
             }
@@ -87,14 +88,22 @@ public final class BenchTables {
                 rows.stream()
                         .filter(row -> row.figures() != null && row.figures().cost() != null)
                         .toList(),
-                List.of("Redis CPU us/op", "bytes/op", "fairness"),
+                List.of("Redis CPU us/op", "bytes/op", "fairness", "locks/s per Redis core", "bus messages/op"),
                 (row, figures) -> {
                     Figures.Cost cost = Objects.requireNonNull(figures.cost());
                     return List.of(
                             Numbers.wholeOrNone(cost.redisCpuMicros()),
                             Numbers.whole(cost.allocatedBytes()),
-                            Numbers.hundredths(cost.fairness()));
+                            Numbers.hundredths(cost.fairness()),
+                            perRedisCore(row),
+                            Numbers.hundredths(cost.busMessages()));
                 });
+    }
+
+    /** None at a set rate, where a server that is mostly idle spends much of its CPU time on other things. */
+    static String perRedisCore(BenchRow row) {
+        Double cpu = row.figures() == null ? null : row.figures().redisCpuMicros();
+        return cpu == null || row.setting().hasSetRate() ? NONE : Numbers.whole(1e6 / cpu);
     }
 
     /** The waits at each fixed arrival rate. */
@@ -158,7 +167,7 @@ public final class BenchTables {
                     Figures.Counts counts = Objects.requireNonNull(figures.counts());
                     return List.of(
                             Numbers.whole(figures.operationsPerSecond()),
-                            ratio(row.ratioToOneLock()),
+                            Numbers.ratio(row.ratioToOneLock()),
                             Numbers.whole((double) counts.made()),
                             Numbers.whole((double) counts.due()),
                             Numbers.whole(counts.meanWaitMicros()),
@@ -183,7 +192,11 @@ public final class BenchTables {
         for (BenchRow row : rows) {
             String text = remark.apply(row);
             if (text != null) {
-                table.add(List.of(place(row.setting()), load(row.setting()), row.candidate(), text));
+                table.add(List.of(
+                        place(row.setting()),
+                        load(row.setting()),
+                        row.candidate(),
+                        ChaosTables.withLog(text, row.log())));
             }
         }
         return table;
@@ -221,8 +234,12 @@ public final class BenchTables {
         return load(setting) + " on " + place(setting);
     }
 
-    private static String ratio(@Nullable Double ratio) {
-        return ratio == null || !Double.isFinite(ratio) ? NONE : Numbers.hundredths(ratio) + "x";
+    /** Its {@link #name}, without the usual topology. */
+    static String brief(Setting setting) {
+        return setting.topology().equals("single")
+                ? load(setting)
+                        + (setting.rttMicros() == 0 ? "" : " at " + Scale.time((double) setting.rttMicros()) + " RTT")
+                : name(setting);
     }
 
     private interface Columns {

@@ -2,7 +2,7 @@ package io.holdfast.bench.report;
 
 import java.util.List;
 
-/** A piece of the report. Both pages are written from the same pieces, so they say the same. */
+/** A piece of the report. The HTML and the Markdown are written from the same pieces, so they say the same. */
 sealed interface Block {
     record Heading(int level, String text) implements Block {}
 
@@ -21,6 +21,12 @@ sealed interface Block {
             return "The table (" + rows + (rows == 1 ? " row)" : " rows)");
         }
     }
+
+    /** Sentences that a reader should not skip, unlike {@link Facts}. */
+    record Findings(List<String> items) implements Block {}
+
+    /** A chart that needs the page's whole width. */
+    record Picture(Chart chart) implements Block {}
 
     record Charts(List<Chart> charts) implements Block {}
 

@@ -8,8 +8,9 @@ final class CandidateNames {
     /** The usual backend comes first. */
     static final List<String> OURS = List.of("jedis", "lettuce", "redisson-adapter", "jedis-fair", "lettuce-fair");
 
-    private static final List<String> HAND_ROLLED = List.of("v1", "setnx", "v2", "v3", "v4");
-    private static final int LONGEST_LABEL = 26;
+    private static final List<String> HAND_ROLLED = List.of("v1", "setnx", "v2", "v3", "v4", "v4-pipelined");
+    private static final String CONTROL = "no-lock";
+    private static final int LONGEST_LABEL = 30;
 
     private CandidateNames() {}
 
@@ -17,11 +18,20 @@ final class CandidateNames {
         return OURS.contains(candidate);
     }
 
+    static boolean isHandRolled(String candidate) {
+        return HAND_ROLLED.contains(candidate);
+    }
+
+    /** A rival, or a lock that the user added. */
+    static boolean isLibrary(String candidate) {
+        return !isOurs(candidate) && !isHandRolled(candidate) && !candidate.equals(CONTROL);
+    }
+
     static String of(String candidate) {
         if (isOurs(candidate)) {
             return "Holdfast " + candidate;
         }
-        return HAND_ROLLED.contains(candidate) ? "hand-rolled " + candidate : candidate;
+        return isHandRolled(candidate) ? "hand-rolled " + candidate : candidate;
     }
 
     /** One line that fits a chart's margin. */

@@ -70,8 +70,17 @@ record CellDetail(
             facts.add("Two holders: " + ChaosTables.fact(row.twoHolders()) + ". Damaged data: "
                     + ChaosTables.fact(row.damagedData()) + ".");
         }
+        if (!FaultCosts.of(row).isEmpty()) {
+            facts.add("Cost: " + FaultCosts.of(row) + ".");
+        }
+        if (row.disk() != null) {
+            facts.add("The store had a disk: " + row.disk());
+        }
         if (ChaosTables.isTuned(row)) {
             facts.add("Not the lock's defaults: " + String.join(", ", row.settingsOrNone()) + ".");
+        }
+        if (row.log() != null) {
+            facts.add("Log: " + row.log());
         }
         return facts;
     }

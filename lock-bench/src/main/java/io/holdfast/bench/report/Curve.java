@@ -28,7 +28,7 @@ record Curve(Setting base, Axis axis, List<Integer> points) {
             Map<Setting, SortedSet<Integer>> points = new LinkedHashMap<>();
             for (BenchRow row : rows) {
                 int point = axis.valueIn(row.setting().variationOrNone());
-                if (point > 0) {
+                if (point > 0 && !row.setting().hasSetRate()) {
                     points.computeIfAbsent(axis.move(row.setting(), 0), any -> new TreeSet<>())
                             .add(point);
                 }

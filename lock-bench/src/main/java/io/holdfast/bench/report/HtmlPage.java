@@ -41,8 +41,7 @@ final class HtmlPage {
 
     record Image(String description, String base64) {}
 
-    record CardView(
-            Card card, List<LineView> lines, @Nullable Grid grid) {}
+    record CardView(Card card, List<LineView> lines) {}
 
     record LineView(String label, List<Link> links, String text) {}
 
@@ -78,7 +77,11 @@ final class HtmlPage {
             return Map.of("heading", view);
         }
         if (block instanceof Block.Prose prose) {
-            return Map.of("prose", HTML.render(MARKDOWN.parse(prose.markdown())));
+            // This page holds both Markdown files, so a link from one to the other stays inside it.
+            String markdown = prose.markdown()
+                    .replace("](" + ResultsFolder.DETAILS + "#", "](#")
+                    .replace("](" + ResultsFolder.MARKDOWN + "#", "](#");
+            return Map.of("prose", HTML.render(MARKDOWN.parse(markdown)));
         }
         if (block instanceof Block.Tabular tabular) {
             return Map.of(tabular.folded() ? "folded" : "open", grid(tabular.table()), "summary", tabular.summary());
@@ -95,15 +98,13 @@ final class HtmlPage {
             return Map.of("deck", Map.of("cards", views, "style", cards.steps() ? "ladder" : "answers"));
         }
         if (block instanceof Block.Faults matrix) {
-            return Map.of(
-                    "matrix",
-                    matrix.matrix(),
-                    "plusMeans",
-                    ChaosTables.EXCUSED,
-                    "starMeans",
-                    ChaosTables.TUNED,
-                    "alarmMeans",
-                    ChaosTables.ALARMING);
+            return Map.of("matrix", matrix.matrix());
+        }
+        if (block instanceof Block.Picture picture) {
+            return Map.of("picture", image(picture.chart()));
+        }
+        if (block instanceof Block.Findings) {
+            return Map.of("findings", block);
         }
         return Map.of(block instanceof Block.Warning ? "warning" : "facts", block);
     }
@@ -116,7 +117,7 @@ final class HtmlPage {
                     .toList();
             lines.add(new LineView(line.label(), links, line.text()));
         }
-        return new CardView(card, lines, card.standings() == null ? null : grid(card.standings()));
+        return new CardView(card, lines);
     }
 
     private static Grid grid(Table table) {

@@ -111,7 +111,7 @@ final class Ladder {
         lines.add(leaves(index));
         int broken = VerdictStyle.BROKEN.among(step.cells).size();
         return new Card(
-                step.title, step.adds, "Broken under " + broken + " of " + step.cells.size() + " faults", lines, null);
+                step.title, step.adds, "Broken under " + broken + " of " + step.cells.size() + " faults", lines);
     }
 
     /**

@@ -1,22 +1,20 @@
 package io.holdfast.bench.report;
 
 import io.holdfast.bench.results.ChaosRow;
-import io.holdfast.bench.results.Results;
-import io.holdfast.bench.results.ResultsFolder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Writes {@code report.md}. */
+/** Writes {@code report.md} or {@code details.md}. */
 final class MarkdownPage {
     private final List<String> parts = new ArrayList<>();
 
     private MarkdownPage() {}
 
-    static String of(List<Block> blocks) {
+    static String of(String title, List<Block> blocks) {
         MarkdownPage page = new MarkdownPage();
-        page.add("# " + Outline.TITLE);
+        page.add("# " + title);
         blocks.forEach(page::add);
         return String.join("\n\n", page.parts) + "\n";
     }
@@ -30,6 +28,10 @@ final class MarkdownPage {
             add("> **Note.** " + SafeText.markdown(warning.text()));
         } else if (block instanceof Block.Facts facts) {
             list(facts.items().stream().map(SafeText::markdown));
+        } else if (block instanceof Block.Findings findings) {
+            list(findings.items().stream().map(SafeText::markdown));
+        } else if (block instanceof Block.Picture picture) {
+            add(image(picture.chart()));
         } else if (block instanceof Block.Tabular tabular) {
             add(
                     tabular.folded()
@@ -40,43 +42,32 @@ final class MarkdownPage {
         } else if (block instanceof Block.Cards cards) {
             cards.cards().forEach(this::add);
         } else if (block instanceof Block.Faults faults) {
-            add(faults);
+            add(image(faults.picture()));
         }
     }
 
     private void add(Card card) {
         add("### " + SafeText.markdown(card.title()));
-        add(SafeText.markdown(card.caption()));
-        add("**" + SafeText.markdown(card.verdict()).strip() + "**");
+        add(SafeText.markdown(card.caption()) + " **"
+                + SafeText.markdown(card.verdict()).strip() + ".**");
         list(card.lines().stream()
                 .map(line -> "*" + SafeText.markdown(line.label()) + ":* "
                         + SafeText.markdown(
-                                (line.cells().stream().map(MarkdownPage::fault).collect(Collectors.joining(", ")) + " "
-                                                + line.text())
+                                (line.cells().stream()
+                                                        .map(cell -> fault(cell, line))
+                                                        .collect(Collectors.joining(", ")) + " " + line.text())
                                         .strip())));
-        if (card.standings() != null) {
-            add(folded("All candidates", card.standings()));
-        }
     }
 
-    private static String fault(ChaosRow cell) {
-        return cell.scenario() + " (" + VerdictStyle.of(cell).id + ")";
-    }
-
-    private void add(Block.Faults faults) {
-        Results.Chaos chaos = faults.matrix().chaos();
-        add(image(faults.picture()));
-        // No link, because this page is often published without the other.
-        add("`./holdfast report FOLDER` draws `" + ResultsFolder.PAGE
-                + "`, in which each cell opens its timeline. To play one again:\n"
-                + "`./holdfast chaos --candidate NAME --scenario NAME --out " + CellDetail.OTHER_FOLDER + "`.");
-        add(folded("The matrix as text", ChaosTables.matrix(chaos.cells()), ChaosTables.legend(chaos.legend())));
+    /** With its verdict, unless the line's label has said that. */
+    private static String fault(ChaosRow cell, Card.Line line) {
+        String verdict = VerdictStyle.of(cell).id;
+        return cell.scenario() + (line.label().endsWith(verdict + " under") ? "" : " (" + verdict + ")");
     }
 
     /** A code host reads the summary as HTML, so it must be the report's own words. */
-    private static String folded(String summary, Table... tables) {
-        return "<details><summary>" + summary + "</summary>\n\n"
-                + Stream.of(tables).map(Table::toMarkdown).collect(Collectors.joining("\n")) + "\n</details>";
+    private static String folded(String summary, Table table) {
+        return "<details><summary>" + summary + "</summary>\n\n" + table.toMarkdown() + "\n</details>";
     }
 
     private static String image(Chart chart) {

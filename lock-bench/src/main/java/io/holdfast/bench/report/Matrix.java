@@ -8,11 +8,12 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Candidates by faults, as the page and the picture lay them out. */
-record Matrix(Results.Chaos chaos, List<Column> columns, List<Group> groups) {
+record Matrix(Map<String, String> legend, List<ChaosRow> shown, List<Column> columns, List<Group> groups) {
 
     record Column(String candidate) {
         String name() {
@@ -35,24 +36,52 @@ record Matrix(Results.Chaos chaos, List<Column> columns, List<Group> groups) {
     /** Both are null where the run has no such cell. */
     record Cell(
             int number, @Nullable ChaosRow row, @Nullable VerdictStyle outcome) {
-        boolean alarming() {
-            return row != null && ChaosTables.isAlarming(row);
+        /** Its own marks, which {@link #notes} explains. */
+        String marks() {
+            return row == null ? "" : (ChaosTables.isTuned(row) ? "*" : "") + (ChaosTables.isAlarming(row) ? "!" : "");
         }
 
-        boolean tuned() {
-            return row != null && ChaosTables.isTuned(row);
+        boolean disk() {
+            return row != null && row.disk() != null;
+        }
+
+        /** Whether it has a cost, which leaves room only for the verdict's sign. */
+        boolean costed() {
+            return !seconds().isEmpty() || !holder().isEmpty();
+        }
+
+        String seconds() {
+            return row == null ? "" : FaultCosts.seconds(row);
+        }
+
+        String holder() {
+            return row == null
+                    ? ""
+                    : FaultCosts.holder(row).map(holder -> holder.sign).orElse("");
+        }
+
+        String cost() {
+            return row == null ? "" : FaultCosts.of(row);
         }
     }
 
+    /** {@code disk} if its sign is the edge of a cell whose store had one. */
+    record Note(String sign, String meaning, boolean disk) {}
+
     record Key(VerdictStyle outcome, String meaning) {}
 
-    static Matrix of(Results.Chaos chaos) {
+    /** A cell keeps the number that it has among all, whichever are {@code wanted}. */
+    static Matrix of(Results.Chaos chaos, Predicate<ChaosRow> wanted) {
         List<ChaosRow> all = chaos.cells();
+        List<ChaosRow> shown = all.stream().filter(wanted).toList();
         List<String> candidates =
-                all.stream().map(ChaosRow::candidate).distinct().toList();
+                shown.stream().map(ChaosRow::candidate).distinct().toList();
         Map<String, Map<String, Row>> topologies = new LinkedHashMap<>();
         for (int number = 0; number < all.size(); number++) {
             ChaosRow cell = all.get(number);
+            if (!wanted.test(cell)) {
+                continue;
+            }
             Row row = topologies
                     .computeIfAbsent(cell.topology(), any -> new LinkedHashMap<>())
                     .computeIfAbsent(
@@ -66,7 +95,8 @@ record Matrix(Results.Chaos chaos, List<Column> columns, List<Group> groups) {
         }
         List<Group> groups = new ArrayList<>();
         topologies.forEach((topology, rows) -> groups.add(new Group(topology, List.copyOf(rows.values()))));
-        return new Matrix(chaos, candidates.stream().map(Column::new).toList(), groups);
+        return new Matrix(
+                chaos.legend(), shown, candidates.stream().map(Column::new).toList(), groups);
     }
 
     /** Counts each bad verdict separately, since a lock that is never broken may still overlap or stall. */
@@ -75,11 +105,11 @@ record Matrix(Results.Chaos chaos, List<Column> columns, List<Group> groups) {
         totals.add(total("faults that apply", false, row -> VerdictStyle.of(row) != VerdictStyle.NOT_APPLICABLE));
         for (VerdictStyle outcome :
                 List.of(VerdictStyle.BROKEN, VerdictStyle.FENCED, VerdictStyle.UNAVAILABLE, VerdictStyle.UNKNOWN)) {
-            if (!outcome.among(chaos.cells()).isEmpty()) {
+            if (!outcome.among(shown).isEmpty()) {
                 totals.add(total(outcome.id, outcome == VerdictStyle.BROKEN, row -> VerdictStyle.of(row) == outcome));
             }
         }
-        if (chaos.cells().stream().anyMatch(row -> row.twoHolders() != null)) {
+        if (shown.stream().anyMatch(row -> row.twoHolders() != null)) {
             totals.add(total("with two holders", false, row -> Boolean.TRUE.equals(row.twoHolders())));
             totals.add(total("with damaged data", false, row -> Boolean.TRUE.equals(row.damagedData())));
         }
@@ -91,7 +121,7 @@ record Matrix(Results.Chaos chaos, List<Column> columns, List<Group> groups) {
                 name,
                 strong,
                 columns.stream()
-                        .map(column -> chaos.cells().stream()
+                        .map(column -> shown.stream()
                                 .filter(row -> row.candidate().equals(column.candidate))
                                 .filter(counted)
                                 .count())
@@ -101,16 +131,33 @@ record Matrix(Results.Chaos chaos, List<Column> columns, List<Group> groups) {
     /** The meaning of each verdict that occurs. */
     List<Key> keys() {
         return Arrays.stream(VerdictStyle.values())
-                .filter(outcome -> !outcome.among(chaos.cells()).isEmpty())
-                .map(outcome -> new Key(outcome, chaos.legend().getOrDefault(outcome.id, outcome.id)))
+                .filter(outcome -> !outcome.among(shown).isEmpty())
+                .map(outcome -> new Key(outcome, legend.getOrDefault(outcome.id, outcome.id)))
                 .toList();
     }
 
-    boolean alarming() {
-        return chaos.cells().stream().anyMatch(ChaosTables::isAlarming);
-    }
-
-    boolean tuned() {
-        return chaos.cells().stream().anyMatch(ChaosTables::isTuned);
+    /** The meaning of each other mark that occurs. */
+    List<Note> notes() {
+        List<Note> notes = new ArrayList<>();
+        if (shown.stream().anyMatch(row -> !FaultCosts.seconds(row).isEmpty())) {
+            notes.add(new Note("1.5", FaultCosts.OUTAGE, false));
+        }
+        for (FaultCosts.Holder holder : FaultCosts.Holder.values()) {
+            if (shown.stream().anyMatch(row -> FaultCosts.holder(row).equals(Optional.of(holder)))) {
+                notes.add(new Note(holder.sign, holder.meaning, false));
+            }
+        }
+        if (shown.stream().anyMatch(row -> row.disk() != null)) {
+            notes.add(new Note("edge", ChaosTables.DISK, true));
+        }
+        notes.add(new Note("+", ChaosTables.EXCUSED, false));
+        if (shown.stream().anyMatch(ChaosTables::isTuned)) {
+            boolean staged = shown.stream().noneMatch(DefaultCells::isReconfigured);
+            notes.add(new Note("*", staged ? DefaultCells.STAGED : ChaosTables.TUNED, false));
+        }
+        if (shown.stream().anyMatch(ChaosTables::isAlarming)) {
+            notes.add(new Note("!", ChaosTables.ALARMING, false));
+        }
+        return notes;
     }
 }

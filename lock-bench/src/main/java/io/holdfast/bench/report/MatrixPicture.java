@@ -8,20 +8,25 @@ import java.util.List;
 /** The matrix as an SVG, since a code host shows no colours in a table. The fields are for its template. */
 final class MatrixPicture {
     private static final int MARGIN = 14;
-    private static final int FIRST_COLUMN = 196;
+    private static final int FIRST_COLUMN = 206;
     private static final int COLUMN = 52;
+    private static final int KEY = 74;
     private static final int ROW = 19;
-    private static final int HEAD = 118;
+    private static final int HEAD = 138;
     private static final int NARROWEST = 620;
 
     record Label(int x, int y, String text, boolean strong) {}
 
-    record Tile(int x, int y, VerdictStyle outcome, boolean tuned, boolean alarming) {}
+    record Tile(int x, int y, Matrix.Cell cell) {}
+
+    record Swatch(int x, int y, VerdictStyle outcome) {}
 
     final List<Label> heads = new ArrayList<>();
     final List<Label> labels = new ArrayList<>();
     final List<Label> totals = new ArrayList<>();
     final List<Tile> tiles = new ArrayList<>();
+    final List<Swatch> swatches = new ArrayList<>();
+    final List<Label> edges = new ArrayList<>();
     final String comment = ResultsFolder.DRAWN;
     final int width;
 
@@ -46,22 +51,16 @@ final class MatrixPicture {
         height += ROW / 2;
         for (Matrix.Key key : matrix.keys()) {
             height += ROW;
-            tiles.add(new Tile(MARGIN, height, key.outcome(), false, false));
-            labels.add(new Label(MARGIN + COLUMN + 6, height, Escapes.line(key.meaning()), false));
+            swatches.add(new Swatch(MARGIN, height, key.outcome()));
+            labels.add(new Label(MARGIN + KEY, height, Escapes.line(key.meaning()), false));
         }
-        note("+", ChaosTables.EXCUSED);
-        if (matrix.tuned()) {
-            note("*", ChaosTables.TUNED);
-        }
-        if (matrix.alarming()) {
-            note("!", ChaosTables.ALARMING);
-        }
+        matrix.notes().forEach(this::add);
         height += MARGIN;
     }
 
-    static Chart of(Matrix matrix) {
+    static Chart of(String name, Matrix matrix) {
         return new Chart(
-                "matrix",
+                name,
                 "The verdict on each lock under each fault",
                 Templates.fill("matrix.svg", new MatrixPicture(matrix)));
     }
@@ -76,16 +75,19 @@ final class MatrixPicture {
             for (int i = 0; i < row.cells().size(); i++) {
                 Matrix.Cell cell = row.cells().get(i);
                 if (cell.outcome() != null) {
-                    tiles.add(new Tile(left(i), height, cell.outcome(), cell.tuned(), cell.alarming()));
+                    tiles.add(new Tile(left(i), height, cell));
                 }
             }
         }
     }
 
-    private void note(String sign, String meaning) {
+    private void add(Matrix.Note note) {
         height += ROW;
-        totals.add(new Label(MARGIN + COLUMN / 2, height, sign, true));
-        labels.add(new Label(MARGIN + COLUMN + 6, height, meaning, false));
+        totals.add(new Label(MARGIN + COLUMN / 2, height, note.sign(), true));
+        if (note.disk()) {
+            edges.add(new Label(MARGIN, height, "", false));
+        }
+        labels.add(new Label(MARGIN + KEY, height, note.meaning(), false));
     }
 
     private static int left(int column) {

@@ -4,7 +4,10 @@ import io.holdfast.bench.results.Setting;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What a reader may want of a lock, as the faults that it must stand and the workloads on which it should be fast. */
+/**
+ * What a reader may want of a lock, as the faults that it must stand and the workloads on which it should be fast. A need
+ * has every fault of its kind, whoever fails it, except those that only repeat another with a changed setting.
+ */
 enum Need {
     CHEAPEST(
             "Cheapest that is good enough",
@@ -14,8 +17,15 @@ enum Need {
             List.of("alone", "many-names")),
     LOST_DATA(
             "Survives lost data",
-            "Under a running holder, one server restarts, is flushed, evicts keys, or is replaced behind its address.",
-            List.of("server-restart", "snapshot-restart", "double-restart", "flush", "eviction", "address-moves"),
+            "One server restarts, is flushed, evicts keys, or is replaced behind its address, under a running or paused holder.",
+            List.of(
+                    "server-restart",
+                    "snapshot-restart",
+                    "double-restart",
+                    "paused-restart",
+                    "flush",
+                    "eviction",
+                    "address-moves"),
             "single",
             List.of("many-names", "alone")),
     FAILOVER(
@@ -34,14 +44,15 @@ enum Need {
             List.of("many-names", "alone")),
     LOST_MASTERS(
             "Survives lost masters",
-            "Some of five independent Redis masters die, freeze, or come back without their data.",
+            "Some of five independent Redis masters die, freeze, lose their data, or end a lease early.",
             List.of(
                     "minority-down",
                     "minority-frozen",
                     "majority-down",
                     "master-restarts-empty",
                     "master-restarts-stale",
-                    "master-flushed"),
+                    "master-flushed",
+                    "lease-ends-early"),
             "five-master",
             List.of("many-names", "alone")),
     HOT_NAME(
@@ -86,6 +97,16 @@ enum Need {
 
     List<String> faults() {
         return faults;
+    }
+
+    /** Some of its faults again, on a Redis that writes each change to disk. They do not count in the ranking. */
+    List<String> faultsWithADisk() {
+        return switch (this) {
+            case LOST_DATA -> List.of("server-restart-fsync", "double-restart-fsync", "paused-restart-fsync");
+            case FAILOVER -> List.of("stale-replica-promoted-fsync", "restart-before-failover-fsync");
+            case LOST_MASTERS -> List.of("majority-down-fsync", "master-restarts-fsync");
+            case CHEAPEST, HOT_NAME -> List.of();
+        };
     }
 
     /** The workloads that stand for this need. The first one that a run has measured is used. */

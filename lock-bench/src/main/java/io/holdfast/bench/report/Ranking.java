@@ -20,24 +20,27 @@ record Ranking(Setting setting, List<String> played, List<Entrant> entrants) {
     static final String RULES = """
             1. A lock is out if one of the need's faults broke it or gave no verdict, if it was unavailable under all of
                them, if it missed one that the others went through, or if its benchmark failed.
-            2. Of the rest, those with the fewest `fenced` verdicts go on, and of these, those with the fewest `unavailable`.
+            2. The rest are compared in pairs, under the faults that apply to both: a fault that is `not applicable` counts
+               neither for a lock nor against it. Fewer `fenced` verdicts are better, and then fewer `unavailable`. Those
+               that the fewest others beat go on.
             3. Of these, the one with the most operations per second wins. A gap no larger than the two errors together is a
                tie. A lock that was not timed cannot beat one that was, and is named beside it.""";
 
-    private static final Comparator<Entrant> BY_FAULTS = Comparator.<Entrant>comparingInt(
-                    entrant -> VerdictStyle.FENCED.among(entrant.faults).size())
-            .thenComparingInt(
-                    entrant -> VerdictStyle.UNAVAILABLE.among(entrant.faults).size());
+    private static final Comparator<List<ChaosRow>> BY_VERDICTS = Comparator.<List<ChaosRow>>comparingInt(
+                    faults -> VerdictStyle.FENCED.among(faults).size())
+            .thenComparingInt(faults -> VerdictStyle.UNAVAILABLE.among(faults).size());
 
     /**
      * @param figures null if it was not timed, or not under the whole load
      * @param objection why it is out; null if it is not
+     * @param beatenBy how many of those that are not out did better under the faults; 0 if it is out itself
      */
     record Entrant(
             String candidate,
             List<ChaosRow> faults,
             @Nullable Figures figures,
-            @Nullable String objection) {
+            @Nullable String objection,
+            long beatenBy) {
         double speed() {
             return figures == null ? -1 : figures.operationsPerSecond();
         }
@@ -49,7 +52,29 @@ record Ranking(Setting setting, List<String> played, List<Entrant> entrants) {
         }
 
         boolean isAsSafeAs(Entrant other) {
-            return objection == null && BY_FAULTS.compare(this, other) == 0;
+            return objection == null && beatenBy == other.beatenBy;
+        }
+
+        List<ChaosRow> applicable() {
+            return faults.stream()
+                    .filter(row -> VerdictStyle.of(row) != VerdictStyle.NOT_APPLICABLE)
+                    .toList();
+        }
+
+        private Entrant among(List<Entrant> all) {
+            long better = all.stream()
+                    .filter(other -> objection == null && other.objection == null)
+                    .filter(other -> BY_VERDICTS.compare(other.sharedWith(this), sharedWith(other)) < 0)
+                    .count();
+            return new Entrant(candidate, faults, figures, objection, better);
+        }
+
+        private List<ChaosRow> sharedWith(Entrant other) {
+            List<String> theirs =
+                    other.applicable().stream().map(ChaosRow::scenario).toList();
+            return faults.stream()
+                    .filter(row -> theirs.contains(row.scenario()))
+                    .toList();
         }
     }
 
@@ -72,16 +97,21 @@ record Ranking(Setting setting, List<String> played, List<Entrant> entrants) {
                                 .toList(),
                         played.size(),
                         BenchRow.find(benchmarks, candidate, setting)))
-                .sorted(Comparator.<Entrant, Boolean>comparing(entrant -> entrant.objection != null)
-                        .thenComparing((one, other) -> one.objection == null ? BY_FAULTS.compare(one, other) : 0)
-                        .thenComparingDouble(entrant -> -entrant.speed()))
                 .toList();
-        return new Ranking(setting, played, entrants);
+        return new Ranking(
+                setting,
+                played,
+                entrants.stream()
+                        .map(entrant -> entrant.among(entrants))
+                        .sorted(Comparator.<Entrant, Boolean>comparing(entrant -> entrant.objection != null)
+                                .thenComparingLong(Entrant::beatenBy)
+                                .thenComparingDouble(entrant -> -entrant.speed()))
+                        .toList());
     }
 
     private static Entrant entrant(String candidate, List<ChaosRow> faults, int played, @Nullable BenchRow timed) {
         Figures figures = timed == null || timed.overload() != null ? null : timed.figures();
-        return new Entrant(candidate, faults, figures, objection(faults, played, timed));
+        return new Entrant(candidate, faults, figures, objection(faults, played, timed), 0);
     }
 
     private static @Nullable String objection(List<ChaosRow> faults, int played, @Nullable BenchRow timed) {
@@ -142,6 +172,20 @@ record Ranking(Setting setting, List<String> played, List<Entrant> entrants) {
                 .filter(entrant -> !winners.isEmpty() && entrant.isAsSafeAs(winners.get(0)))
                 .filter(entrant -> entrant.figures == null && !winners.contains(entrant))
                 .toList();
+    }
+
+    /** Of the locks that some fault broke and some did not, those that the fewest broke. */
+    List<Entrant> leastBroken() {
+        List<Entrant> partly = entrants.stream()
+                .filter(entrant -> broken(entrant) > 0
+                        && broken(entrant) < entrant.applicable().size())
+                .toList();
+        int fewest = partly.stream().mapToInt(Ranking::broken).min().orElse(0);
+        return partly.stream().filter(entrant -> broken(entrant) == fewest).toList();
+    }
+
+    static int broken(Entrant entrant) {
+        return VerdictStyle.BROKEN.among(entrant.faults).size();
     }
 
     boolean isTimed() {

@@ -19,7 +19,6 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
@@ -40,7 +39,7 @@ final class SpeedCharts {
 
     private final List<BenchRow> rows;
 
-    /** The settings that are on no curve. */
+    /** The settings that are on no curve, and whose throughput tells the locks apart. */
     private final List<Setting> settings;
 
     /** The plain workloads on one server, or else the first few that the run has. */
@@ -50,22 +49,17 @@ final class SpeedCharts {
 
     SpeedCharts(List<BenchRow> rows) {
         this.rows = rows;
-        List<Setting> all = rows.stream().map(BenchRow::setting).distinct().toList();
+        List<Setting> all = rows.stream()
+                .map(BenchRow::setting)
+                .distinct()
+                .filter(setting -> !setting.hasSetRate())
+                .toList();
         List<Setting> onCurves = Curve.allIn(rows).stream()
                 .flatMap(curve -> curve.settings().stream())
                 .toList();
         settings = all.stream().filter(setting -> !onCurves.contains(setting)).toList();
         List<Setting> plain = PLAIN.stream().filter(all::contains).toList();
         chief = plain.isEmpty() ? all.stream().limit(PLAIN.size()).toList() : plain;
-    }
-
-    /** The chief settings' throughput in one picture, for a front page. */
-    Optional<Chart> headline() {
-        List<Panel> panels = chief.stream().map(this::throughput).toList();
-        return panels.isEmpty()
-                ? Optional.empty()
-                : Optional.of(new Chart(
-                        "headline", "Operations per second of each lock", Canvas.toSvg(panels, ResultsFolder.DRAWN)));
     }
 
     List<Chart> throughputAndLatency() {
@@ -246,7 +240,7 @@ final class SpeedCharts {
                 Canvas.toSvg(List.of(panel), ResultsFolder.DRAWN));
     }
 
-    private static Bar bar(BenchRow row, @Nullable Value value, String note) {
+    static Bar bar(BenchRow row, @Nullable Value value, String note) {
         return new Bar(label(row.candidate()), CandidateNames.isOurs(row.candidate()) ? OURS : RIVAL, value, note);
     }
 

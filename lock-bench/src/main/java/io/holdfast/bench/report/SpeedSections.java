@@ -26,10 +26,10 @@ public final class SpeedSections {
 
     private SpeedSections() {}
 
-    /** The tables without their explanations, and with the goals last, where a terminal leaves them in view. */
+    /** The tables without their explanations. */
     public static String toText(Results.Benchmarks benchmarks) {
         List<Section> sections = new ArrayList<>(details(benchmarks));
-        sections.add(goals(benchmarks.cells()));
+        sections.addAll(RealisticWorkloads.sections(benchmarks.cells()));
         StringBuilder text = new StringBuilder();
         for (Section section : sections) {
             if (!section.table.isEmpty()) {
@@ -45,16 +45,10 @@ public final class SpeedSections {
         return text.toString();
     }
 
-    static Section goals(List<BenchRow> rows) {
-        return new Section("Goals", """
-                Ratios are rounded against Holdfast. `by fork` gives the ratio in each round, whose two cells ran within a
-                minute of each other. `fairness` is the slowest thread's turns over the fastest's. `lead` is ops/s over
-                Redisson's. `cost` is Redis CPU or bytes for each operation, whichever grew more, against a point with a
-                tenth of the load or less.""", Goals.of(rows));
-    }
-
     static List<Section> details(Results.Benchmarks benchmarks) {
         List<BenchRow> rows = benchmarks.cells();
+        List<BenchRow> closedLoop =
+                rows.stream().filter(row -> !row.setting().hasSetRate()).toList();
         Map<String, String> tags = Objects.requireNonNullElse(benchmarks.tags(), Map.of());
         List<Section> sections = new ArrayList<>();
         sections.add(new Section(
@@ -67,14 +61,15 @@ public final class SpeedSections {
                 the commands that clients sent to all Redis servers.
 
                 """ + LEGEND,
-                BenchTables.figures(rows, tags),
+                BenchTables.figures(closedLoop, tags),
                 SpeedCharts::throughputAndLatency));
         sections.add(new Section("The adapter against plain Redisson", """
                 What Holdfast's promises cost or gain on top of Redisson's own lock. Each figure is the adapter's over plain
-                Redisson's, so more is better for `ops/s`, and less for the others.""", BenchTables.adapter(rows)));
+                Redisson's, so more is better for `ops/s`, and less for the others.""", BenchTables.adapter(closedLoop)));
         sections.add(new Section("Cost in Redis, and fairness", """
                 CPU time is that of all Redis data servers, and bytes are those allocated in the clients' JVM. `fairness` is
-                the slowest thread's turns over the fastest's.""", BenchTables.costs(rows), SpeedCharts::cost));
+                the slowest thread's turns over the fastest's. `locks/s per Redis core` is one second over that CPU time.
+                `bus messages` are the published messages that the nodes of a cluster pass to each other.""", BenchTables.costs(rows), SpeedCharts::cost));
         sections.add(
                 new Section("Latency at fixed arrival rates", """
                 Each caller is timed from when it was due. Those `unserved` had not begun when the run ended, and count with

@@ -4,7 +4,6 @@ import io.holdfast.cli.support.Escapes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -39,12 +38,6 @@ public final class Table {
 
     boolean isNumeric(int column) {
         return column >= textColumns;
-    }
-
-    Table only(Predicate<List<String>> wanted) {
-        Table table = new Table(textColumns, headings());
-        body().stream().filter(wanted).forEach(table::add);
-        return table;
     }
 
     public boolean isEmpty() {

@@ -37,6 +37,7 @@ public final class ResultsFolder {
     public static final String RESULTS = "results.json";
     public static final String PAGE = "report.html";
     public static final String MARKDOWN = "report.md";
+    public static final String DETAILS = "details.md";
     public static final String CHARTS = "charts";
     public static final String SOAK = "soak.json";
     public static final String UNFINISHED = "unfinished.json";
@@ -135,7 +136,7 @@ public final class ResultsFolder {
         } catch (FileSystemException e) {
             throw new IOException("Cannot write to " + Text.quote(path.toString()) + ": " + reason(e) + ".", e);
         }
-        for (String name : List.of(RESULTS, PAGE, MARKDOWN, SOAK, Histories.ARCHIVE)) {
+        for (String name : List.of(RESULTS, PAGE, MARKDOWN, DETAILS, SOAK, Histories.ARCHIVE)) {
             if (Files.isDirectory(path.resolve(name))) {
                 throw whyNotApplicable(name, "is a folder");
             }
@@ -224,13 +225,15 @@ public final class ResultsFolder {
     }
 
     /** {@code charts} are SVG, by the name of their file without its ending. */
-    public void saveReport(String page, String markdown, Map<String, String> charts) throws IOException {
+    public void saveReport(String page, String markdown, String details, Map<String, String> charts)
+            throws IOException {
         for (Map.Entry<String, String> chart : charts.entrySet()) {
             Files.createDirectories(path.resolve(CHARTS));
             write(CHARTS + "/" + chart.getKey() + ".svg", chart.getValue());
         }
         write(PAGE, page);
         write(MARKDOWN, markdown);
+        write(DETAILS, details);
         if (Files.isDirectory(path.resolve(CHARTS))) {
             removeChartsBut(charts.keySet());
         }

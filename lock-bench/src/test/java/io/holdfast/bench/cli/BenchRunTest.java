@@ -51,7 +51,7 @@ class BenchRunTest {
         assertThat(second.reruns()).extracting(Run::command).containsExactly("second");
         assertThat(out.resolve("report.md")).as("between measurements").doesNotExist();
         Invocation.of("report", out.toString());
-        assertThat(out.resolve("report.md")).content().contains("Command: first", "Command: second");
+        assertThat(out.resolve("details.md")).content().contains("Command: first", "Command: second");
     }
 
     @Test

@@ -37,18 +37,19 @@ class ChaosCommandTest {
                 .containsPattern("v1 +broken \\(\\*\\) +yes +yes")
                 .containsPattern("no-lock +broken +yes +no")
                 .containsPattern("v1 +command timeout 30 s +race");
+        assertThat(out.resolve("details.md"))
+                .content()
+                .contains("| no-lock | broken | yes | no |", "| v1 | command timeout 30 s | race |");
         assertThat(out.resolve("report.md"))
                 .content()
-                .contains(
-                        "| no-lock | broken | yes | no |",
-                        "| v1 | command timeout 30 s | race |",
-                        "No candidate qualifies")
+                .contains("No candidate qualifies")
                 .doesNotContain("**no-lock");
         assertThat(out.resolve("report.html"))
                 .content()
                 .contains("Two holders: yes. Damaged data: no.", "defaults: command timeout 30 s.")
                 .doesNotContain("There is no timeline");
         assertThat(out.toFile().list())
-                .containsExactlyInAnyOrder("results.json", "histories.zip", "report.md", "report.html", "charts");
+                .containsExactlyInAnyOrder(
+                        "results.json", "histories.zip", "report.md", "details.md", "report.html", "charts");
     }
 }

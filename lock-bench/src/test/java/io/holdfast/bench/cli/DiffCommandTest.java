@@ -119,8 +119,7 @@ class DiffCommandTest {
 
     @Test
     void theCommittedResultsDoNotDifferFromThemselves() {
-        Invocation run =
-                Invocation.of("diff", "../results", "../results/results.json", "--fail-on", "worse,missing");
+        Invocation run = Invocation.of("diff", "../results", "../results/results.json", "--fail-on", "worse,missing");
 
         assertThat(run.exit()).as(run.err()).isZero();
         assertThat(run.out())

@@ -46,7 +46,7 @@ class EndToEndTest {
         assertThat(jedis.arrivals().get(0).acquireMicros().samples()).isEqualTo(5);
         assertThat(results.chaos()).as("the part that bench does not make").isEqualTo(earlier.chaos());
         assertThat(run.out()).contains("single +1ms", "hot-clients (clients 3)", "jedis", "failed");
-        assertThat(out.resolve("report.md")).content().contains("Overlap").doesNotContain(out.toString());
+        assertThat(out.resolve("details.md")).content().contains("Overlap").doesNotContain(out.toString());
     }
 
     @Test

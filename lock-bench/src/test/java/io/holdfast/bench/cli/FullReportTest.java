@@ -3,12 +3,21 @@ package io.holdfast.bench.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.holdfast.bench.measure.Job;
+import io.holdfast.bench.measure.Workload;
 import io.holdfast.bench.results.BenchRow;
+import io.holdfast.bench.results.ChaosRow;
+import io.holdfast.bench.results.Environment;
 import io.holdfast.bench.results.Figures;
 import io.holdfast.bench.results.Results;
 import io.holdfast.bench.results.ResultsFolder;
+import io.holdfast.bench.results.Run;
 import io.holdfast.bench.results.Sample;
 import io.holdfast.bench.results.Setting;
+import io.holdfast.bench.results.StoreInfo;
+import io.holdfast.candidates.Candidate;
+import io.holdfast.catalog.Candidates;
+import io.holdfast.chaos.scenario.Scenario;
+import io.holdfast.chaos.scenario.Scenarios;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -52,6 +61,15 @@ class FullReportTest {
                 null,
                 BenchRow.withRatios(rows))));
 
+        List<ChaosRow> faults = Scenarios.all().stream()
+                .flatMap(scenario -> Candidates.all().stream().map(candidate -> row(scenario, candidate)))
+                .toList();
+        Run withStores = new Run("./holdfast chaos", "2026-01-01", Environment.withRedis("Redis 7"))
+                .withStores(List.of(
+                        new StoreInfo("etcd", List.of("etcd"), "3.4", "It syncs its log.", null),
+                        new StoreInfo("Consul", List.of("consul"), null, null, "Left out consul.")));
+        folder.save(folder.results().with(new Results.Chaos(withStores, Map.of(), Map.of(), faults.size(), faults)));
+
         Invocation run = Invocation.of("report", out.toString());
 
         assertThat(run.exit()).as(run.err()).isZero();
@@ -67,8 +85,45 @@ class FullReportTest {
                         "scaling-cost-many-names-on-single-by-awaited-names.svg");
         assertThat(out.resolve("report.md"))
                 .content()
-                .contains("\n## Speed\n", "\n## Faults\n", "It hung", "It gave way")
+                .containsSubsequence(
+                        "\n## Answers\n", "\n## Faults\n", "\n### orders\n", "\n### fresh-names\n", "\n## Speed\n")
+                .contains(
+                        "Cost under these faults",
+                        "| etcd 3.4 | It syncs its log. | etcd |",
+                        "Left out consul.",
+                        "| jetcd ")
+                .doesNotContain("NaN", "Infinity")
+                .satisfies(text -> assertThat(text.lines().count()).as("lines").isLessThan(230));
+        assertThat(out.resolve("details.md"))
+                .content()
+                .contains("It hung (log: logs/hung.log)", "It gave way", "safe (d)", "### What the faults cost")
                 .doesNotContain("NaN", "Infinity");
+    }
+
+    private ChaosRow row(Scenario scenario, Candidate candidate) {
+        boolean applies = scenario.whyNotApplicable(candidate).isEmpty();
+        List<String> verdicts = List.of("safe", "safe", "safe", "safe", "safe", "fenced", "unavailable", "broken");
+        ChaosRow.Cost cost = new ChaosRow.Cost(
+                random.nextBoolean() ? null : Long.valueOf(random.nextInt(20_000)),
+                random.nextBoolean(),
+                random.nextBoolean() ? null : List.of("kept", "warned", "lost").get(random.nextInt(3)));
+        return new ChaosRow(
+                candidate.id(),
+                scenario.id(),
+                scenario.layout().id(),
+                applies ? verdicts.get(random.nextInt(verdicts.size())) : "not-applicable",
+                null,
+                "",
+                null,
+                null,
+                null,
+                null,
+                applies ? cost : null,
+                applies && candidate.store().isPresent() ? "It syncs its log." : null,
+                null,
+                true,
+                false,
+                false);
     }
 
     private BenchRow row(Job job, int number) {
@@ -81,7 +136,7 @@ class FullReportTest {
             return BenchRow.overloaded(candidate, setting, number % 2 == 0 ? null : figures(job, 0), "It gave way");
         }
         return switch (number % 29) {
-            case 11 -> BenchRow.failed(candidate, setting, "It hung");
+            case 11 -> BenchRow.failed(candidate, setting, "It hung").withLog("logs/hung.log");
             case 3 -> BenchRow.measured(candidate, setting, figures(job, 0));
             default -> BenchRow.measured(candidate, setting, figures(job, Math.pow(10, 2.5 + 2 * random.nextDouble())));
         };
@@ -103,7 +158,17 @@ class FullReportTest {
                         .map(rate -> new Figures.Arrivals(rate, 0, latency()))
                         .toList(),
                 Collections.nCopies(job.effort().forks(), new Figures.Fork(List.of(perSecond), 5, true, 0.1)),
-                null);
+                List.of(Workload.ORDERS, Workload.FRESH_NAMES)
+                                .contains(job.cell().workload())
+                        ? service(job, perSecond)
+                        : null);
+    }
+
+    private Figures.Service service(Job job, double perSecond) {
+        return new Figures.Service(
+                random.nextInt(3),
+                job.effort().forks() > 1 ? Double.valueOf(500) : null,
+                job.effort().searches() > 0 ? new Figures.HighestRate(50_000, perSecond, 10, 1) : null);
     }
 
     private Figures.Latency latency() {

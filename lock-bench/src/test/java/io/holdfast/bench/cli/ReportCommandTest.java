@@ -26,7 +26,7 @@ class ReportCommandTest {
         Invocation run = Invocation.of("report", out.resolve(named).toString());
 
         assertThat(run.exit()).as(run.err()).isZero();
-        assertThat(out.resolve("report.md")).content().contains("| single | alone | jedis | 1,200 |", "123,456");
+        assertThat(out.resolve("report.md")).content().contains("| jedis 1,200 ± 120 |", "123,456");
         assertThat(out.resolve("results.json")).hasBinaryContent(before);
     }
 
@@ -38,7 +38,7 @@ class ReportCommandTest {
         Files.delete(out.resolve("results.json"));
 
         assertThat(Invocation.of("report", renamed.toString()).exit()).isZero();
-        assertThat(out.resolve("report.md")).content().contains("| single | alone | jedis | 1,200 |");
+        assertThat(out.resolve("details.md")).content().contains("| single | alone | jedis | 1,200 |");
     }
 
     @ParameterizedTest
@@ -68,9 +68,10 @@ class ReportCommandTest {
     void dataThatCannotBeDrawnIsKeptAndSoIsTheEarlierReport() throws IOException {
         Sample.copyTo(out);
         Path file = out.resolve("results.json");
-        String empty = "{\"iterations\": [], \"warmUpSeconds\": 1, \"steady\": true, \"compilerShare\": 0}";
-        String edited = Files.readString(file)
-                .replace("\"figures\": {", "\"figures\": {\"forks\": [" + empty + ", " + empty + "],");
+        String noNames = """
+                "orders", "variation": {"threads": 0, "clients": 0, "workMicros": 0, "held": 0, "awaited": 0, "frozen": 0,
+                "orders": {"names": 0, "skew": 1, "shortestHoldMicros": 1, "longestHoldMicros": 1, "perSecond": 1}}""";
+        String edited = Files.readString(file).replace("\"alone\"", noNames);
         Files.writeString(file, edited);
         Path report = Files.writeString(out.resolve("report.md"), "earlier");
 

@@ -30,7 +30,8 @@ class SoakCommandTest {
         assertThat(soak.acquisitions())
                 .isPositive()
                 .isEqualTo(soak.details().at("/acquisitions/single/jedis").asLong());
-        assertThat(out.toFile().list()).containsExactlyInAnyOrder("soak.json", "report.md", "report.html");
+        assertThat(out.toFile().list())
+                .containsExactlyInAnyOrder("soak.json", "report.md", "details.md", "report.html");
         assertThat(out.resolve("report.md")).content().contains("Random faults", "passed");
     }
 

@@ -8,6 +8,7 @@ import io.holdfast.bench.results.ResultsFolder;
 import io.holdfast.bench.results.Run;
 import io.holdfast.bench.results.Sample;
 import io.holdfast.bench.results.Setting;
+import io.holdfast.bench.results.StoreInfo;
 import io.holdfast.chaos.history.Event;
 import io.holdfast.chaos.history.Event.Type;
 import io.holdfast.chaos.history.HistoryWriter;
@@ -27,7 +28,11 @@ final class Hostile {
     static ResultsFolder writeTo(Path parent) throws IOException {
         ResultsFolder folder = Sample.copyTo(Files.createDirectory(parent.resolve("out")));
         Results sample = folder.results();
-        Run run = new Run(TEXT, TEXT, sample.chaos().run().environment()).withAdded(Map.of(TEXT, "my lock.jar"));
+        Run run = new Run(TEXT, TEXT, sample.chaos().run().environment())
+                .withAdded(Map.of(TEXT, "my lock.jar"))
+                .withStores(List.of(
+                        new StoreInfo(TEXT, List.of(TEXT), TEXT, TEXT, null),
+                        new StoreInfo(TEXT, List.of(TEXT), null, null, TEXT)));
         history(folder.histories().loose().resolve("a.jsonl"));
         history(parent.resolve("outside.jsonl"));
         Files.writeString(folder.histories().loose().resolve("damaged.jsonl"), "nonsense");
@@ -41,10 +46,10 @@ final class Hostile {
                         TEXT,
                         true,
                         false,
-                        List.of(TEXT),
+                        List.of("command timeout " + TEXT),
                         null,
-                        null,
-                        null,
+                        new ChaosRow.Cost(1500L, true, TEXT),
+                        TEXT,
                         "histories/a.jsonl",
                         true,
                         false,
@@ -58,7 +63,9 @@ final class Hostile {
         List<BenchRow> benchmarks = List.of(
                 MadeUp.timed(TEXT, alone, 2000, 100),
                 MadeUp.timed(TEXT + " too", alone, 0, Double.NaN),
-                BenchRow.failed("\u0007hung", alone, TEXT),
+                BenchRow.failed("\u0007hung", alone, TEXT).withLog(TEXT),
+                MadeUp.timed("jedis", alone, 1000, 100),
+                MadeUp.timed(TEXT, Setting.plain(TEXT, "fresh-names"), 1000, 100),
                 MadeUp.timed(TEXT, odd, 1000, 100),
                 MadeUp.timed(TEXT, Axis.THREADS.move(odd, 1), 1000, 100),
                 BenchRow.overloaded(TEXT, Axis.THREADS.move(odd, 16), null, TEXT));
@@ -70,7 +77,7 @@ final class Hostile {
                         sample.benchmarks().method(),
                         Map.of(TEXT, TEXT),
                         Map.of(TEXT, TEXT),
-                        6,
+                        benchmarks.size(),
                         null,
                         benchmarks),
                 new Results.Chaos(run, Map.of("fenced", TEXT), Map.of("race", TEXT), faults.size(), faults)));

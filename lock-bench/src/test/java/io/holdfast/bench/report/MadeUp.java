@@ -13,9 +13,20 @@ public final class MadeUp {
     private MadeUp() {}
 
     public static ChaosRow fault(String candidate, String scenario, String topology, String verdict) {
+        return fault(candidate, scenario, topology, verdict, null, null, null);
+    }
+
+    static ChaosRow fault(
+            String candidate,
+            String scenario,
+            String topology,
+            String verdict,
+            List<String> settings,
+            ChaosRow.Cost cost,
+            String disk) {
         return new ChaosRow(
-                candidate, scenario, topology, verdict, null, "", null, null, null, null, null, null, null, true, false,
-                false);
+                candidate, scenario, topology, verdict, null, "", null, null, settings, null, cost, disk, null, true,
+                false, false);
     }
 
     static Figures figures(double perSecond, double error, double fairness) {

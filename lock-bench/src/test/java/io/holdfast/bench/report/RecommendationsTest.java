@@ -32,7 +32,8 @@ class RecommendationsTest {
             safe safe               | 1000 | safe safe                     | 1101 | rival
             safe fenced             | 9000 | safe safe                     | 10   | rival
             safe fenced             | 9000 | safe unavailable              | 10   | rival
-            safe unavailable        | 9000 | safe not-applicable           | 0    | rival
+            safe unavailable        | 9000 | safe not-applicable           | 10   | Holdfast jedis
+            fenced safe             | 9000 | safe not-applicable           | 10   | rival (1 of 2 faults apply)
             safe broken             | 9000 | fenced fenced                 | 10   | rival
             safe fenced             | 10   | safe broken                   | 9000 | Holdfast jedis
             safe fenced             | 10   | safe                          | 9000 | Holdfast jedis
@@ -55,6 +56,7 @@ class RecommendationsTest {
         benchmarks.add(BenchRow.measured("zookeeper", DECIDING, MadeUp.figures(500, 50, 0.02)));
         faults.add(MadeUp.fault("zookeeper", "owner-thread-dies", "single", "broken"));
         faults.add(MadeUp.fault("zookeeper", "holder-pause", "single", "fenced"));
+        faults.add(MadeUp.fault("zookeeper", "long-work", "single", "not-applicable"));
         enter("other", "safe safe", 0);
         benchmarks.add(MadeUp.timed("other", NEED.settings().get(1), 70, 5));
         enter("jedis", "safe fenced", 9000);
@@ -64,17 +66,65 @@ class RecommendationsTest {
                 .containsExactly(
                         "Faults: safe under 2 of 2",
                         "Speed (many-names on master-replica): zookeeper at 500 ± 50 ops/s",
-                        "Next best: Holdfast jedis at 9,000 ± 50 ops/s: safe under 1 of 2; fenced under failover-while-held",
-                        "As safe, but not timed: other",
                         "On alone instead: other at 70 ± 5 ops/s",
                         "But zookeeper serves unevenly: its slowest thread had 2% of the fastest one's turns, and one call"
                                 + " in 1,000 waited 3 s or more",
                         "Beyond this need, zookeeper is broken under: owner-thread-dies",
                         "Beyond this need, zookeeper is fenced under: holder-pause",
-                        "Faster, but: spring at 8,000 ± 50 ops/s: broken under failover",
+                        "Lacks: renewal",
+                        "Next best: Holdfast jedis at 9,000 ± 50 ops/s: safe under 1 of 2; fenced under failover-while-held",
+                        "As safe, but not timed: other",
+                        "Faster, but broken: spring",
                         "Not in this run: "
                                 + CandidateNames.list(
                                         NEED.faults().subList(2, NEED.faults().size())));
+    }
+
+    @Test
+    void aPausedHolderCountsAsLostDataAndTheAnswerGivesItsCostAndWhatADiskChanges() {
+        String disk = "It syncs its log.";
+        faults.add(costly("zookeeper", "server-restart", new ChaosRow.Cost(2300L, true, "warned"), disk));
+        faults.add(costly("zookeeper", "paused-restart", new ChaosRow.Cost(9050L, false, "kept"), disk));
+        faults.add(costly("jedis", "server-restart", new ChaosRow.Cost(1500L, true, "kept"), null));
+        faults.add(MadeUp.fault("jedis", "paused-restart", "single", "fenced"));
+        faults.add(MadeUp.fault("redisson", "server-restart", "single", "broken"));
+        faults.add(costly("redisson", "server-restart-fsync", null, disk));
+
+        Card answer = Recommendations.to(Need.LOST_DATA, faults, benchmarks);
+
+        assertThat(answer.verdict()).isEqualTo("zookeeper");
+        assertThat(lines(answer))
+                .contains(
+                        "Cost under these faults: longest without a grant over 9.0 s (paused-restart); furthest behind another safe"
+                                + " lock under server-restart (2.3 s against 1.5 s for Holdfast jedis); the holder kept its lock under 1 of them;"
+                                + " the holder was told to stop under server-restart",
+                        "Had a disk: It syncs its log.",
+                        "With a disk under Redis, these are safe under server-restart-fsync: redisson");
+    }
+
+    private static ChaosRow costly(String candidate, String scenario, ChaosRow.Cost cost, String disk) {
+        return MadeUp.fault(candidate, scenario, "single", "safe", null, cost, disk);
+    }
+
+    @Test
+    void holdfastIsNoAnswerWhereALeaseThatEndsEarlyBreaksIt() {
+        faults.add(MadeUp.fault("jedis", "minority-down", "five-master", "safe"));
+        faults.add(MadeUp.fault("jedis", "lease-ends-early", "five-master", "broken"));
+
+        Card answer = Recommendations.to(Need.LOST_MASTERS, faults, benchmarks);
+
+        assertThat(answer.verdict()).isEqualTo("No candidate qualifies");
+        assertThat(lines(answer)).contains("Closest: Holdfast jedis: broken under lease-ends-early");
+    }
+
+    @Test
+    void aWinnerThatLosesOnTheNeedsOtherWorkloadSharesTheAnswer() {
+        enter("jedis", "safe safe", 9000);
+        enter("rival", "safe safe", 1000);
+        benchmarks.add(MadeUp.timed("jedis", NEED.settings().get(1), 500, 5));
+        benchmarks.add(MadeUp.timed("rival", NEED.settings().get(1), 900, 5));
+
+        assertThat(answer().verdict()).isEqualTo("Holdfast jedis on many-names; rival on alone");
     }
 
     @Test
@@ -84,7 +134,17 @@ class RecommendationsTest {
         enter("jedis", "safe fenced", 0);
 
         assertThat(answer().verdict()).isEqualTo("Holdfast jedis");
-        assertThat(answer().standings().toText()).contains("out: its benchmark failed");
+        assertThat(Recommendations.standings(NEED, faults, benchmarks).toText()).contains("out: its benchmark failed");
+    }
+
+    @Test
+    void rivalsThatAreOnlySlowerOrLackAVerdictAreNamed() {
+        enter("jedis", "safe safe", 9000);
+        enter("lettuce", "safe safe", 8000);
+        enter("zookeeper", "safe safe", 1000);
+        enter("etcd", "safe unknown", 1000);
+
+        assertThat(lines(answer())).contains("As safe, but slower: zookeeper", "Out for want of a verdict: etcd");
     }
 
     @Test
@@ -98,7 +158,10 @@ class RecommendationsTest {
     @Test
     void theNamesThatTheRulesRestOnExist() {
         for (Need need : Need.values()) {
-            assertThat(Scenarios.all()).extracting(Scenario::id).containsAll(need.faults());
+            assertThat(Scenarios.all())
+                    .extracting(Scenario::id)
+                    .containsAll(need.faults())
+                    .containsAll(need.faultsWithADisk());
         }
         assertThat(CandidateNames.OURS)
                 .allSatisfy(id -> assertThat(Candidates.byId(id).origin()).isEqualTo(Candidate.Origin.HOLDFAST));

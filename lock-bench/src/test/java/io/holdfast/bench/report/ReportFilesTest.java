@@ -35,7 +35,13 @@ class ReportFilesTest {
         Report.draw(folder);
 
         assertThat(temp.toFile().list()).containsExactlyInAnyOrder("out", "outside.jsonl");
-        List<String> allowed = new ArrayList<>(List.of("#the-rules", "</details>"));
+        List<String> allowed = new ArrayList<>(List.of(
+                "details.md#the-rules",
+                "details.md#all-faults",
+                "details.md#all-benchmarks",
+                "details.md#how-speed-was-measured",
+                "report.md#answers",
+                "</details>"));
         for (File chart : folder.path().resolve("charts").toFile().listFiles()) {
             assertThat(chart.getName()).matches("[a-z0-9-]+\\.svg");
             Document svg = DocumentBuilderFactory.newDefaultInstance()
@@ -48,7 +54,9 @@ class ReportFilesTest {
             allowed.add("charts/" + chart.getName());
         }
         assertThat(allowed).contains("charts/headline.svg", "charts/matrix.svg");
-        assertThat(markupIn(folder.path().resolve("report.md")))
+        List<String> found = markupIn(folder.path().resolve("report.md"));
+        found.addAll(markupIn(folder.path().resolve("details.md")));
+        assertThat(found)
                 .contains("charts/matrix.svg", "charts/throughput-alone-on-single.svg")
                 .filteredOn(markup -> !markup.matches("<details><summary>[\\w ()]+</summary>"))
                 .isSubsetOf(allowed);
@@ -116,12 +124,12 @@ class ReportFilesTest {
         folder.save(Results.NONE.with(both.benchmarks()));
         Report.draw(folder);
         assertThat(charts.toFile().list()).contains("headline.svg").doesNotContain("matrix.svg");
-        assertThat(charts.resolve("headline.svg")).content().contains(">Holdfast jedis<", "1,200<");
+        assertThat(charts.resolve("headline.svg")).content().contains(">Holdfast jedis<", "1,200 ± 120<");
         assertThat(temp.resolve("report.html")).content().contains("No answer").doesNotContain("id=\"faults\"");
 
         folder.save(Results.NONE.with(both.chaos()));
         Report.draw(folder);
-        assertThat(charts.toFile().list()).containsExactlyInAnyOrder("matrix.svg", "mine.svg");
+        assertThat(charts.toFile().list()).containsExactlyInAnyOrder("matrix.svg", "matrix-all.svg", "mine.svg");
         assertThat(temp.resolve("report.html"))
                 .content()
                 .contains("id=\"faults\"")

@@ -32,7 +32,8 @@ class ReportTest {
     }
 
     private static String markdown(Results results, Optional<SoakResults> soak) {
-        return MarkdownPage.of(Outline.of(results, soak));
+        return MarkdownPage.of("Summary", Outline.of(results, soak))
+                + MarkdownPage.of("Details", DetailsOutline.of(results, soak));
     }
 
     @Test
@@ -46,19 +47,13 @@ class ReportTest {
     }
 
     @Test
-    void aMissedGoalIsShownAsMeasuredAndAnUnmeasuredOneIsLeftOut() {
-        assertThat(report)
-                .contains("| single | alone | jedis | ops/s over redisson | at least 1.70 | 1.20 | - | falls short |")
-                .doesNotContain("over v4");
-    }
-
-    @Test
     void admitsToFailedAndMissingCells() {
         assertThat(report)
                 .contains(
                         "| single +0.5ms | alone | jedis | failed |",
                         "it has 3 of its 4 cells",
-                        "2 forks of its cells");
+                        "2 forks of its cells",
+                        "lack 1 of the benchmarks' cells, in which Holdfast jedis failed");
     }
 
     @Test
@@ -101,7 +96,6 @@ class ReportTest {
 
         assertThat(text)
                 .contains(
-                        "| single | hierarchy | jedis | ops/s over one-lock | at least 5.00 | 6.00 | - | met |",
                         "| single | hierarchy | jedis | 1,200 | 6.00x | 9 | 10 | 4,000 | 1,500,000 |",
                         "| single | one-lock | jedis | 200 | - | 9 |",
                         "| single | hierarchy | redisson | no such lock | - |",
@@ -131,7 +125,7 @@ class ReportTest {
                 .contains(
                         "| zookeeper | Much. |",
                         cell + " 900 | 1 | - | - | - | 1 | 2 | 3 | - |",
-                        cell + " - | 4,096 | 0.50 |",
+                        cell + " - | 4,096 | 0.50 | - | - |",
                         cell + " 500 | 10 | 20 | 30 | 7 |");
     }
 
@@ -163,7 +157,8 @@ class ReportTest {
 
     @Test
     void citesOnlyThePartsThatExist() {
-        assertThat(report).contains("| passed | 42 | 600 | 123,456 | 78 | 0 |");
+        assertThat(report)
+                .contains("passed with seed 42: 0 violations in 123,456 acquisitions, under 78 faults in 600 s.");
         assertThat(markdown(Results.NONE.with(results.chaos()), Optional.empty()))
                 .contains("## Faults")
                 .doesNotContain("## Speed", "soak.json");

@@ -35,7 +35,10 @@ public final class Panel {
             chart.getLegend().setItemPaint(INK);
             chart.getLegend().setItemLabelPadding(new RectangleInsets(2, 3, 2, 10));
         }
-        int lines = 2 + title.length() / TITLE_LETTERS + caption.length() / CAPTION_LETTERS + (legend ? 1 : 0);
+        int captionLines = caption.lines()
+                .mapToInt(line -> 1 + line.length() / CAPTION_LETTERS)
+                .sum();
+        int lines = 1 + title.length() / TITLE_LETTERS + captionLines + (legend ? 1 : 0);
         height = plotHeight + lines * LINE_HEIGHT + 50;
     }
 

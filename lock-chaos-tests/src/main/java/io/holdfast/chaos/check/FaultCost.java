@@ -53,8 +53,9 @@ public record FaultCost(@Nullable Outage outage, @Nullable Holder holder) {
                 .flatMap(lock -> holdersAt(changes, granted(lock)))
                 .max(Comparator.naturalOrder())
                 .orElse(null);
-        List<Event> probes =
-                history.stream().filter(event -> event.type() == Event.Type.PROBED).toList();
+        List<Event> probes = history.stream()
+                .filter(event -> event.type() == Event.Type.PROBED)
+                .toList();
         return Optional.of(new FaultCost(longestOutage(locks, probes, faults.first()), holder));
     }
 

@@ -98,6 +98,12 @@
       <artifactId>postgresql</artifactId>
       <version>${postgresql-jdbc.version}</version>
     </dependency>
+    <!-- The compiler reads the driver's annotations, and warns without them. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+    </dependency>
     <dependency>
       <groupId>com.zaxxer</groupId>
       <artifactId>HikariCP</artifactId>

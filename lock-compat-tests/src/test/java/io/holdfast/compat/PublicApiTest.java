@@ -46,6 +46,10 @@ class PublicApiTest {
     private static final String SETTINGS_AS_TOPOLOGY =
             qualified("io.holdfast.candidates.Settings#", "of(io.holdfast.Topology)", "topology()");
 
+    /** They could name only Redis and ZooKeeper, and gave way to Store. No page of the release has them either. */
+    private static final String FIXED_STORES = qualified(
+            "io.holdfast.candidates.", "Candidate#store()", "Candidate$Store", "Settings#ofZooKeeper(java.util.List)");
+
     static Stream<String> publishedModules() throws IOException {
         String bom = Files.readString(Build.RELEASE.root().resolve("holdfast-bom/pom.xml"));
         return Pattern.compile("lock-[a-z-]+").matcher(bom).results().map(MatchResult::group);
@@ -78,7 +82,7 @@ class PublicApiTest {
 
         // The rig makes the settings, and an added lock only reads them, so the record may gain components.
         options.addExcludeFromArgument(Optional.of(SETTINGS_CONSTRUCTOR), false);
-        options.addExcludeFromArgument(Optional.of(SETTINGS_AS_TOPOLOGY), false);
+        options.addExcludeFromArgument(Optional.of(SETTINGS_AS_TOPOLOGY + ";" + FIXED_STORES), false);
 
         assertCompatible("lock-candidates", options);
     }

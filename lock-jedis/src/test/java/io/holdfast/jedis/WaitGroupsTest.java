@@ -116,6 +116,23 @@ class WaitGroupsTest {
                 .until(() -> second.delays.contains(Duration.ZERO) && third.delays.contains(Duration.ZERO));
     }
 
+    /** A release renews a group whose poll is overdue, as it is after a pause. */
+    @Test
+    void aReleaseThatFindsItsGroupGoneFromANewQueueHasEveryMemberAskAgain() {
+        Caller oldest = queued(fair("job"));
+        Caller second = queued(fair("job"));
+        Caller third = queued(fair("job"));
+        long pollDue = System.nanoTime() + POLL.plusMillis(1).toNanos();
+        await().until(() -> System.nanoTime() - pollDue > 0);
+        server.call("EVAL", "return redis.call('DEL', unpack(redis.call('KEYS', '*}[qw]:job')))", "0");
+        assertThat(new Caller(other, fair("job")).ask()).isInstanceOf(Attempt.Busy.class);
+
+        oldest.release();
+        second.ask();
+
+        await().atMost(Duration.ofSeconds(10)).until(() -> third.delays.contains(Duration.ZERO));
+    }
+
     @Test
     void aCrowdPollsSeldomButWhenTheHoldersLeaseEnds() {
         gatherCrowd();

@@ -36,6 +36,7 @@ local holders = holdersOf(lock, counter, shares)
 local queue = queueOf(holders, lock, counter, ranks, entries)
 holders.unshare(owner, held)
 if not held then removeWaiter(ranks, entries, owner) end
+queue.reportLostGroup(groupLease)
 queue.renewGroup(groupLease, now)
 
 local freed = (externalField and onField('HDEL', lock, externalField) == 1) or held

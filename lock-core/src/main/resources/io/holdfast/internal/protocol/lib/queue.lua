@@ -6,6 +6,13 @@ local function queueOf(holders, lock, counter, ranks, entries)
   local REDISSON = 'redisson'
   local queue, dropped, moved = {}, 0, false
 
+  -- A queue expires without a message. The client then hears here that its other members have lost their places.
+  -- This must come before every renewal of a group, which would put the group back and so hide the loss.
+  function queue.reportLostGroup(groupLease)
+    local known = string.match(groupLease or '', '^(%S+) %d+ known$')
+    if known and not redis.call('ZSCORE', ranks, '+' .. known) then tell(ranks, 'wake', known, '1') end
+  end
+
   -- Takes '<group> <ms>' or an empty text. It also clears away a few groups that have lapsed, so that a queue which never
   -- empties does not grow.
   function queue.renewGroup(groupLease, now)
@@ -175,9 +182,7 @@ local function queueOf(holders, lock, counter, ranks, entries)
     local request = {owner = owner, lease = lease, spare = spare, process = process, intent = intent, number = number,
       mode = mode, precedence = precedence, service = service, groupLease = groupLease}
     if externalField and externalField ~= '' then redis.call('HDEL', lock, externalField) end
-    -- A queue expires without a message. The client then hears here that its other members have lost their places.
-    local known = string.match(groupLease or '', '^(%S+) %d+ known$')
-    if known and not redis.call('ZSCORE', ranks, '+' .. known) then tell(ranks, 'wake', known, '1') end
+    queue.reportLostGroup(groupLease)
 
     local held, token = holders.find(owner), nil
     if held then

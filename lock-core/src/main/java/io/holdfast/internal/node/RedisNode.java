@@ -73,10 +73,10 @@ public interface RedisNode extends AutoCloseable {
     default void subscribeBriefly(String channelPrefix, String channel, Runnable onMessage) {}
 
     /**
-     * On a cluster, listens on a shard channel for as long as its present master stays one, if that can be done. A repeated call does
-     * nothing unless the channel has another master. Never throws or blocks.
+     * On a cluster, listens on the shard channel {@code name + hashTag} for as long as its present master stays one, if that can be done.
+     * Each master has one connection for each name, which keeps up only the latest tag. Never throws or blocks.
      */
-    default void subscribeInShard(String channel, ShardSubscriber subscriber) {}
+    default void subscribeInShard(String name, String hashTag, ShardSubscriber subscriber) {}
 
     /** Starts afresh after an {@link Error}. Calls that are under way may never settle. */
     default void restart() {}

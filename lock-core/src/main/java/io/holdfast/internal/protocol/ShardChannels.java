@@ -27,7 +27,7 @@ final class ShardChannels implements RedisNode.ShardSubscriber {
     /** Listens on the master of this lock, unless the client does so already. */
     void open(LockKeys keys) {
         if (node.isCluster()) {
-            node.subscribeInShard(clientId.channel(keys.key().prefix()) + homeTag(keys), this);
+            node.subscribeInShard(clientId.channel(keys.key().prefix()), homeTag(keys), this);
         }
     }
 

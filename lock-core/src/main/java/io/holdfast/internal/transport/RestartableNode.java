@@ -137,8 +137,8 @@ final class RestartableNode<N extends RedisNode> implements RedisNode {
     }
 
     @Override
-    public void subscribeInShard(String channel, ShardSubscriber subscriber) {
-        node.subscribeInShard(channel, subscriber);
+    public void subscribeInShard(String name, String hashTag, ShardSubscriber subscriber) {
+        node.subscribeInShard(name, hashTag, subscriber);
     }
 
     private void trySuccessor() {

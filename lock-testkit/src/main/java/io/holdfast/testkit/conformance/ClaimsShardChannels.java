@@ -40,6 +40,16 @@ public interface ClaimsShardChannels {
         move.moveAll();
         move.finish();
         assertHandOversStayWithinShards(fixture, alice, bob);
+        until(
+                "the waiting client listens once on each master, and once to the whole cluster",
+                () -> subscribers(cluster) == cluster.masters().size() + 1);
+
+        cluster.masters().forEach(each -> each.call("ACL", "SETUSER", "default", "-spublish"));
+        RedisServer first = cluster.masters().get(0);
+        until("a prompt hand-over through the whole cluster", () -> {
+            long broadcasts = sent(first, "publish");
+            return handsOverPromptly(alice, bob, fixture.nameOn(first, NAME)) && sent(first, "publish") > broadcasts;
+        });
     }
 
     /** The first hand-overs on a master come before the client listens there, and go to all nodes. */
@@ -49,19 +59,29 @@ public interface ClaimsShardChannels {
             until("a prompt hand-over within the shard of " + master, () -> {
                 long broadcasts = sent(master, "publish");
                 long withinShard = sent(master, "publishshard");
-                LockHandle held = resultOf(alice.lock(name).acquireAsync(LONG));
-                CompletableFuture<LockHandle> waiting = bob.lock(name).acquireAsync(LONG);
-                until(
-                        "the waiter has a place",
-                        () -> alice.inspect(name).orElseThrow().waiters() == 1);
-                long start = System.nanoTime();
-                held.close();
-                resultOf(waiting).close();
-                return since(start).compareTo(SHORT_WAIT) < 0
+                return handsOverPromptly(alice, bob, name)
                         && sent(master, "publish") == broadcasts
                         && sent(master, "publishshard") == withinShard + 1;
             });
         }
+    }
+
+    private static boolean handsOverPromptly(LockClient alice, LockClient bob, String name)
+            throws InterruptedException {
+        LockHandle held = resultOf(alice.lock(name).acquireAsync(LONG));
+        CompletableFuture<LockHandle> waiting = bob.lock(name).acquireAsync(LONG);
+        until("the waiter has a place", () -> alice.inspect(name).orElseThrow().waiters() == 1);
+        long start = System.nanoTime();
+        held.close();
+        resultOf(waiting).close();
+        return since(start).compareTo(SHORT_WAIT) < 0;
+    }
+
+    private static long subscribers(Deployment cluster) {
+        return cluster.masters().stream()
+                .flatMap(master -> String.valueOf(master.call("CLIENT", "LIST", "TYPE", "pubsub"))
+                        .lines())
+                .count();
     }
 
     /** How many messages of this type the node has sent over the cluster's bus. */

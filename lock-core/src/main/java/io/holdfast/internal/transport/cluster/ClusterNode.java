@@ -141,10 +141,11 @@ public final class ClusterNode implements RedisNode {
     }
 
     @Override
-    public void subscribeInShard(String channel, ShardSubscriber subscriber) {
+    public void subscribeInShard(String name, String hashTag, ShardSubscriber subscriber) {
+        String channel = name + hashTag;
         Shard shard = shardOf(channel);
         if (shard != null) {
-            shard.node.listenInShard(channel, subscriber);
+            shard.node.listenInShard(name, channel, subscriber);
         }
     }
 

@@ -88,10 +88,13 @@ public final class PipelinedNode implements RedisNode {
     }
 
     /** See {@link #subscribeInShard}. This node must be the channel's master. */
-    public synchronized void listenInShard(String channel, ShardSubscriber subscriber) {
-        if (!closed && !shardListeners.containsKey(channel)) {
+    public synchronized void listenInShard(String name, String channel, ShardSubscriber subscriber) {
+        ShardListener known = shardListeners.get(name);
+        if (known != null) {
+            known.moveTo(channel);
+        } else if (!closed) {
             ShardListener listener = new ShardListener(connector, channel, subscriber);
-            shardListeners.put(channel, listener);
+            shardListeners.put(name, listener);
             start(listener.subscription());
         }
     }

@@ -10,11 +10,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps one shard channel subscribed. Its connection first subscribes to the plain channel of the same name, which every server and
+ * Keeps one shard channel subscribed. Its connection first subscribes to the plain channel of the first one's name, which every server and
  * client can do, and so stays in subscriber mode when the slot moves away.
  */
 final class ShardListener implements Subscription.Handler {
-    private final String channel;
     private final ShardSubscriber subscriber;
     private final Subscription subscription;
     private final ExecutorService writer = IoExecutors.single("subscriber");
@@ -25,6 +24,7 @@ final class ShardListener implements Subscription.Handler {
     /** The server may have gone on sending to the last connection after it broke. */
     private final AtomicBoolean resuming = new AtomicBoolean();
 
+    private volatile String channel;
     private volatile @Nullable ServerConnection connection;
 
     ShardListener(Connector connector, String channel, ShardSubscriber subscriber) {
@@ -35,6 +35,17 @@ final class ShardListener implements Subscription.Handler {
 
     Subscription subscription() {
         return subscription;
+    }
+
+    /** The earlier channel stays subscribed while this connection lasts, so none of its messages is lost. */
+    void moveTo(String next) {
+        if (!next.equals(channel)) {
+            channel = next;
+            ServerConnection current = connection;
+            if (current != null) {
+                ping(current);
+            }
+        }
     }
 
     void close() {

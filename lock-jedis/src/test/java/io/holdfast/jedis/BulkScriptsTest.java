@@ -1,5 +1,6 @@
 package io.holdfast.jedis;
 
+import static io.holdfast.spi.CallMode.NON_BLOCKING;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -21,7 +22,9 @@ import io.holdfast.testkit.RedisServer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -52,9 +55,7 @@ class BulkScriptsTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void locksThatShareAScriptAreStoredAsAnyOthers(boolean redlock) throws Exception {
-        Topology topology = redlock
-                ? Topology.redlock(server.uri(), another().uri(), another().uri())
-                : Topology.single(server.uri());
+        Topology topology = topology(redlock);
         LockClient alice = busy(topology);
         LockClient bob = connect(topology);
 
@@ -162,6 +163,47 @@ class BulkScriptsTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    void aScriptForSeveralLocksGrantsNoneThatIsHeldAwaitedOrReleased(boolean redlock) {
+        List<ScriptCall> requests = recordRequests(redlock);
+        server.call("HSET", requests.get(0).keys().get(0), "rival", "1");
+        List<byte[]> awaited = requests.get(1).keys();
+        server.call("ZADD", awaited.get(2), 0, "rival");
+        server.call("HSET", awaited.get(3), "rival", "x wake 9000000000000000 1 0 1@host");
+        server.call("SET", requests.get(2).keys().get(5), "");
+
+        List<String> answers = sendAgain(requests);
+
+        assertThat(answers.subList(0, 3)).allMatch(answer -> answer.startsWith("busy "));
+        assertThat(answers.subList(3, answers.size())).isNotEmpty().allMatch(answer -> answer.startsWith("granted "));
+    }
+
+    @Test
+    void aYoungMasterVotesForNoneOfSeveralLocks() {
+        List<ScriptCall> requests = recordRequests(true);
+        server.call("SET", requests.get(0).keys().get(6), "in-use");
+
+        assertThat(sendAgain(requests)).isNotEmpty().allMatch(answer -> answer.startsWith("young "));
+    }
+
+    @Test
+    void noLocksShareAScriptWhereRedisMayEvict() {
+        server.call("CONFIG", "SET", "maxmemory", "1gb");
+        server.call("CONFIG", "SET", "maxmemory-policy", "volatile-lru");
+        Topology topology = Topology.single(server.uri()).withRecoveryGrace(GRACE);
+        RedisNode node = JedisNodes.of(topology).get(0);
+        Proxy proxy = new Proxy(node, node);
+
+        try (LockClient alice = LockClient.create(Backends.on(List.of(proxy), topology.options()))) {
+            for (int round = 0; round < 30; round++) {
+                joinAll(closeAll(joinAll(acquireAll(alice, index -> "job" + index))));
+            }
+        }
+
+        assertThat(proxy.bulkCalls).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
     void noLocksShareAScriptBehindAProxyThatShards(boolean shards) throws Exception {
         Topology topology = Topology.single(server.uri()).withRecoveryGrace(GRACE);
         Proxy proxy = new Proxy(
@@ -178,7 +220,7 @@ class BulkScriptsTest {
             alice.lock("{}").acquire(PATIENCE).close();
         }
 
-        assertThat(proxy.bulkCalls.get() > 0).isEqualTo(!shards);
+        assertThat(proxy.bulkCalls.isEmpty()).isEqualTo(shards);
     }
 
     /** Sends each script to the server of its first key. The lock and the epoch of the test lie on the first. */
@@ -186,7 +228,7 @@ class BulkScriptsTest {
         private final RedisNode first;
         private final RedisNode second;
         private final AtomicInteger checks = new AtomicInteger();
-        private final AtomicInteger bulkCalls = new AtomicInteger();
+        private final Queue<ScriptCall> bulkCalls = new ConcurrentLinkedQueue<>();
 
         Proxy(RedisNode first, RedisNode second) {
             this.first = first;
@@ -197,7 +239,9 @@ class BulkScriptsTest {
         public CompletableFuture<ScriptReply> run(ScriptCall call) {
             int slot = call.keys().isEmpty() ? 0 : Slots.of(call.keys().get(0));
             boolean onFirst = slot < 12_000 || slot == Slots.of("lock:{}".getBytes(ISO_8859_1));
-            bulkCalls.addAndGet(call.bulk() == null ? 0 : 1);
+            if (call.bulk() != null) {
+                bulkCalls.add(call);
+            }
             boolean endsCheck =
                     call.script().name().equals("shards") && call.keys().size() > 1;
             return (onFirst ? first : second)
@@ -218,6 +262,47 @@ class BulkScriptsTest {
             first.close();
             second.close();
         }
+    }
+
+    /** Requests for different locks that may share a script, as a client that has since left sent them to the server. */
+    private List<ScriptCall> recordRequests(boolean redlock) {
+        Topology topology = topology(redlock).withRecoveryGrace(GRACE);
+        List<RedisNode> nodes = new ArrayList<>(JedisNodes.of(topology));
+        Proxy proxy = new Proxy(nodes.get(0), nodes.get(0));
+        nodes.set(0, proxy);
+        try (LockClient client = LockClient.create(Backends.on(nodes, topology.options()))) {
+            AtomicInteger names = new AtomicInteger();
+            await().atMost(PATIENCE).pollInterval(Duration.ofMillis(1)).until(() -> {
+                joinAll(closeAll(joinAll(acquireAll(client, index -> "job" + names.incrementAndGet()))));
+                return proxy.bulkCalls.size() >= 4 * NAMES;
+            });
+        }
+        List<ScriptCall> requests = proxy.bulkCalls.stream()
+                .filter(call -> !call.script().name().equals("release"))
+                .limit(NAMES)
+                .toList();
+        // A client need not wait for a minority of the masters, and may have left tombstones there.
+        requests.forEach(
+                call -> server.call("DEL", call.keys().get(0), call.keys().get(5)));
+        return requests;
+    }
+
+    private List<String> sendAgain(List<ScriptCall> requests) {
+        try (RedisNode node = JedisNodes.of(Topology.single(server.uri())).get(0)) {
+            long deadline = System.nanoTime() + PATIENCE.toNanos();
+            return joinAll(WriteCoalescing.during(() -> requests.stream()
+                    .map(call -> new ScriptCall(call.script(), call.keys(), call.args(), 0, deadline, NON_BLOCKING)
+                            .followedBy(call.readBack())
+                            .inBulk(call.bulk()))
+                    .map(call -> node.run(call).thenApply(ScriptReply::text))
+                    .toList()));
+        }
+    }
+
+    private Topology topology(boolean redlock) {
+        return redlock
+                ? Topology.redlock(server.uri(), another().uri(), another().uri())
+                : Topology.single(server.uri());
     }
 
     /** A client that has been seen to take and release many locks with few scripts. */

@@ -249,7 +249,7 @@ final class Batch implements ServerConnection.Replies {
         String error = replies[call.index].error();
         boolean readsBack = call.request.readBack() != null;
         if (missedScript(call)) {
-            call.fail(NodeExceptions.notSent("the script could not be loaded in time"));
+            call.fail(NodeExceptions.notSent("the script had to be sent again, and no time was left for that"));
         } else if (error != null) {
             call.fail(NodeExceptions.refused(error));
         } else if (readsBack && received < firstGet + gets.size()) {

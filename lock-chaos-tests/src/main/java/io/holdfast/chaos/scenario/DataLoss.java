@@ -43,12 +43,11 @@ final class DataLoss {
         });
     }
 
-    /** The master is back before the Sentinels suspect it, and its replicas copy whatever data it has left. */
+    /** The master is back before the Sentinels suspect it, and its replicas copy whatever data it has left. The nodes of another store may hold an election meanwhile. */
     static void masterRestartsBeforeFailover(ScenarioFixture fixture) throws InterruptedException {
-        RedisServer master = fixture.redis().master();
         injectWhileHeld(fixture, fixture.direct(MEDIUM_LEASE), () -> {}, () -> {
-            fixture.fault("the master is killed, and is back before any failover");
-            master.restart();
+            fixture.fault("the master is killed, and is started again at once");
+            fixture.servers().restart();
         });
     }
 

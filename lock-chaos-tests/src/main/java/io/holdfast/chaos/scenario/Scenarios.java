@@ -151,13 +151,11 @@ public final class Scenarios {
                             "restart-before-failover",
                             DataLoss::masterRestartsBeforeFailover,
                             "The master is killed, and is back before any failover.")
-                    .needing(REDIS)
                     .killing(),
             replicated(
                             "restart-before-failover-fsync",
                             DataLoss::masterRestartsBeforeFailover,
                             "As restart-before-failover, with appendfsync always.")
-                    .needing(REDIS)
                     .killingWithFsync(),
             replicated(
                             "failover-no-replica",

@@ -4,10 +4,8 @@ import io.holdfast.bench.measure.Cell;
 import io.holdfast.bench.measure.Effort;
 import io.holdfast.bench.measure.Job;
 import io.holdfast.bench.measure.Schedule;
-import io.holdfast.bench.measure.Workload;
 import io.holdfast.bench.results.Results;
 import io.holdfast.candidates.Candidate;
-import io.holdfast.candidates.LockKind;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -42,10 +40,7 @@ record BenchPlan(List<Job> jobs, Effort usual, Duration limit) {
                 continue;
             }
             for (Candidate lock : added) {
-                if (lock.supports(model.layout())
-                        && (model.workload() != Workload.ONE_LOCK
-                                || lock.lacks(LockKind.HIERARCHY, model.layout())
-                                        .isEmpty())) {
+                if (lock.supports(model.layout())) {
                     Job beside = new Job(Cell.of(lock, model.setting()), job.effort());
                     all.add(beside);
                     further.add(beside);

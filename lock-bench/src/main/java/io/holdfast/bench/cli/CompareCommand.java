@@ -26,7 +26,7 @@ final class CompareCommand implements Callable<Integer> {
             arity = "1..*",
             paramLabel = "NAME",
             description = "Measures only these parts of the full set, and keeps the rest of the folder: a workload on"
-                    + " one server, another topology, delay or threads.")
+                    + " one server, another topology, or delay.")
     private List<String> parts = new ArrayList<>();
 
     @Mixin

@@ -2,14 +2,11 @@ package io.holdfast.bench.cli;
 
 import static io.holdfast.bench.measure.Workload.ALONE;
 import static io.holdfast.bench.measure.Workload.FRESH_NAMES;
-import static io.holdfast.bench.measure.Workload.HIERARCHY;
 import static io.holdfast.bench.measure.Workload.HOT_CLIENTS;
 import static io.holdfast.bench.measure.Workload.HOT_THREADS;
 import static io.holdfast.bench.measure.Workload.MANY_NAMES;
-import static io.holdfast.bench.measure.Workload.ONE_LOCK;
 import static io.holdfast.bench.measure.Workload.ORDERS;
 import static io.holdfast.bench.measure.Workload.READ_MOSTLY;
-import static io.holdfast.bench.measure.Workload.REENTRY;
 import static io.holdfast.testkit.Layout.CLUSTER;
 import static io.holdfast.testkit.Layout.FIVE_MASTER;
 import static io.holdfast.testkit.Layout.MASTER_REPLICA;
@@ -19,7 +16,6 @@ import io.holdfast.bench.measure.Cell;
 import io.holdfast.bench.measure.Effort;
 import io.holdfast.bench.measure.Job;
 import io.holdfast.bench.measure.Workload;
-import io.holdfast.bench.results.Axis;
 import io.holdfast.bench.results.Orders;
 import io.holdfast.bench.results.Setting;
 import io.holdfast.bench.results.Variation;
@@ -90,9 +86,9 @@ final class ComparePlans {
         plan.inSharedJvms();
         plan.delayed();
         plan.otherTopologies();
-        plan.otherForms();
-        plan.otherKinds();
-        plan.variations();
+        plan.hotNames();
+        plan.once(on(SINGLE, MANY_NAMES), FENCED_REDISSON);
+        plan.once(on(SINGLE, READ_MOSTLY), JEDIS, REDISSON);
         return new BenchPlan(plan.jobs, plan.effort, FULL_LIMIT);
     }
 
@@ -105,10 +101,14 @@ final class ComparePlans {
 
     /** These share the JVM of another lock. They run after its main cells, so as not to disturb its compiled code. */
     private void inSharedJvms() {
-        HEADLINE.forEach(workload -> searched(HEADLINE_FORKS, on(SINGLE, workload), POLLING_SPRING, DEFAULT_SPRING));
+        for (Workload workload : HEADLINE) {
+            Setting setting = on(SINGLE, workload);
+            searched(HEADLINE_FORKS, setting, POLLING_SPRING);
+            // It differs only in that it does not renew, which saves CPU but shortens no wait.
+            add(effort.withForks(setting.hasSetRate() ? 1 : HEADLINE_FORKS), setting, DEFAULT_SPRING);
+        }
         add(effort.withForks(HEADLINE_FORKS), on(SINGLE, FRESH_NAMES), "v4-pipelined");
         HEADLINE.forEach(workload -> once(on(SINGLE, workload), SHEDLOCK));
-        once(on(SINGLE, HOT_THREADS), "jedis-fair");
     }
 
     private void delayed() {
@@ -119,39 +119,26 @@ final class ComparePlans {
                 ONE_MILLISECOND,
                 Variation.NONE.with(Orders.USUAL.withHottestBusy(VERY_BUSY)));
         once(busy, FLOOR, LETTUCE, JEDIS, REDISSON, FENCED_REDISSON, FAIR_REDISSON);
-        once(busy, SPRING, POLLING_SPRING, DEFAULT_SPRING, SHEDLOCK);
+        once(busy, SPRING, POLLING_SPRING, SHEDLOCK);
     }
 
     private void otherTopologies() {
         once(on(MASTER_REPLICA, MANY_NAMES), JEDIS, REDISSON);
         HEADLINE.forEach(workload -> once(on(MASTER_REPLICA, workload), ZOOKEEPER, ETCD));
-        for (Workload workload : List.of(MANY_NAMES, HOT_CLIENTS)) {
-            once(on(CLUSTER, workload), JEDIS, REDISSON);
-        }
+        once(on(CLUSTER, MANY_NAMES), JEDIS, REDISSON);
+        // For the traffic between the nodes that a hand-over causes.
+        once(on(CLUSTER, HOT_CLIENTS), JEDIS);
         for (Workload workload : List.of(MANY_NAMES, HOT_CLIENTS, ALONE)) {
             once(on(FIVE_MASTER, workload), JEDIS, REDISSON);
         }
     }
 
-    private void otherForms() {
-        once(on(SINGLE, HOT_CLIENTS), "jedis-fair", FAIR_REDISSON);
-        once(on(SINGLE, HOT_THREADS), FAIR_REDISSON, FENCED_REDISSON);
-        once(on(SINGLE, MANY_NAMES), FENCED_REDISSON);
-    }
-
-    private void otherKinds() {
-        once(on(SINGLE, READ_MOSTLY), JEDIS, REDISSON);
-        once(on(SINGLE, HIERARCHY), JEDIS, REDISSON);
-        once(on(SINGLE, ONE_LOCK), JEDIS);
-        once(on(SINGLE, REENTRY), JEDIS, REDISSON);
-    }
-
-    /** Both show where the lead on a hot name ends: with real work inside the lock, and with one thread a client. */
-    private void variations() {
-        once(on(SINGLE, HOT_THREADS).with(new Variation(0, 0, ONE_MILLISECOND, 0, 0, 0)), JEDIS, REDISSON);
-        for (int threads : List.of(4, 16, 256)) {
-            once(Axis.THREADS.move(on(SINGLE, HOT_THREADS), threads), JEDIS, REDISSON);
+    /** These show how much of the lead on a hot name is left without passing it inside a client, or with real work. */
+    private void hotNames() {
+        for (Workload workload : List.of(HOT_THREADS, HOT_CLIENTS)) {
+            once(on(SINGLE, workload), "jedis-fair", FAIR_REDISSON);
         }
+        once(on(SINGLE, HOT_THREADS).with(new Variation(0, 0, ONE_MILLISECOND, 0, 0, 0)), JEDIS, REDISSON);
     }
 
     /** Where the workload has a highest rate, the last fork searches for it. */

@@ -36,11 +36,11 @@ class ComparePlansTest {
                 .toList();
 
         for (String candidate :
-                List.of("jedis", "lettuce", "redisson", "spring", "spring-spin", "spring-default", "v4")) {
+                List.of("jedis", "lettuce", "redisson", "spring", "spring-spin", "v4")) {
             assertThat(kept).filteredOn(candidate::equals).hasSize(3);
         }
         assertThat(candidatesOn(Setting.plain("single", workload)))
-                .contains("shedlock", "postgres", "etcd", "zookeeper");
+                .contains("spring-default", "shedlock", "postgres", "etcd", "zookeeper");
         assertThat(candidatesOn(Setting.plain("master-replica", workload))).contains("etcd", "zookeeper");
     }
 

@@ -42,7 +42,7 @@ class FullReportTest {
         List<BenchRow> rows = new ArrayList<>();
         plan.jobs().forEach(job -> rows.add(row(job, rows.size())));
         for (String beyondTheFullSet :
-                List.of("hot-clients --clients 1,3,32 --rate 200,600", "many-names --awaited 10,1000,10000")) {
+                List.of("hierarchy", "hot-clients --clients 1,3,32 --rate 200,600", "many-names --awaited 10,1000,10000")) {
             String typed = "--candidate jedis,redisson --topology single --workload " + beyondTheFullSet;
             CommandLine.populateCommand(new BenchCommand(), typed.split(" "))
                     .plan(new AddedLocks(Map.of()))

@@ -175,7 +175,12 @@ class AddedLockTest {
                 .filteredOn(cell -> added.contains(cell.candidate()))
                 .map(Cell::setting)
                 .extracting(setting -> setting.topology() + " " + setting.workload())
-                .containsExactly("single many-names", "single hot-threads", "single alone", "single orders", "single fresh-names");
+                .containsExactly(
+                        "single many-names",
+                        "single hot-threads",
+                        "single alone",
+                        "single orders",
+                        "single fresh-names");
         BenchPlan full = ComparePlans.full();
         assertThat(full.with(added).limit()).isGreaterThan(full.limit());
         assertThat(full.with(List.of())).isEqualTo(full);

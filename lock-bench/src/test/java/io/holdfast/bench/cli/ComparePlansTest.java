@@ -35,8 +35,7 @@ class ComparePlansTest {
                 .map(cell -> cell.candidate().id())
                 .toList();
 
-        for (String candidate :
-                List.of("jedis", "lettuce", "redisson", "spring", "spring-spin", "v4")) {
+        for (String candidate : List.of("jedis", "lettuce", "redisson", "spring", "spring-spin", "v4")) {
             assertThat(kept).filteredOn(candidate::equals).hasSize(3);
         }
         assertThat(candidatesOn(Setting.plain("single", workload)))

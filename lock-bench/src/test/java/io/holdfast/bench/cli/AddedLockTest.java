@@ -92,7 +92,10 @@ class AddedLockTest {
 
         Invocation run = run("chaos --candidate v4 --scenario race --parallel 2", jar);
 
-        assertThat(run.exit()).as(run.err()).isZero();
+        assertThat(run.exit()).as(run.err()).isEqualTo(Exit.FAILED);
+        assertThat(run.err())
+                .contains("Every cell of throws-at-open is unknown")
+                .doesNotContain("The rig failed:", "Every cell of v4");
         Map<String, ChaosRow> rows = by(ChaosRow::candidate, results().chaos().cells());
         assertThat(rows.get("throws-at-open").evidence()).contains("could not connect", "planted at open");
         assertThat(rows.get("exits-at-acquire").evidence()).isEqualTo("its JVM ended with exit code 7");

@@ -191,7 +191,7 @@ class AddedLockTest {
         assertThat(quick.with(List.of())).isEqualTo(quick);
         assertThat(quick.with(added).trials())
                 .filteredOn(trial -> added.contains(trial.candidate()))
-                .hasSize(14);
+                .hasSize(15);
     }
 
     private void assertKeptItsLog(String log, Invocation run) {

@@ -137,6 +137,14 @@ record Comparison(
                 .toList();
     }
 
+    /** The cells that were timed while the JIT compiler was still busy. */
+    List<String> coldCells() {
+        return scores().stream()
+                .filter(score -> score.figures().compilerShare() > BenchTables.COLD_COMPILER_SHARE)
+                .map(score -> id(score) + " on " + BenchTables.brief(setting()))
+                .toList();
+    }
+
     private String place() {
         return BenchTables.brief(setting()) + (ours.measure() == Measure.THROUGHPUT ? "" : " (" + ours.meaning() + ")");
     }
@@ -149,9 +157,6 @@ record Comparison(
                 sentences.add(id(rival) + " gets its speed by being unfair: one call in 1,000 waits "
                         + Scale.time(longWait(rival)) + " or more, against Holdfast's " + Scale.time(longWait(ours))
                         + ".");
-            }
-            if (rival.figures().compilerShare() > BenchTables.COLD_COMPILER_SHARE) {
-                sentences.add(id(rival) + " was not fully warm, which may flatter Holdfast.");
             }
         }
         if (leadsByHandingOver()) {

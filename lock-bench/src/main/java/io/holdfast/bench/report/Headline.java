@@ -87,12 +87,16 @@ final class Headline {
         sentence("Holdfast loses ", Comparison::losses).ifPresent(findings::add);
         sentence("Holdfast ties ", Comparison::ties).ifPresent(findings::add);
         comparisons.forEach(each -> each.explanation().ifPresent(findings::add));
+        sentence("Not fully warm, and so perhaps faster than shown: ", Comparison::coldCells)
+                .ifPresent(findings::add);
         return findings;
     }
 
     private Optional<String> sentence(String start, Function<Comparison, List<String>> parts) {
-        String all =
-                comparisons.stream().flatMap(each -> parts.apply(each).stream()).collect(Collectors.joining("; "));
+        String all = comparisons.stream()
+                .flatMap(each -> parts.apply(each).stream())
+                .distinct()
+                .collect(Collectors.joining("; "));
         return all.isEmpty() ? Optional.empty() : Optional.of(start + all + ".");
     }
 

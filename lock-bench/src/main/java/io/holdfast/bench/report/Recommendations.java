@@ -158,6 +158,7 @@ final class Recommendations {
         List<Entrant> closest = ranking.leastBroken();
         add("Closest", byOutcome(closest));
         costs(closest);
+        settings(closest);
         add(
                 "Only timed",
                 byOutcome(ranking.entrants().stream()
@@ -174,13 +175,7 @@ final class Recommendations {
     private void reasons() {
         addForEach("Faults", named, Recommendations::underTheFaults);
         costs(named);
-        addForEach(
-                "Ran with",
-                named,
-                winner -> CandidateNames.list(winner.faults().stream()
-                        .flatMap(row -> row.settingsOrNone().stream())
-                        .distinct()
-                        .toList()));
+        settings(named);
         addForEach(
                 "Had a disk",
                 named,
@@ -197,6 +192,16 @@ final class Recommendations {
                 add("On " + other.setting().workload() + " instead", timed(other.winners()));
             }
         }
+    }
+
+    private void settings(List<Entrant> entrants) {
+        addForEach(
+                "Ran with",
+                entrants,
+                entrant -> CandidateNames.list(entrant.faults().stream()
+                        .flatMap(row -> row.settingsOrNone().stream())
+                        .distinct()
+                        .toList()));
     }
 
     /** Holdfast's backends behave alike, so the first of them stands for the others. */

@@ -82,10 +82,13 @@ class StoresTest {
                 held.onLost(told::countDown);
                 assertThat(held.believesHeld()).isTrue();
 
-                cluster.leader().kill();
+                StoreServer last = cluster.leader();
+                last.kill();
 
                 assertThat(told.await(SOON.toSeconds(), TimeUnit.SECONDS)).isTrue();
                 assertThat(held.believesHeld()).isFalse();
+                last.restart();
+                assertThat(held.believesHeld()).as("once the store is back").isFalse();
             }
         }
     }

@@ -18,7 +18,7 @@ import picocli.CommandLine.Option;
         name = "compare",
         description = "Runs a selection of benchmarks and faults, in under 10 minutes, and writes a report.")
 final class CompareCommand implements Callable<Integer> {
-    @Option(names = "--full", description = "The full set of benchmarks, and the whole fault matrix: about 45 minutes.")
+    @Option(names = "--full", description = "The full set of benchmarks, and the whole fault matrix: about an hour.")
     private boolean full;
 
     @Option(
@@ -26,7 +26,7 @@ final class CompareCommand implements Callable<Integer> {
             arity = "1..*",
             paramLabel = "NAME",
             description = "Measures only these parts of the full set, and keeps the rest of the folder: a workload on"
-                    + " one server, another topology, or delay.")
+                    + " one server, another topology, delay, threads, clients, held or awaited.")
     private List<String> parts = new ArrayList<>();
 
     @Mixin

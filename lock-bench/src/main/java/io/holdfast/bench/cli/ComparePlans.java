@@ -2,11 +2,14 @@ package io.holdfast.bench.cli;
 
 import static io.holdfast.bench.measure.Workload.ALONE;
 import static io.holdfast.bench.measure.Workload.FRESH_NAMES;
+import static io.holdfast.bench.measure.Workload.HIERARCHY;
 import static io.holdfast.bench.measure.Workload.HOT_CLIENTS;
 import static io.holdfast.bench.measure.Workload.HOT_THREADS;
 import static io.holdfast.bench.measure.Workload.MANY_NAMES;
+import static io.holdfast.bench.measure.Workload.ONE_LOCK;
 import static io.holdfast.bench.measure.Workload.ORDERS;
 import static io.holdfast.bench.measure.Workload.READ_MOSTLY;
+import static io.holdfast.bench.measure.Workload.REENTRY;
 import static io.holdfast.testkit.Layout.CLUSTER;
 import static io.holdfast.testkit.Layout.FIVE_MASTER;
 import static io.holdfast.testkit.Layout.MASTER_REPLICA;
@@ -16,6 +19,7 @@ import io.holdfast.bench.measure.Cell;
 import io.holdfast.bench.measure.Effort;
 import io.holdfast.bench.measure.Job;
 import io.holdfast.bench.measure.Workload;
+import io.holdfast.bench.results.Axis;
 import io.holdfast.bench.results.Orders;
 import io.holdfast.bench.results.Setting;
 import io.holdfast.bench.results.Variation;
@@ -32,7 +36,7 @@ final class ComparePlans {
     /** For the cells of the headline. The others have one. */
     private static final int HEADLINE_FORKS = 3;
 
-    private static final Duration FULL_LIMIT = Duration.ofMinutes(36);
+    private static final Duration FULL_LIMIT = Duration.ofMinutes(45);
 
     /** Forks differ by more than the seconds of one fork do, so the time goes to more forks and not to longer ones. */
     private static final Duration FULL_MEASUREMENT = Duration.ofSeconds(2);
@@ -88,7 +92,9 @@ final class ComparePlans {
         plan.otherTopologies();
         plan.hotNames();
         plan.once(on(SINGLE, MANY_NAMES), FENCED_REDISSON);
-        plan.once(on(SINGLE, READ_MOSTLY), JEDIS, REDISSON);
+        plan.otherKinds();
+        HEADLINE.forEach(workload -> plan.once(on(SINGLE, workload), ADAPTER));
+        plan.curves();
         return new BenchPlan(plan.jobs, plan.effort, FULL_LIMIT);
     }
 
@@ -112,7 +118,8 @@ final class ComparePlans {
     }
 
     private void delayed() {
-        once(new Setting(SINGLE.id(), HOT_THREADS.id(), ONE_MILLISECOND, null), FLOOR, JEDIS, REDISSON, DEFAULT_SPRING);
+        Setting hot = new Setting(SINGLE.id(), HOT_THREADS.id(), ONE_MILLISECOND, null);
+        add(effort.withForks(HEADLINE_FORKS), hot, FLOOR, JEDIS, REDISSON, DEFAULT_SPRING);
         Setting busy = new Setting(
                 SINGLE.id(),
                 ORDERS.id(),
@@ -131,6 +138,7 @@ final class ComparePlans {
         for (Workload workload : List.of(MANY_NAMES, HOT_CLIENTS, ALONE)) {
             once(on(FIVE_MASTER, workload), JEDIS, REDISSON);
         }
+        once(on(FIVE_MASTER, ALONE).with(new Variation(0, 0, 0, 0, 0, 2)), JEDIS);
     }
 
     /** These show how much of the lead on a hot name is left without passing it inside a client, or with real work. */
@@ -139,6 +147,27 @@ final class ComparePlans {
             once(on(SINGLE, workload), "jedis-fair", FAIR_REDISSON);
         }
         once(on(SINGLE, HOT_THREADS).with(new Variation(0, 0, ONE_MILLISECOND, 0, 0, 0)), JEDIS, REDISSON);
+    }
+
+    private void otherKinds() {
+        once(on(SINGLE, READ_MOSTLY), JEDIS, REDISSON);
+        once(on(SINGLE, REENTRY), JEDIS, REDISSON);
+        once(on(SINGLE, HIERARCHY), JEDIS, REDISSON);
+        once(on(SINGLE, ONE_LOCK), JEDIS);
+    }
+
+    /** The held and awaited names come last, because a cell that overloads its candidate forces a new JVM. */
+    private void curves() {
+        curve(on(SINGLE, HOT_THREADS), Axis.THREADS, 4, 256);
+        curve(on(SINGLE, HOT_CLIENTS), Axis.CLIENTS, 2, 32);
+        curve(on(SINGLE, MANY_NAMES), Axis.HELD, 1000, 100_000);
+        curve(on(SINGLE, MANY_NAMES), Axis.AWAITED, 10, 1000);
+    }
+
+    private void curve(Setting setting, Axis axis, int... points) {
+        for (int point : points) {
+            once(axis.move(setting, point), JEDIS, REDISSON);
+        }
     }
 
     /** Where the workload has a highest rate, the last fork searches for it. */

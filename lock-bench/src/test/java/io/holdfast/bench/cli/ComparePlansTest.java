@@ -57,6 +57,12 @@ class ComparePlansTest {
     }
 
     @Test
+    void theFullSetHasEveryPartThatCanBeNamed() {
+        assertThat(ComparePlans.full().parts())
+                .contains("reentry", "hierarchy", "read-mostly", "delay", "threads", "clients", "held", "awaited");
+    }
+
+    @Test
     void theQuickComparisonIsPlannedToEndWellWithinTenMinutes() {
         Duration faults = ChaosPlan.quick().withParallelism(8).estimate();
 

@@ -41,8 +41,8 @@ class FullReportTest {
         BenchPlan plan = ComparePlans.full();
         List<BenchRow> rows = new ArrayList<>();
         plan.jobs().forEach(job -> rows.add(row(job, rows.size())));
-        for (String beyondTheFullSet : List.of(
-                "hierarchy", "hot-clients --clients 1,3,32 --rate 200,600", "many-names --awaited 10,1000,10000")) {
+        for (String beyondTheFullSet :
+                List.of("hot-clients --clients 1,3 --rate 200,600", "many-names --awaited 10000")) {
             String typed = "--candidate jedis,redisson --topology single --workload " + beyondTheFullSet;
             CommandLine.populateCommand(new BenchCommand(), typed.split(" "))
                     .plan(new AddedLocks(Map.of()))

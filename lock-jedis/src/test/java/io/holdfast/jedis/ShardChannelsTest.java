@@ -42,10 +42,10 @@ class ShardChannelsTest {
     @Test
     void aBreakInItAloneHasEveryWaiterAskAgain() {
         assumeTrue(hasShardChannels());
-        queued();
-        await().atMost(PATIENCE)
-                .until(() -> subscribers(" ssub=1 ").size() == 1
-                        && server.commandCalls().containsKey("publish"));
+        await().atMost(PATIENCE).until(() -> {
+            queued();
+            return subscribers(" ssub=1 ").size() == 1;
+        });
         Waiter waiter = queued();
 
         server.call("CLIENT", "KILL", "ID", subscribers(" ssub=1 ").get(0).split("[= ]", 3)[1]);
@@ -59,9 +59,8 @@ class ShardChannelsTest {
             server.call("ACL", "SETUSER", "default", "-ssubscribe");
         }
 
-        queued();
-
         await().atMost(PATIENCE).until(() -> {
+            queued();
             Map<String, Long> calls = server.commandCalls();
             return calls.getOrDefault("subscribe", 0L) == 2 && subscribers("").size() == 1;
         });

@@ -24,9 +24,9 @@ final class ShardChannels implements RedisNode.ShardSubscriber {
         this.wakeUps = wakeUps;
     }
 
-    /** Listens on the master of this lock, unless the client does so already. */
+    /** Listens on the master of this lock, unless the client does so already. Where no message has come by the usual channel, none would here. */
     void open(LockKeys keys) {
-        if (node.isCluster()) {
+        if (node.isCluster() && wakeUps.isConfirmed()) {
             node.subscribeInShard(clientId.channel(keys.key().prefix()), homeTag(keys), this);
         }
     }

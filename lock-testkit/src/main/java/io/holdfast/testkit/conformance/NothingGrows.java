@@ -60,11 +60,13 @@ interface NothingGrows {
             assertThat(wait.failure()).isInstanceOf(InterruptedException.class);
         }
 
-        eventually(() -> assertThat(fixture.store().channels()).isLessThanOrEqualTo(1));
+        // On a cluster, one node has the client's subscription for its own shard beside that for the whole cluster.
+        long most = fixture.deployment().layout() == Layout.CLUSTER ? 2 : 1;
+        eventually(() -> assertThat(fixture.store().channels()).isLessThanOrEqualTo(most));
         assertThat(fixture.store().keysWithoutExpiry()).isZero();
 
         handOver(held, waitForEach(bob, held));
-        eventually(() -> assertThat(fixture.store().channels()).isLessThanOrEqualTo(1));
+        eventually(() -> assertThat(fixture.store().channels()).isLessThanOrEqualTo(most));
     }
 
     @Slow

@@ -108,20 +108,41 @@ enum ShedLockCandidate implements Candidate {
         private Optional<Hold> tryOnce(String name) throws InterruptedException {
             try {
                 return provider.lock(new LockConfiguration(ClockProvider.now(), name, lease, Duration.ZERO))
-                        .map(Held::new);
+                        .map(granted -> new Held(granted, lease));
             } catch (RuntimeException failure) {
                 throw AcquireFailures.failedToAcquire(failure);
             }
         }
     }
 
-    /** ShedLock's release does not say whether the lock was still held. */
-    private record Held(SimpleLock lock) implements Hold {
+    /** ShedLock's release does not say whether the lock was still held. Only an extension does. */
+    private static final class Held implements Hold {
+        private final Duration lease;
+
+        /** Each extension replaces it, and one that is refused leaves nothing to release. */
+        private Optional<SimpleLock> lock;
+
+        Held(SimpleLock lock, Duration lease) {
+            this.lock = Optional.of(lock);
+            this.lease = lease;
+        }
+
+        /** Without {@code safeUpdate}, an extension succeeds as long as anybody holds the lock. */
+        @Override
+        public boolean confirmHeld() {
+            try {
+                lock = lock.flatMap(held -> held.extend(lease, Duration.ZERO));
+                return lock.isPresent();
+            } catch (RuntimeException failure) {
+                throw new UnavailableException(failure);
+            }
+        }
+
         @Override
         public Release release() {
             try {
-                lock.unlock();
-                return Release.DONE;
+                lock.ifPresent(SimpleLock::unlock);
+                return lock.isPresent() ? Release.DONE : Release.LOSS_REPORTED;
             } catch (RuntimeException failure) {
                 throw new UnavailableException(failure);
             }

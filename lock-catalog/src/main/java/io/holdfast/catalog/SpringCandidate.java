@@ -113,7 +113,18 @@ enum SpringCandidate implements Candidate {
 
         @Override
         public CandidateLock lock(String name) {
-            return new JdkLockAdapter(registry.obtain(name), ConcurrentModificationException.class);
+            return new JdkLockAdapter(registry.obtain(name), ConcurrentModificationException.class) {
+                /** The registry's only call that asks Redis about the owner. It throws if that is somebody else. */
+                @Override
+                boolean isStillMine() {
+                    try {
+                        registry.renewLock(name);
+                        return true;
+                    } catch (IllegalStateException lost) {
+                        return false;
+                    }
+                }
+            };
         }
 
         @Override

@@ -96,8 +96,8 @@ class CandidatesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"redisson", "redisson-fenced"})
-    void redissonLearnsOfALossOnlyByAsking(String id) throws Exception {
+    @CsvSource({"redisson", "redisson-fenced", "spring", "spring-default", "shedlock", "shedlock-safe"})
+    void rivalLearnsOfALossOnlyByAsking(String id) throws Exception {
         Deployment deployment = DEPLOYMENTS.get(Layout.SINGLE);
         Candidate candidate = Candidates.byId(id);
 
@@ -108,6 +108,7 @@ class CandidatesTest {
 
             assertThat(held.believesHeld()).isTrue();
             assertThat(held.confirmHeld()).isFalse();
+            assertThat(held.release()).isEqualTo(Hold.Release.LOSS_REPORTED);
         }
     }
 

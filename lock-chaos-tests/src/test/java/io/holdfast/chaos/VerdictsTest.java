@@ -94,7 +94,7 @@ class VerdictsTest {
             new Flaw(trial("shedlock", "late-release"), FOREIGN_RELEASE),
             new Flaw(trial("v4", "failover"), LOST_UPDATE),
             new Flaw(trial("redisson", "interrupted-acquire"), STUCK),
-            new Flaw(trial("spring", "partition"), LOST_UPDATE),
+            new Flaw(trial("spring", "holder-pause"), LOST_UPDATE),
             new Flaw(trial("redisson", "lost-reply"), OUTAGE),
             new Flaw(trial("redisson", "minority-frozen"), OUTAGE),
             new Flaw(trial("redisson-fenced", "holder-pause"), PAUSED_OVERLAP),
@@ -111,6 +111,8 @@ class VerdictsTest {
             // These have no local check, and ask the server before they write.
             trial("redisson", "partition"),
             trial("redisson-fenced", "partition"),
+            trial("spring", "partition"),
+            trial("shedlock-safe", "partition"),
             trial("spring", "late-release"),
             trial("shedlock-safe", "late-release"),
             // With a disk, Redis keeps the lock that it would otherwise lose.

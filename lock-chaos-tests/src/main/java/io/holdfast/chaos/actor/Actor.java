@@ -53,7 +53,11 @@ public abstract sealed class Actor permits LocalActor, LocalActor.OnOtherLock, C
 
     /** Writes only if the lock still says that it is held, by the best check that it has. */
     public final void writeIfHeld() throws InterruptedException {
-        start(Step.of(Verb.WRITE_IF_HELD)).await();
+        startWriteIfHeld().await();
+    }
+
+    public final PendingStep startWriteIfHeld() {
+        return start(Step.of(Verb.WRITE_IF_HELD));
     }
 
     /** Releases the latest acquisition. */

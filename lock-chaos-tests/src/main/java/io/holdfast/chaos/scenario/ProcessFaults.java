@@ -111,7 +111,7 @@ final class ProcessFaults {
         if (first.endsWithin(Duration.ofSeconds(2))) {
             carol.actor().workAndRelease();
         }
-        bob.actor().writeIfHeld();
+        bob.actor().write();
         bob.actor().release();
     }
 

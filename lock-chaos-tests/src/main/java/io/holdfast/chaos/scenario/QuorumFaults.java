@@ -120,7 +120,7 @@ final class QuorumFaults {
             CommonSteps.retryAcquire(rival, Duration.ZERO, Duration.ofSeconds(2));
             rival.workAndRelease();
         }
-        alice.writeIfHeld();
+        alice.write();
         alice.release();
         CommonSteps.expectFree(fixture, bob, MEDIUM_LEASE, "the last release");
     }

@@ -53,9 +53,12 @@ final class ServerFaults {
         proxy.freeze();
         fixture.mustServe(SHORT_LEASE.plus(SLACK), "the holder was cut off");
         CommonSteps.retryAndWork(bob, SHORT_LEASE.plus(SLACK));
-        alice.writeIfHeld();
+        // A check that outwaits the partition gets its answer afterwards. By default, Lettuce waits for a minute.
+        PendingStep writing = alice.startWriteIfHeld();
+        writing.endsWithin(MEDIUM_LEASE);
         proxy.heal();
         fixture.healed("alice reaches the server again");
+        writing.await();
         alice.release();
         CommonSteps.expectFree(fixture, alice, SHORT_LEASE, "the partition healed");
     }

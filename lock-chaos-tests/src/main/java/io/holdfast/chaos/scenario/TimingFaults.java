@@ -35,7 +35,7 @@ final class TimingFaults {
         fixture.healed("alice has her reply");
         slow.await();
         alice.workAndRelease();
-        bob.writeIfHeld();
+        bob.write();
         bob.release();
         CommonSteps.expectServed(fixture, bob, "the race");
     }
@@ -133,7 +133,8 @@ final class TimingFaults {
         fixture.healed("alice's release arrives");
         late.await();
         CommonSteps.tryAndWork(carol);
-        bob.writeIfHeld();
+        // Bob has no cause to doubt his lock, and a check would hide that it was taken from him.
+        bob.write();
         bob.release();
         CommonSteps.expectServed(fixture, carol, "the last release");
     }

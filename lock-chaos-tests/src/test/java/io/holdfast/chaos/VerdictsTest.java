@@ -46,6 +46,8 @@ class VerdictsTest {
             ChaosVerdict.FENCED,
             "paused-restart",
             ChaosVerdict.FENCED,
+            "paused-failover",
+            ChaosVerdict.FENCED,
             "lease-ends-early",
             ChaosVerdict.BROKEN,
             "stale-replica-all-acks",
@@ -108,6 +110,8 @@ class VerdictsTest {
             trial("v4", "release-race"),
             trial("redisson", "long-work"),
             trial("redisson", "reentry"),
+            // Its replica check refuses a grant that no replica has.
+            trial("redisson", "paused-failover"),
             // These have no local check, and ask the server before they write.
             trial("redisson", "partition"),
             trial("redisson-fenced", "partition"),

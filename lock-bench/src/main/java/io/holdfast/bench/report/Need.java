@@ -30,10 +30,11 @@ enum Need {
             List.of("many-names", "alone")),
     FAILOVER(
             "Survives a failover",
-            "A master with replicas dies or is replaced, also while they lag.",
+            "A master with replicas dies or is replaced, also while they lag, under a running or paused holder.",
             List.of(
                     "failover",
                     "failover-while-held",
+                    "paused-failover",
                     "stale-replica-promoted",
                     "manual-failover",
                     "planned-failover",

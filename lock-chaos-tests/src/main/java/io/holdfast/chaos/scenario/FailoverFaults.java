@@ -7,12 +7,14 @@ import static io.holdfast.chaos.scenario.ScenarioTimes.SLACK;
 
 import io.holdfast.candidates.Settings;
 import io.holdfast.chaos.actor.Actor;
+import io.holdfast.chaos.actor.ChildActors;
 import io.holdfast.chaos.actor.LocalActor;
 import io.holdfast.chaos.actor.PendingStep;
 import io.holdfast.chaos.actor.StepOutcome;
 import io.holdfast.chaos.scenario.CellServers.Lag;
 import io.holdfast.testkit.Deployment;
 import io.holdfast.testkit.Layout;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,6 +63,38 @@ final class FailoverFaults {
 
     static void staleReplicaWithAllAcks(ScenarioFixture fixture) throws InterruptedException {
         grantThenKillMaster(fixture, Lag.ONE, fixture.direct(LEASE).withReplicaAcks(2));
+    }
+
+    /** A lock that grants nothing until a replica has the grant leaves no holder to pause. */
+    static void paused(ScenarioFixture fixture) throws IOException, InterruptedException {
+        Settings settings = fixture.direct(LEASE);
+        ChildActors child = fixture.startChild();
+        Actor bob = fixture.newClient("bob", settings);
+        Actor alice = fixture.newClient(child, "alice", settings);
+        fixture.startProbe(settings);
+        fixture.fault("no replica hears anything from the master");
+        fixture.servers().holdReplication(Lag.ALL);
+        PendingStep asking = askWhileReplicasLag(alice);
+        boolean unreplicated = asking.endsWithin(Duration.ZERO) && asking.await() == StepOutcome.DONE;
+        if (unreplicated) {
+            CommonSteps.tryAndWork(bob);
+            fixture.fault("alice's JVM is paused between her read and her write");
+            child.pause();
+        }
+        fixture.fault("the master is killed");
+        fixture.servers().failOver();
+        fixture.healed("a replica has taken over");
+        if (unreplicated) {
+            CommonSteps.retryAndWork(bob, RECONNECT);
+            child.resume();
+            fixture.healed("alice runs again, within her lease");
+        } else if (asking.await() == StepOutcome.DONE) {
+            CommonSteps.tryAndWork(bob);
+        }
+        alice.write();
+        alice.release();
+        fixture.mustServe(RECONNECT, "the end of alice's turn");
+        CommonSteps.expectFree(fixture, bob, LEASE, "the end of alice's turn");
     }
 
     static void whileHeld(ScenarioFixture fixture) throws InterruptedException {

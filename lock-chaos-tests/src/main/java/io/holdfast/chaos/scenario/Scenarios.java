@@ -116,6 +116,12 @@ public final class Scenarios {
                             "No replica hears of a grant and the master is killed; no ack is required.")
                     .killing(),
             replicated(
+                            "paused-failover",
+                            FailoverFaults::paused,
+                            "As failover, while the holder's JVM stands still, within its lease.")
+                    .excusing(PAUSED_OVERLAP, STALE_ACCESS)
+                    .killing(),
+            replicated(
                             "failover-while-held",
                             FailoverFaults::whileHeld,
                             "The master is killed under a holder whose lock both replicas have.")

@@ -21,11 +21,12 @@ public record Outage(long millis, boolean ended) {
         List<Asking> joined = new ArrayList<>();
         for (Asking call :
                 calls.stream().sorted(Comparator.comparingLong(Asking::from)).toList()) {
-            long from = Math.max(call.from, since);
-            long to = Math.min(call.to, nextGrant);
-            if (from >= to) {
+            // A call without a length counts too: a refused connection can fail within the probe's millisecond.
+            if (call.to <= since || call.from >= nextGrant) {
                 continue;
             }
+            long from = Math.max(call.from, since);
+            long to = Math.min(call.to, nextGrant);
             int last = joined.size() - 1;
             if (last >= 0 && from - joined.get(last).to <= LONGEST_PAUSE_NANOS) {
                 joined.set(last, new Asking(joined.get(last).from, Math.max(to, joined.get(last).to)));

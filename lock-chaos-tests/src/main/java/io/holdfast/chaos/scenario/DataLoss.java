@@ -24,6 +24,9 @@ final class DataLoss {
     /** Well within the lease, and long enough for a server that only waits briefly for its holders to give up. */
     private static final Duration PAUSE = Duration.ofSeconds(5);
 
+    /** Outlasts the pause and the restart, which on a busy machine takes a ZooKeeper server 20 s. */
+    private static final Duration PAUSED_LEASE = Duration.ofSeconds(36);
+
     @FunctionalInterface
     private interface Step {
         void run() throws InterruptedException;
@@ -103,7 +106,7 @@ final class DataLoss {
     }
 
     static void pausedThroughRestart(ScenarioFixture fixture) throws IOException, InterruptedException {
-        pauseThroughRestart(fixture, fixture.direct(MEDIUM_LEASE));
+        pauseThroughRestart(fixture, fixture.direct(PAUSED_LEASE));
     }
 
     static void pausedWithLongGrace(ScenarioFixture fixture) throws IOException, InterruptedException {
@@ -129,7 +132,7 @@ final class DataLoss {
         }
         alice.write();
         alice.release();
-        CommonSteps.expectNoOrphan(fixture, bob, MEDIUM_LEASE, "the holder's release");
+        CommonSteps.expectNoOrphan(fixture, bob, settings.leaseOr(PAUSED_LEASE), "the holder's release");
     }
 
     /** Bob is already waiting when the fault comes, so he asks as early as his lock can. */

@@ -59,6 +59,17 @@ class FaultCostTest {
     }
 
     @Test
+    void probesThatFailAtOnceShowAnOutageToo() {
+        story.probe(500, 501, true).rig(FAULT, 1000, 0);
+        for (int at = 1100; at < 4000; at += 100) {
+            story.probe(at, at, false);
+        }
+        story.probe(4000, 4001, true);
+
+        assertThat(cost().outage()).isEqualTo(new Outage(2901, true));
+    }
+
+    @Test
     void aGrantToAnybodyEndsTheProbesOutage() {
         story.probe(500, 501, true).rig(FAULT, 1000, 0).probe(1000, 5000, true).hold("bob", 4000, 4010, 1);
 

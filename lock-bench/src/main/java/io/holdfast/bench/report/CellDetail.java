@@ -79,6 +79,7 @@ record CellDetail(
         if (ChaosTables.isTuned(row)) {
             facts.add("Not the lock's defaults: " + String.join(", ", row.settingsOrNone()) + ".");
         }
+        facts.addAll(RivalNotes.on(row));
         if (row.log() != null) {
             facts.add("Log: " + row.log());
         }

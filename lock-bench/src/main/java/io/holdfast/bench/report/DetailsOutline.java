@@ -65,6 +65,7 @@ final class DetailsOutline {
         blocks.section("Scenarios", Table.ofPairs("scenario", "meaning", chaos.scenarios()));
         blocks.section("Settings other than the defaults", ChaosTables.settings(chaos.cells()));
         blocks.section("Evidence", ChaosTables.evidence(chaos.cells()));
+        blocks.section("Notes on the rivals", RivalNotes.table(chaos.cells()));
         blocks.section("Cells that are not applicable", ChaosTables.notApplicable(chaos.cells()));
         List<Card> ladder = Ladder.of(chaos.cells());
         if (!ladder.isEmpty()) {
@@ -129,7 +130,7 @@ final class DetailsOutline {
                         .collect(Collectors.joining("\n")));
         blocks.prose("""
                 Each candidate has a JVM of its own in each round (rounds: %s), all with the same flags. The fair, fenced and
-                spinning forms share that of their usual form. A JVM warms up
+                spinning forms share that of their usual form, and ShedLock shares Spring's. A JVM warms up
                 until the JIT compiler goes quiet, for %s s at most. The JVMs then take turns, cell by cell, against new
                 Redis servers on the same machine. JMH drives a cell without a break: first until three iterations in a
                 row agree within 10%% and the compiler is mostly idle, for %s s at most, and then for %s s in %s timed

@@ -109,7 +109,12 @@ final class Outline {
         blocks.prose("""
                 Each lock runs with its default settings. Each fault is forced once on real servers, so `safe` means that this one
                 attempt found nothing, and `n/a` is no pass. `no-lock` is the control: it admits everybody, so every fault must show it broken.
-                The details have [all cells](details.md#all-faults), also as text, with their evidence.""");
+                The details have [all cells](details.md#all-faults), also as text, with their evidence.
+
+                Holdfast's authors chose the faults, and the deadlines are Holdfast's promises. A rival that is not safe has often
+                promised no more, and the details note what its manual advises. Where a fault holds the replicas back, the failover
+                waits up to 7 s for the first caller's answer, so a lock that waits for its replicas has that time in its outage.
+                An outage also includes the start of a killed server, which cells that run side by side slow down, most of all for ZooKeeper.""");
         DefaultCells defaults = new DefaultCells(chaos.cells());
         Matrix matrix = Matrix.of(chaos, defaults::contains);
         if (!matrix.columns().isEmpty()) {
@@ -162,7 +167,8 @@ final class Outline {
                     Holdfast against the best of the other libraries that ran each [workload](details.md#how-speed-was-measured), and
                     against a bare `SET NX` lock. They give different guarantees, so read their speed beside their faults. A ratio
                     above 1 favours Holdfast, and a gap within the two errors is a tie. A fork is a measurement in a new JVM.
-                    `spring-spin` and `spring-default` use Spring's default mode, which polls; `spring` uses pub/sub.""");
+                    `spring-spin` and `spring-default` use Spring's default mode, which polls; `spring` uses pub/sub.
+                    ShedLock has no waiting call, so the rig polls it every 10 ms, as it does the bare lock.""");
             blocks.openTable(headline.table());
             if (!headline.findings().isEmpty()) {
                 blocks.add(new Block.Findings(headline.findings()));

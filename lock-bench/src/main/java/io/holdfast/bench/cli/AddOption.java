@@ -14,7 +14,7 @@ final class AddOption {
             names = NAME,
             arity = "1..*",
             paramLabel = "JAR",
-            description = "Also runs the lock in this jar; see docs/benchmarks.md. Can be repeated.")
+            description = "Also runs the lock in this jar; see docs/own-lock.md. Can be repeated.")
     private List<String> typed = new ArrayList<>();
 
     private @Nullable AddedLocks loaded;

@@ -78,7 +78,10 @@ final class DiffCommand implements Callable<Integer> {
         Results.Chaos faults = after.chaos();
         Results.Benchmarks benchmarks = after.benchmarks();
         if (!gate.verdicts().isEmpty()) {
-            require(diff.hasCommonFaults(), "verdicts: the two have no cell of the fault matrix in common");
+            require(
+                    diff.hasVerdictsToJudge(),
+                    "verdicts: the two have no cell of the fault matrix in common, but for the control's and those"
+                            + " that are not applicable");
             require(
                     faults != null && faults.cells().size() >= faults.planned(),
                     "verdicts: the run of B was cut short");

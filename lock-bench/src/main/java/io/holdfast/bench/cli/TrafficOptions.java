@@ -24,6 +24,9 @@ final class TrafficOptions {
     /** What stands between the ends of a range, with the spaces at which a shell may have split it. */
     private static final Pattern TO = Pattern.compile("[\\s,]*(-|–|—|\\.\\.|to)[\\s,]*");
 
+    /** The unit that people write after a rate. */
+    private static final Pattern PER_SECOND = Pattern.compile("(?i)(/s(ec)?|[rq]ps)(?=,|$)");
+
     private record HoldRange(Duration shortest, Duration longest) {}
 
     @Option(
@@ -69,7 +72,10 @@ final class TrafficOptions {
     private @Nullable String p99;
 
     List<Integer> rates() {
-        return new CountOption("--rate", 10, 1_000_000).parse(rates);
+        return new CountOption("--rate", 10, 1_000_000)
+                .parse(rates.stream()
+                        .map(word -> PER_SECOND.matcher(word).replaceAll(""))
+                        .toList());
     }
 
     Duration p99() {

@@ -27,7 +27,11 @@ public final class Diff {
         speed = new SpeedChanges(benchmarksOf(before, candidates), benchmarksOf(after, candidates));
     }
 
-    public boolean hasCommonFaults() {
+    public boolean hasVerdictsToJudge() {
+        return verdicts.canBeJudged();
+    }
+
+    private boolean hasCommonFaults() {
         return !verdicts.common().isEmpty();
     }
 
@@ -57,9 +61,12 @@ public final class Diff {
 
     public String toText() {
         List<String> sections = new ArrayList<>();
+        if (isSwapped()) {
+            sections.add("B was measured before A. Changes are shown from A to B, so name the baseline first.\n");
+        }
         add(sections, "The runs differ in:", conditions());
         if (hasCommonFaults()) {
-            String among = " among " + verdicts.common().size() + " common cells";
+            String among = among(verdicts.common().size());
             if (!add(sections, "Changed verdicts" + among + ":", verdicts.table())) {
                 sections.add("No verdict changed" + among + ".\n");
             }
@@ -74,8 +81,22 @@ public final class Diff {
         return String.join("\n", sections);
     }
 
+    /** The dates are ISO instants in UTC, so their text sorts as they do. */
+    private boolean isSwapped() {
+        return datesOf(after).allMatch(late -> datesOf(before).allMatch(early -> late.compareTo(early) < 0));
+    }
+
+    private static Stream<String> datesOf(Results results) {
+        return Stream.concat(faultRuns(results).stream(), results.benchmarkRuns().stream())
+                .map(Run::date);
+    }
+
+    private static String among(int cells) {
+        return " among " + cells + (cells == 1 ? " common cell" : " common cells");
+    }
+
     private void addSpeed(List<String> sections) {
-        String among = " among " + speed.common().size() + " common cells";
+        String among = among(speed.common().size());
         if (!add(sections, "Speed changes beyond the error" + among + ":", speed.table())) {
             sections.add("No speed changed beyond the error" + among + ".\n");
         }

@@ -3,6 +3,7 @@ package io.holdfast.bench.diff;
 import io.holdfast.bench.report.ChaosTables;
 import io.holdfast.bench.report.Table;
 import io.holdfast.bench.results.ChaosRow;
+import io.holdfast.catalog.Candidates;
 import io.holdfast.chaos.check.ChaosVerdict;
 import java.util.List;
 import java.util.Set;
@@ -18,6 +19,12 @@ record VerdictChanges(List<ChaosRow> before, List<ChaosRow> after) {
 
     List<Pair<ChaosRow>> common() {
         return Pair.match(before, after, VerdictChanges::keyOf);
+    }
+
+    /** Whether B played a cell that A has too. The control is in every run, and says nothing of the locks. */
+    boolean canBeJudged() {
+        return played(common().stream().map(Pair::after).toList()).stream()
+                .anyMatch(cell -> !cell.candidate().equals(Candidates.control().id()));
     }
 
     /** How many cells changed to one of these verdicts, other than from a worse one. */

@@ -4,12 +4,30 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collection;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The copies that an output folder keeps of its data, one for each run that replaced some of it. */
 final class EarlierResults {
     static final String FOLDER = "earlier";
 
+    private static final Pattern NAME = Pattern.compile("[\\d-]+T\\d+Z(-\\d+)?");
+
     private EarlierResults() {}
+
+    /** The last copy, if this is the folder of copies and not an output folder of the same name. */
+    static Optional<Path> newestIn(Path path) throws IOException {
+        if (!path.endsWith(FOLDER) || !Files.isDirectory(path) || Files.exists(path.resolve(ResultsFolder.RESULTS))) {
+            return Optional.empty();
+        }
+        try (Stream<Path> copies = Files.list(path)) {
+            return copies.filter(copy ->
+                            NAME.matcher(String.valueOf(copy.getFileName())).matches())
+                    .max(Comparator.naturalOrder());
+        }
+    }
 
     /**
      * Copies those of the named files that exist into a new folder, which is an output folder in its own right.

@@ -117,6 +117,14 @@ public final class ResultsFolder {
         if (!Files.exists(fileOrFolder)) {
             throw new IOException(quoted + " does not exist. Name a " + RESULTS + ", or its folder.");
         }
+        if (Stream.of(PAGE, MARKDOWN, DETAILS).anyMatch(fileOrFolder::endsWith)) {
+            throw new IOException(quoted + " is a report. Name the " + RESULTS + " beside it, or its folder.");
+        }
+        Optional<Path> newest = EarlierResults.newestIn(fileOrFolder);
+        if (newest.isPresent()) {
+            throw new IOException(quoted + " has a folder for each copy. Name one; the newest is "
+                    + Text.quote(newest.get().toString()) + ".");
+        }
         ResultsFolder folder = new ResultsFolder(fileOrFolder, RESULTS);
         if (!Files.isDirectory(fileOrFolder)) {
             String name = String.valueOf(fileOrFolder.getFileName());

@@ -108,6 +108,15 @@ class ArgumentsTest {
                 .containsOnly(new Orders(10_000, 0.99, shortest, longest, 200));
     }
 
+    @ParameterizedTest
+    @CsvSource({"20k,200/s,20000,200", "2.5K,1k/sec,2500,1000", "1M,300rps,1000000,300", "1_000,50 /s,1000,50"})
+    void countsAndRatesAreTakenAsPeopleTypeThem(String names, String rate, int count, int perSecond) {
+        assertThat(plan(("--workload orders --names " + names + " --rate " + rate).split(" "))
+                        .cells())
+                .extracting(cell -> cell.variation().orders())
+                .containsOnly(new Orders(count, 0.99, 5000, 20_000, perSecond));
+    }
+
     @Test
     void theDefaultsOfOrdersGiveTheSameSettingWhenTheyAreTyped() {
         String typed = "--topology single --workload orders --names 10000 --skew 0.99 --hold 5ms-20ms --rate 200"
@@ -150,6 +159,9 @@ class ArgumentsTest {
             bench --frozen 3 | for --frozen
             bench --work 1s | for --work
             bench --names 10,000 | write a thousand as 1000
+            bench --names 10.000 | Cannot use "10.000" for --names. It takes 1 to 1000000. Write a whole number
+            bench --rate 1,500 | Cannot use "1,500" for --rate. A comma separates values
+            bench --rate 200/min | Cannot use "200/min" for --rate
             bench --names 0 | for --names. It takes 1 to 1000000.
             bench --skew 0,99 | Cannot use "99" for --skew. It takes 0 to 3, with a decimal point
             bench --skew NaN | for --skew

@@ -107,6 +107,38 @@ class DiffCommandTest {
     }
 
     @Test
+    void neitherTheControlNorACellThatWasNotPlayedIsSomethingToJudge() throws IOException {
+        String control = faults("race", "broken").replace("mine", "no-lock");
+        String notPlayed = faults("race", "not-applicable");
+
+        assertRefused(diff(control, control, "--fail-on", "worse"), "no cell of the fault matrix in common");
+        assertRefused(
+                diff(faults("race", "safe"), notPlayed, "--fail-on", "worse"), "no cell of the fault matrix in common");
+    }
+
+    @Test
+    void swappedResultsArePointedOut() throws IOException {
+        String older = faults("race", "safe").replace("\"d\"", "\"2026-03-01T10:00:00Z\"");
+        String newer = faults("race", "broken").replace("\"d\"", "\"2026-03-02T09:00:00Z\"");
+
+        assertThat(diff(newer, older).out()).contains("B was measured before A");
+        assertThat(diff(older, newer).out()).doesNotContain("measured before");
+        assertThat(diff(older, older).out()).doesNotContain("measured before");
+    }
+
+    @Test
+    void aReportOrTheFolderOfCopiesLeadsToTheResults() throws IOException {
+        Path report = Files.writeString(folder.resolve("report.md"), "# Holdfast and its rivals");
+        Path copies = folder.resolve("earlier");
+        Files.createDirectories(copies.resolve("2026-03-01T100000Z"));
+        Path newest = Files.createDirectories(copies.resolve("2026-03-02T090000Z"));
+
+        assertRefused(
+                Invocation.of("diff", report.toString(), folder.toString()), "is a report. Name the results.json");
+        assertRefused(Invocation.of("diff", copies.toString(), folder.toString()), newest.getFileName() + "\"");
+    }
+
+    @Test
     void badInputIsRefusedWithItsCause() throws IOException {
         String good = faults("race", "safe");
 

@@ -36,8 +36,8 @@ record FigureChange(BenchRow cell, String figure, Estimate before, Estimate afte
             all.add(new FigureChange(
                     cell,
                     sameGoal ? "highest rate" : "highest rate, for another p99",
-                    new Estimate(kept.perSecond(), sameGoal ? kept.error() : null),
-                    new Estimate(keeps.perSecond(), sameGoal ? keeps.error() : null),
+                    highestRate(kept, sameGoal),
+                    highestRate(keeps, sameGoal),
                     true));
         }
         return all;
@@ -66,6 +66,11 @@ record FigureChange(BenchRow cell, String figure, Estimate before, Estimate afte
         double p99 = figures.acquireMicros().p99();
         Double spread = service.p99ErrorMicros();
         return new Estimate(p99, spread == null ? null : Math.max(spread, LEAST_P99_ERROR * p99));
+    }
+
+    /** The error of one search is only its last step, while a single stall can halve its result. */
+    private static Estimate highestRate(Figures.HighestRate rate, boolean sameGoal) {
+        return new Estimate(rate.perSecond(), sameGoal && rate.searches() > 1 ? rate.error() : null);
     }
 
     /** The error is that of a count of rare events. */

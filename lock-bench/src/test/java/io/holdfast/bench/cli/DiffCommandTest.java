@@ -71,6 +71,20 @@ class DiffCommandTest {
     }
 
     @Test
+    void theHighestRateOfOneSearchIsListedAndNotJudged() throws IOException {
+        String once = service(0, 50_000, 500).replace("\"searches\": 3", "\"searches\": 1");
+
+        Invocation run = diff(
+                timed("orders", 1000, 2000, service(0, 50_000, 900)),
+                timed("orders", 1000, 2000, once),
+                "--fail-on",
+                "slower");
+
+        assertThat(run.exit()).isZero();
+        assertThat(run.out()).containsPattern("(?s)Not judged.*highest rate");
+    }
+
+    @Test
     void aCellThatNowFailsIsSlower() throws IOException {
         String before = timed("alone", 1000, 1, "");
 

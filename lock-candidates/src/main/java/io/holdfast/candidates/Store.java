@@ -16,6 +16,9 @@ public interface Store {
     /** The only address that a node may listen on. */
     String HOST = "127.0.0.1";
 
+    /** The {@link #durability} of a store that keeps everything in memory. */
+    String NO_DISK = "No disk: a restart loses all data.";
+
     /**
      * What the rig has set aside for one server.
      *
@@ -45,7 +48,7 @@ public interface Store {
      */
     String version() throws IOException, InterruptedException;
 
-    /** What is on disk before a grant is answered, in one sentence. */
+    /** What is on disk before a grant is answered, in one sentence, or {@link #NO_DISK}. */
     String durability();
 
     /**

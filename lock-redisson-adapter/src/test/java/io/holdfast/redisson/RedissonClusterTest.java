@@ -76,7 +76,9 @@ class RedissonClusterTest extends ClusterContract {
 
     private static void awaitShardChannels(RedisServer node, int count) {
         await().atMost(SOON)
-                .until(() -> node.callList("PUBSUB", "SHARDCHANNELS").size() == count);
+                .until(() -> node.callList("PUBSUB", "SHARDCHANNELS", "redisson_lock__channel:*")
+                                .size()
+                        == count);
     }
 
     private static void withClient(Topology topology, Consumer<RedissonClient> test) {

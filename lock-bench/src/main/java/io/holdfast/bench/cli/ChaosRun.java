@@ -190,7 +190,7 @@ final class ChaosRun {
         Run run = checkpoint.run();
         for (StoreInfo store : run.storesOrNone()) {
             if (store.candidates().contains(cell.candidate())) {
-                return store.durability();
+                return Environment.NO_DISK.equals(store.durability()) ? null : store.durability();
             }
         }
         String redis =

@@ -97,6 +97,10 @@ final class Outline {
 
     private void answers(List<ChaosRow> faults, List<BenchRow> benchmarks) {
         blocks.heading(2, "Answers");
+        if (faults.isEmpty()) {
+            blocks.prose("No answer can be given without faults. Run `chaos` into the same folder.");
+            return;
+        }
         blocks.prose("""
                 Each follows from this run's data by [three rules](details.md#the-rules): safety first, then availability, then speed.
                 `fenced` means that a holder wrote after it had lost its lock, and only a resource that checks tokens stayed intact.

@@ -113,7 +113,12 @@ final class Recommendations {
                 CandidateNames.list(need.faults().stream()
                         .filter(fault -> !ranking.played().contains(fault))
                         .toList()));
-        return new Card(need.title(), need.meaning(), verdict(), List.copyOf(lines));
+        int played = ranking.played().size();
+        String partial = played > 0 && played < need.faults().size()
+                ? " The answer is provisional: this run has only " + played + " of its "
+                        + need.faults().size() + " faults."
+                : "";
+        return new Card(need.title(), need.meaning() + partial, verdict(), List.copyOf(lines));
     }
 
     private String verdict() {

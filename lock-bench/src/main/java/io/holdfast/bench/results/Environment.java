@@ -1,6 +1,7 @@
 package io.holdfast.bench.results;
 
 import com.sun.management.OperatingSystemMXBean;
+import io.holdfast.candidates.Store;
 import io.holdfast.catalog.Libraries;
 import io.holdfast.testkit.RedisServer;
 import java.io.IOException;
@@ -33,7 +34,7 @@ public record Environment(
         @Nullable List<String> redisSettings,
         Map<String, String> libraries) {
 
-    public static final String NO_DISK = "No disk: a restart loses all data.";
+    public static final String NO_DISK = Store.NO_DISK;
     public static final String SYNCED =
             "Append-only file, with appendfsync always: each write is on disk before its reply.";
 

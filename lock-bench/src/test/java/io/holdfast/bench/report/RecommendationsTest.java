@@ -128,6 +128,15 @@ class RecommendationsTest {
     }
 
     @Test
+    void anAnswerFromSomeOfItsFaultsSaysSo() {
+        enter("jedis", "safe safe", 0);
+
+        assertThat(answer().toString())
+                .contains("provisional: this run has only 2 of its "
+                        + NEED.faults().size());
+    }
+
+    @Test
     void aLockWhoseBenchmarkFailedIsOut() {
         enter("mine", "safe safe", 0);
         benchmarks.add(BenchRow.failed("mine", DECIDING, "Overlap"));

@@ -185,9 +185,15 @@ class ManyLocksTest {
                                 .filter(thread -> thread.getName().startsWith("holdfast-async"))
                                 .count()
                         <= 4);
-        System.gc();
+        // The serial collector leaves some garbage in place, except in every fourth full collection.
+        long heap = Long.MAX_VALUE;
+        for (int round = 0; round < 4; round++) {
+            System.gc();
+            long used = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+            heap = Math.min(heap, used);
+        }
         return new Footprint(
-                ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed(),
+                heap,
                 ManagementFactory.getThreadMXBean().getThreadCount(),
                 Long.parseLong(redis.info("clients").get("connected_clients")),
                 redis.callLong("DBSIZE"));

@@ -32,6 +32,21 @@
   </dependencies>
 
   <build>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <!-- The same sources as for the compiler. -->
+          <configuration>
+            <sourcepath>${project.build.sourceDirectory}${path.separator}${project.basedir}/../lock-testkit/src/main/java</sourcepath>
+            <sourceFileIncludes>
+              <include>io/holdfast/candidates/**/*.java</include>
+              <include>io/holdfast/testkit/Layout.java</include>
+            </sourceFileIncludes>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>

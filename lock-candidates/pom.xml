@@ -36,12 +36,11 @@
       <plugins>
         <plugin>
           <artifactId>maven-javadoc-plugin</artifactId>
-          <!-- The same sources as for the compiler. -->
+          <!-- It must find the one enum of the testkit that the API names. -->
           <configuration>
             <sourcepath>${project.build.sourceDirectory}${path.separator}${project.basedir}/../lock-testkit/src/main/java</sourcepath>
             <sourceFileIncludes>
               <include>io/holdfast/candidates/**/*.java</include>
-              <include>io/holdfast/testkit/Layout.java</include>
             </sourceFileIncludes>
           </configuration>
         </plugin>

@@ -36,7 +36,7 @@ final class ComparePlans {
     /** For the cells of the headline. The others have one. */
     private static final int HEADLINE_FORKS = 3;
 
-    private static final Duration FULL_LIMIT = Duration.ofMinutes(45);
+    private static final Duration FULL_LIMIT = Duration.ofMinutes(50);
 
     /** Forks differ by more than the seconds of one fork do, so the time goes to more forks and not to longer ones. */
     private static final Duration FULL_MEASUREMENT = Duration.ofSeconds(2);
@@ -101,7 +101,8 @@ final class ComparePlans {
     private void everyJvm() {
         for (Workload workload : HEADLINE) {
             searched(HEADLINE_FORKS, on(SINGLE, workload), FLOOR, LETTUCE, JEDIS, REDISSON, SPRING);
-            once(on(SINGLE, workload), ZOOKEEPER, ETCD, POSTGRES);
+            add(effort.withForks(HEADLINE_FORKS), on(SINGLE, workload), POSTGRES);
+            once(on(SINGLE, workload), ZOOKEEPER, ETCD);
         }
     }
 
@@ -110,11 +111,10 @@ final class ComparePlans {
         for (Workload workload : HEADLINE) {
             Setting setting = on(SINGLE, workload);
             searched(HEADLINE_FORKS, setting, POLLING_SPRING);
-            // It differs only in that it does not renew, which saves CPU but shortens no wait.
-            add(effort.withForks(setting.hasSetRate() ? 1 : HEADLINE_FORKS), setting, DEFAULT_SPRING);
+            add(effort.withForks(HEADLINE_FORKS), setting, DEFAULT_SPRING);
         }
         add(effort.withForks(HEADLINE_FORKS), on(SINGLE, FRESH_NAMES), "v4-pipelined");
-        HEADLINE.forEach(workload -> once(on(SINGLE, workload), SHEDLOCK));
+        HEADLINE.forEach(workload -> add(effort.withForks(HEADLINE_FORKS), on(SINGLE, workload), SHEDLOCK));
     }
 
     private void delayed() {

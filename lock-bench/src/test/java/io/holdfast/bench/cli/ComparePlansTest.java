@@ -35,11 +35,19 @@ class ComparePlansTest {
                 .map(cell -> cell.candidate().id())
                 .toList();
 
-        for (String candidate : List.of("jedis", "lettuce", "redisson", "spring", "spring-spin", "v4")) {
+        for (String candidate : List.of(
+                "jedis",
+                "lettuce",
+                "redisson",
+                "spring",
+                "spring-spin",
+                "spring-default",
+                "shedlock",
+                "postgres",
+                "v4")) {
             assertThat(kept).filteredOn(candidate::equals).hasSize(3);
         }
-        assertThat(candidatesOn(Setting.plain("single", workload)))
-                .contains("spring-default", "shedlock", "postgres", "etcd", "zookeeper");
+        assertThat(candidatesOn(Setting.plain("single", workload))).contains("etcd", "zookeeper");
         assertThat(candidatesOn(Setting.plain("master-replica", workload))).contains("etcd", "zookeeper");
     }
 

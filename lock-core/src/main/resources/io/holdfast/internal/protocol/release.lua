@@ -15,10 +15,10 @@ if not channel and redis.call('EXISTS', ranks, shares) == 0 then return answer e
 --#include waiters
 local now = micros()
 
--- The usual hand-over: the lock is free, its first waiter lives and wants all of it, and there is no group for a roll call.
+-- The usual hand-over: the lock is free, its first waiter lives and wants all of it, and no group is due for a roll call.
 -- This is what queue.serveNext would do then, for half the work.
 if held and not groupLease and redis.call('EXISTS', lock, shares) == 0
-  and string.sub(redis.call('ZRANGE', ranks, '-1', '-1')[1], 1, 1) ~= '+' then
+  and not redis.call('ZRANGE', ranks, '(' .. rollCallScore(now), '+inf', 'BYSCORE', 'LIMIT', '0', '1')[1] then
   local first = readWaiter(ranks, entries, redis.call('ZRANGE', ranks, '0', '0')[1], now)
   if first.left > 0 and first.mode == 'x' and first.service ~= 'wake' then
     local token = first.service == 'vote' and '0' or drawToken(counter, now, first.spare)

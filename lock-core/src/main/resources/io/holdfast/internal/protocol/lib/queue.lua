@@ -32,7 +32,7 @@ local function queueOf(holders, lock, counter, ranks, entries)
   local function callRoll(now, standsStill)
     if moved then return end
     moved = not standsStill
-    local score = digits(GROUPS + math.floor(now / 1000) + ANSWER_TIME)
+    local score = rollCallScore(now)
     local resting = redis.call('ZRANGE', ranks, '(' .. score, '+inf', 'BYSCORE')
     -- If all are dead, the queue goes at once, however long it is.
     if moved and resting[1] then

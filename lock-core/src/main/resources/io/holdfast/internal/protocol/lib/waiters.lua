@@ -24,6 +24,11 @@ local function tell(ranks, word, owner, rest)
   if tag == '' or redis.pcall('SPUBLISH', inbox .. tag, message) ~= 1 then redis.pcall('PUBLISH', inbox, message) end
 end
 
+-- The score to which a roll call cuts the groups that have a higher one.
+local function rollCallScore(now)
+  return digits(GROUPS + math.floor(now / 1000) + ANSWER_TIME)
+end
+
 local function keepQueueFor(ranks, entries, millis)
   redis.call('PEXPIRE', entries, keepFor(ranks, digits(millis + 1000)))
 end

@@ -64,6 +64,19 @@ class WaitGroupsTest {
         assertThat(server.callLong("ZCARD", queue())).isOne();
     }
 
+    /** Only the long way also looks among the shared holders, which takes a second ZREM. */
+    @Test
+    void aLapsedGroupDoesNotSendAHandOverTheLongWay() {
+        queued(plain("job"));
+        server.call("ZADD", queue(), GROUP_SCORES + 1, "+hf1:gone:1x");
+        long removals = server.commandCalls().getOrDefault("zrem", 0L);
+
+        holder.release();
+
+        assertThat(server.callLong("EXISTS", "lock:job")).isOne();
+        assertThat(server.commandCalls().get("zrem")).isEqualTo(removals + 1);
+    }
+
     @Test
     void onlyTheOldestOfAGroupPollsAndTheNextTakesOver() {
         Caller oldest = queued(fair("job"));

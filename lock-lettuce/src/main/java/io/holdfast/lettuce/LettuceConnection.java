@@ -3,6 +3,7 @@ package io.holdfast.lettuce;
 import io.holdfast.internal.transport.connection.Command;
 import io.holdfast.internal.transport.connection.ErrorReplyException;
 import io.holdfast.internal.transport.connection.ServerConnection;
+import io.holdfast.internal.util.Futures;
 import io.holdfast.internal.util.Stacks;
 import io.lettuce.core.RedisChannelHandler;
 import io.lettuce.core.RedisCommandExecutionException;
@@ -38,9 +39,13 @@ final class LettuceConnection implements ServerConnection {
     private volatile @Nullable StatefulRedisConnection<byte[], byte[]> connection;
     private volatile Consumer<@Nullable String> onAnswer = error -> {};
 
+    /** Lettuce can drop commands that are written as the socket closes, so the last batch also hears of the end from here. */
+    private volatile Consumer<Throwable> onEnd = reason -> {};
+
     LettuceConnection(OneShotClient client, RedisURI uri) {
         this.client = client;
         this.uri = uri;
+        Futures.then(ended, never -> {}, reason -> onEnd.accept(reason));
     }
 
     @Override
@@ -61,6 +66,7 @@ final class LettuceConnection implements ServerConnection {
     @Override
     public void send(List<Command> commands, Replies replies) {
         Stacks.require(NETTY_KILOBYTES);
+        onEnd = replies::broken;
         List<BatchedCommand> batch = new ArrayList<>(commands.size());
         AtomicInteger answered = new AtomicInteger();
         for (Command command : commands) {

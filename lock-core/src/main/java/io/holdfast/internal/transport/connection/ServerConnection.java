@@ -58,7 +58,7 @@ public interface ServerConnection {
         /** The reply to the next command. */
         void reply(Reply reply);
 
-        /** The remaining replies will not come. May be called more than once. */
+        /** The remaining replies will not come. May be called more than once, and after the last reply. */
         void broken(Throwable cause);
     }
 

@@ -157,8 +157,8 @@ final class Batch implements ServerConnection.Replies {
         }
         toAsking = null;
         if (at < scripts.size() && reply.error() == null && !fits(scripts.get(at), reply)) {
-            connection.close();
             broken(new IOException("a script's reply was not a string"));
+            connection.close();
             return;
         }
         // If ASKING was refused, the script gets a MOVED. The refusal is the real cause, so it is reported.

@@ -36,7 +36,7 @@ final class ComparePlans {
     /** For the cells of the headline. The others have one. */
     private static final int HEADLINE_FORKS = 3;
 
-    private static final Duration FULL_LIMIT = Duration.ofMinutes(50);
+    private static final Duration FULL_LIMIT = Duration.ofMinutes(65);
 
     /** Forks differ by more than the seconds of one fork do, so the time goes to more forks and not to longer ones. */
     private static final Duration FULL_MEASUREMENT = Duration.ofSeconds(2);
@@ -101,7 +101,7 @@ final class ComparePlans {
     private void everyJvm() {
         for (Workload workload : HEADLINE) {
             searched(HEADLINE_FORKS, on(SINGLE, workload), FLOOR, LETTUCE, JEDIS, REDISSON, SPRING);
-            add(effort.withForks(HEADLINE_FORKS), on(SINGLE, workload), POSTGRES);
+            headline(on(SINGLE, workload), POSTGRES);
             once(on(SINGLE, workload), ZOOKEEPER, ETCD);
         }
     }
@@ -111,22 +111,22 @@ final class ComparePlans {
         for (Workload workload : HEADLINE) {
             Setting setting = on(SINGLE, workload);
             searched(HEADLINE_FORKS, setting, POLLING_SPRING);
-            add(effort.withForks(HEADLINE_FORKS), setting, DEFAULT_SPRING);
+            headline(setting, DEFAULT_SPRING);
         }
-        add(effort.withForks(HEADLINE_FORKS), on(SINGLE, FRESH_NAMES), "v4-pipelined");
-        HEADLINE.forEach(workload -> add(effort.withForks(HEADLINE_FORKS), on(SINGLE, workload), SHEDLOCK));
+        headline(on(SINGLE, FRESH_NAMES), "v4-pipelined");
+        HEADLINE.forEach(workload -> headline(on(SINGLE, workload), SHEDLOCK));
     }
 
     private void delayed() {
         Setting hot = new Setting(SINGLE.id(), HOT_THREADS.id(), ONE_MILLISECOND, null);
-        add(effort.withForks(HEADLINE_FORKS), hot, FLOOR, JEDIS, REDISSON, DEFAULT_SPRING);
+        headline(hot, FLOOR, JEDIS, REDISSON, DEFAULT_SPRING, SHEDLOCK, POSTGRES);
         Setting busy = new Setting(
                 SINGLE.id(),
                 ORDERS.id(),
                 ONE_MILLISECOND,
                 Variation.NONE.with(Orders.USUAL.withHottestBusy(VERY_BUSY)));
-        once(busy, FLOOR, LETTUCE, JEDIS, REDISSON, FENCED_REDISSON, FAIR_REDISSON);
-        once(busy, SPRING, POLLING_SPRING, SHEDLOCK);
+        headline(busy, FLOOR, LETTUCE, JEDIS, REDISSON, FENCED_REDISSON, FAIR_REDISSON);
+        headline(busy, SPRING, POLLING_SPRING, SHEDLOCK);
     }
 
     private void otherTopologies() {
@@ -150,7 +150,7 @@ final class ComparePlans {
     }
 
     private void otherKinds() {
-        once(on(SINGLE, READ_MOSTLY), JEDIS, REDISSON);
+        headline(on(SINGLE, READ_MOSTLY), JEDIS, REDISSON);
         once(on(SINGLE, REENTRY), JEDIS, REDISSON);
         once(on(SINGLE, HIERARCHY), JEDIS, REDISSON);
         once(on(SINGLE, ONE_LOCK), JEDIS);
@@ -170,9 +170,14 @@ final class ComparePlans {
         }
     }
 
-    /** Where the workload has a highest rate, the last fork searches for it. */
+    /** Where the workload has a highest rate, the last fork searches for it. All do for orders, whose rate is in the headline. */
     private void searched(int forks, Setting setting, String... candidates) {
-        add(effort.withForks(forks).withSearches(1, Effort.USUAL_P99), setting, candidates);
+        int searches = setting.workload().equals(ORDERS.id()) ? forks : 1;
+        add(effort.withForks(forks).withSearches(searches, Effort.USUAL_P99), setting, candidates);
+    }
+
+    private void headline(Setting setting, String... candidates) {
+        add(effort.withForks(HEADLINE_FORKS), setting, candidates);
     }
 
     private void once(Setting setting, String... candidates) {

@@ -319,7 +319,8 @@ final class Recommendations {
                                         ? ""
                                         : names(alike.getValue()) + ": ")
                                 + alike.getKey())
-                        .collect(Collectors.joining(". ")));
+                        .reduce((before, next) -> before + (before.endsWith(".") ? " " : ". ") + next)
+                        .orElse(""));
     }
 
     private void add(String label, String text) {

@@ -39,7 +39,9 @@ public final class SpeedSections {
                         .append(section.table.toText());
             }
         }
-        text.append('\n').append(LEGEND).append('\n');
+        if (!sections.get(0).table.isEmpty()) {
+            text.append('\n').append(LEGEND).append('\n');
+        }
         BenchTables.coldBaseline(benchmarks.cells())
                 .ifPresent(warning -> text.append(warning).append('\n'));
         return text.toString();

@@ -52,6 +52,20 @@ class ComparePlansTest {
     }
 
     @Test
+    void theOtherRowsOfTheHeadlineHaveThreeForksToo() {
+        assertThat(full)
+                .filteredOn(job ->
+                        job.cell().setting().rttMicros() > 0 || job.cell().workload() == Workload.READ_MOSTLY)
+                .isNotEmpty()
+                .allMatch(job -> job.effort().forks() == 3);
+        assertThat(full)
+                .filteredOn(job ->
+                        job.cell().workload() == Workload.ORDERS && job.effort().searches() > 0)
+                .isNotEmpty()
+                .allMatch(job -> job.effort().searches() == 3);
+    }
+
+    @Test
     void theFullSetHasAVeryBusyNameBehindADelayAndAFloorForRedisCpu() {
         Setting busy = full.stream()
                 .map(job -> job.cell().setting())

@@ -48,13 +48,13 @@ record Epoch(String id, String identity, long closedMillis, boolean inherited, S
     /** Whether a recorded identity is this server's. A server that reports no identity matches any. */
     static boolean fits(String identity, ServerInfo server) {
         int afterRun = server.runId().length() + 1;
+        String policy = policyOf(server);
         // Every grant is checked, so the server's identity is compared in place.
         return server.isAnonymous()
-                || (identity.startsWith(server.runId())
+                || (identity.length() == afterRun + server.replicationId().length() + policy.length()
+                        && identity.startsWith(server.runId())
                         && identity.startsWith(server.replicationId(), afterRun)
-                        && identity.startsWith(
-                                policyOf(server),
-                                afterRun + server.replicationId().length()));
+                        && identity.endsWith(policy));
     }
 
     private static String policyOf(ServerInfo server) {

@@ -37,6 +37,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.redisson.client.RedisClient;
+import org.redisson.client.RedisConnection;
 import org.redisson.config.CommandMapper;
 
 /**
@@ -70,8 +71,7 @@ final class RedissonConnection implements ServerConnection {
             names = client.getConfig().getCommandMapper();
             return client.connectAsync()
                     .thenCompose(connection -> CompletableFuture.runAsync(
-                            () -> adopt(connection.getChannel()),
-                            connection.getChannel().eventLoop()));
+                            () -> adopt(connection), connection.getChannel().eventLoop()));
         });
         await(CompletableFuture.anyOf(adopted, ended));
     }
@@ -128,7 +128,8 @@ final class RedissonConnection implements ServerConnection {
     }
 
     /** Also reached when the connection was closed while it connected, and then closes the channel at once. */
-    private void adopt(Channel opened) {
+    private void adopt(RedisConnection redissons) {
+        Channel opened = redissons.getChannel();
         ChannelPipeline pipeline = opened.pipeline();
         pipeline.toMap().values().stream()
                 .filter(handler -> handler.getClass().getName().startsWith("org.redisson."))
@@ -141,7 +142,9 @@ final class RedissonConnection implements ServerConnection {
                 new Reader());
         channel = opened;
         opened.closeFuture().addListener(closed -> close());
-        Futures.always(ended, opened::close);
+        // If the server has hung up already, Redisson has seen that, and reconnects for ever unless its own object is
+        // closed.
+        Futures.always(ended, redissons::closeAsync);
     }
 
     /** One task for the event loop, which would otherwise be woken for each command. */

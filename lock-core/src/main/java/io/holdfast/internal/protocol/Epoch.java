@@ -53,6 +53,7 @@ record Epoch(String id, String identity, long closedMillis, boolean inherited, S
         return server.isAnonymous()
                 || (identity.length() == afterRun + server.replicationId().length() + policy.length()
                         && identity.startsWith(server.runId())
+                        && identity.charAt(afterRun - 1) == ':'
                         && identity.startsWith(server.replicationId(), afterRun)
                         && identity.endsWith(policy));
     }

@@ -17,7 +17,7 @@ class EpochTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"r2:p1:keeps", "r1:p2:keeps", "r1:p1:evicts", "r10:p1:keeps", "r1:p1:keeps:keeps", "-"})
+    @ValueSource(strings = {"r2:p1:keeps", "r1:p2:keeps", "r1:p1:evicts", "r10p1:keeps", "r1:p1:keeps:keeps", "-"})
     void serverFitsNoOtherIdentity(String identity) {
         assertThat(Epoch.fits(identity, server)).isFalse();
     }

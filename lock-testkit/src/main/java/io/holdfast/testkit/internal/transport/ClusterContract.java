@@ -220,10 +220,9 @@ public abstract class ClusterContract {
         }
     }
 
-    /** On a machine that stalls, a short call can time out instead. That gives no verdict, so it is made again. */
+    /** On a machine that stalls, a short call can time out or give up its silent connection instead. That gives no verdict, so it is made again. */
     private static void assertTurnedAway(Supplier<CompletableFuture<ScriptReply>> call, String why) {
-        NodeException verdict =
-                await().until(() -> failure(call.get()), failure -> failure.kind() != NodeException.Kind.TIMED_OUT);
+        NodeException verdict = await().until(() -> failure(call.get()), failure -> !failure.leavesDoubt());
         assertThat(verdict).hasMessageContaining(why).returns(NodeException.Kind.NOT_SENT, NodeException::kind);
     }
 

@@ -106,6 +106,28 @@ class RecoveryRacesTest extends RecoveryRig {
     }
 
     @Test
+    void holderThatIsNamedWhileItsWriteBackIsUnderWayShowsItsThread() throws Exception {
+        RedisServer server = open(RedisServer.start());
+        FaultProxy proxy = open(FaultProxy.to(server.port()));
+        LockClient locks = client(Topology.single(proxy.uri()).withRecoveryGrace(Duration.ofSeconds(6)));
+        Trap writeBack = proxy.holdRequest(request -> request.contains(" reclaim "));
+        Trap description = proxy.holdRequest(request -> request.contains(" describe "));
+        LockHandle held = locks.lock("job").acquire(SOON);
+
+        server.call("FLUSHALL");
+        writeBack.awaitSprung();
+        description.awaitSprung();
+        server.call("CONFIG", "RESETSTAT");
+        description.release();
+        soon().until(() -> server.call("INFO", "commandstats").toString().contains("cmdstat_hget:"));
+        writeBack.release();
+
+        soon().untilAsserted(() ->
+                assertThat(server.callList("HVALS", "lock:job").toString()).contains(" thread="));
+        held.close();
+    }
+
+    @Test
     void lockThatIsWrittenBackKeepsItsAge() throws Exception {
         RedisServer server = open(RedisServer.start());
         LockClient locks = client(Topology.single(server.uri()));

@@ -36,6 +36,7 @@ final class HeldEntry {
     private final LockSpec spec;
     private final String owner;
     private final OwnerListener listener;
+    private final HolderDescription description;
 
     /** Null unless the entry is held. */
     @GuardedBy("this")
@@ -96,12 +97,6 @@ final class HeldEntry {
     @GuardedBy("this")
     private @Nullable EpochWatch releasedFrom;
 
-    /** See {@link HolderText}. */
-    private volatile byte[] holderText = ClientId.PROCESS;
-
-    /** The master has not confirmed that text, so the next renewal sends it again. */
-    private volatile boolean descriptionDue;
-
     private record Conflict(String epochId, long since) {}
 
     HeldEntry(Master master, LockSpec spec, String owner, OwnerListener listener) {
@@ -110,6 +105,7 @@ final class HeldEntry {
         this.spec = spec;
         this.owner = owner;
         this.listener = listener;
+        this.description = new HolderDescription(master, spec.keys(), owner);
         this.mode = spec.request().mode();
     }
 
@@ -160,25 +156,8 @@ final class HeldEntry {
         }
     }
 
-    byte[] holderText() {
-        return holderText;
-    }
-
-    void describe(byte[] text, boolean alone) {
-        holderText = text;
-        descriptionDue = true;
-        describeIfDue(alone);
-    }
-
-    void describeIfDue(boolean alone) {
-        if (descriptionDue) {
-            List<byte[]> arguments = Master.arguments(Scripts.DESCRIBE, Bytes.of(owner), holderText);
-            LockKeys keys = spec.keys();
-            ScriptCall call = master.call(
-                    Scripts.DESCRIBE, keys, keys.held(alone), arguments, 0, master.deadline(), CallMode.NON_BLOCKING);
-            Futures.then(
-                    master.run(call, failure -> {}, reply -> reply), reply -> descriptionDue = false, failure -> {});
-        }
+    HolderDescription description() {
+        return description;
     }
 
     /** Under Redlock, the owner still holds a majority and has taken the lock here again. */
@@ -319,7 +298,7 @@ final class HeldEntry {
                 Bytes.of(token),
                 Bytes.of(spec.modeName(mode)),
                 Bytes.of(lastToken),
-                holderText,
+                description.text(),
                 Bytes.of(TimeUnit.NANOSECONDS.toMicros(now - grantedAt)),
                 Bytes.of(epoch.isOpen() ? 0 : 1));
         List<byte[]> keys = spec.keys().withTombstone(Bytes.of(owner), false);
@@ -349,6 +328,7 @@ final class HeldEntry {
         }
         at.writeBacks().countStored(answer.equals("restored"));
         completeWrittenBack(true);
+        description.sendIfDue(false);
         return true;
     }
 

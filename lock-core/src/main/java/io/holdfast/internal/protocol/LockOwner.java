@@ -126,7 +126,7 @@ public final class LockOwner {
 
     /** The token that the master had stored, or empty if this owner does not hold the lock. */
     public CompletableFuture<OptionalLong> extend(Duration lease, long token, long deadline) {
-        entry.describeIfDue(!sharing);
+        entry.description().sendIfDue(!sharing);
         boolean alone = !sharing;
         long sentAt = System.nanoTime();
         ScriptCall call = extendCall(spec.keys().held(alone), extension(lease, token), deadline);
@@ -145,7 +145,7 @@ public final class LockOwner {
 
     /** See {@link io.holdfast.spi.Ticket#describe}. Write-backs and top-ups carry it from now on. */
     public void describe(String thread, @Nullable String traceId) {
-        entry.describe(HolderText.ofThisProcess(thread, traceId), !sharing);
+        entry.description().change(HolderText.ofThisProcess(thread, traceId), !sharing);
     }
 
     /** As {@link #extend}, and raises the master's counter to {@code lastToken}. */
@@ -188,7 +188,7 @@ public final class LockOwner {
         longestGrantMillis = Math.max(longestGrantMillis, lease.toMillis());
         List<byte[]> arguments = extension(lease, token);
         arguments.add(Bytes.of(lastToken));
-        arguments.add(entry.holderText());
+        arguments.add(entry.description().text());
         arguments.add(Bytes.of(master.options().maxLease().toMillis()));
         ScriptCall call = extendCall(
                         spec.keys().withTombstone(ownerBytes, master.options().restartCheck()), arguments, deadline)

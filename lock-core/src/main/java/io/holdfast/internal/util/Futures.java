@@ -14,20 +14,25 @@ import org.jspecify.annotations.Nullable;
 public final class Futures {
     private Futures() {}
 
-    /** Takes a future's outcome. What it throws is a bug, and is reported, as is an Error that failed the future. */
-    public interface Handler<T> extends BiConsumer<T, @Nullable Throwable> {
+    /**
+     * Takes a future's outcome. What it throws is a bug, and is reported, as is an Error that failed the future.
+     *
+     * <p>The failure is typed as {@code Object} so that the compiler adds no bridge method. An Error in one would be outside the
+     * {@code try}, and the future would swallow it.
+     */
+    public interface Handler<T> extends BiConsumer<T, @Nullable Object> {
         void onValue(T value);
 
         void onFailure(Throwable cause);
 
         @Override
-        default void accept(T value, @Nullable Throwable failure) {
+        default void accept(T value, @Nullable Object failure) {
             try {
                 if (failure == null) {
                     onValue(value);
                     return;
                 }
-                Throwable cause = unwrap(failure);
+                Throwable cause = unwrap((Throwable) failure);
                 if (cause instanceof Error) {
                     Bugs.report("Handling an answer failed.", cause);
                 }

@@ -44,6 +44,15 @@ class ErrorsTest {
                 .isPositive();
     }
 
+    /** Every answer passes through these steps, and a future swallows what its callback throws. */
+    @Test
+    void errorOnTheWayFromAFutureToItsHandler(@TempDir Path folder) throws Exception {
+        String agent = JavaAgents.option(ErrorAgent.class, folder);
+
+        assertThat(countOf("inject 1 1000 Futures.*", Carrier.JEDIS, Layout.SINGLE, agent))
+                .isPositive();
+    }
+
     @ParameterizedTest
     @EnumSource
     void heapThatIsFullForThreeSeconds(Carrier carrier) throws Exception {

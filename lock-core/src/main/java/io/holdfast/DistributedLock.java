@@ -106,7 +106,7 @@ public interface DistributedLock {
     default <T> CompletableFuture<T> withLockAsync(
             Duration maxWait, Function<? super LockHandle, ? extends CompletionStage<T>> work) {
         Objects.requireNonNull(work, "work");
-        return LockedStage.run(acquireAsync(maxWait), work);
+        return LockedStage.run(this, maxWait, work);
     }
 
     /**

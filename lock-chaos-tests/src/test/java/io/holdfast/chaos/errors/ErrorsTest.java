@@ -44,13 +44,13 @@ class ErrorsTest {
                 .isPositive();
     }
 
-    /** Every answer passes through these steps, and a future swallows what its callback throws. */
+    /** A future swallows what its callback throws, so every step of these callbacks is tried in every run. */
     @Test
-    void errorOnTheWayFromAFutureToItsHandler(@TempDir Path folder) throws Exception {
+    void errorInTheCallbackOfAFuture(@TempDir Path folder) throws Exception {
+        String order = "inject 1 1000 (Futures|HandleDelivery|LockedStage|LockScope).*";
         String agent = JavaAgents.option(ErrorAgent.class, folder);
 
-        assertThat(countOf("inject 1 1000 Futures.*", Carrier.JEDIS, Layout.SINGLE, agent))
-                .isPositive();
+        assertThat(countOf(order, Carrier.JEDIS, Layout.SINGLE, agent)).isPositive();
     }
 
     @ParameterizedTest

@@ -10,6 +10,7 @@ import io.holdfast.LockUnavailableException;
 import io.holdfast.Topology;
 import io.holdfast.chaos.rig.ChildJvm;
 import io.holdfast.chaos.scale.Carrier;
+import io.holdfast.internal.scope.LockScope;
 import io.holdfast.internal.util.Errors;
 import io.holdfast.spi.RedisEndpoint;
 import io.holdfast.testkit.Deployment;
@@ -135,6 +136,10 @@ final class Victim {
         uses.add(() -> alice.lock(name).withLock(WAIT, () -> alice.lock(name).withLock(WAIT, () -> "re-entry")));
         uses.add(() -> handOver(bob.lock(name), alice.lock(name)));
         uses.add(() -> handOver(alice.lock(name), alice.lock(name)));
+        uses.add(() -> resultOf(alice.lock(name).withLockAsync(WAIT, CompletableFuture::completedFuture)));
+        uses.add(() -> resultOf(resultOf(LockScope.acquire(alice.lock(name), WAIT, null))
+                .handle()
+                .closeAsync()));
         uses.add(() -> alice.lockAll(names).withLock(WAIT, () -> "several"));
         if (carrier != Carrier.REDISSON) {
             uses.add(() -> alice.lock(LockPath.of(names.get(1), "child")).withLock(WAIT, () -> "path"));
@@ -160,6 +165,17 @@ final class Victim {
         }
     }
 
+    private static <T> T resultOf(CompletableFuture<T> call) throws Exception {
+        try {
+            return call.get();
+        } catch (ExecutionException failed) {
+            if (failed.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw (Exception) failed.getCause();
+        }
+    }
+
     /** The second caller is waiting when the first one closes. */
     private Object handOver(DistributedLock first, DistributedLock second) throws Exception {
         CompletableFuture<LockHandle> next;
@@ -174,13 +190,9 @@ final class Victim {
         try {
             held.close();
         } finally {
-            try {
-                LockHandle successor = next.get();
-                successor.closeAsync().get();
-                require(successor.token() > held.token(), "the token did not rise");
-            } catch (ExecutionException failed) {
-                throw (Exception) failed.getCause();
-            }
+            LockHandle successor = resultOf(next);
+            resultOf(successor.closeAsync());
+            require(successor.token() > held.token(), "the token did not rise");
         }
         return held;
     }

@@ -1,8 +1,10 @@
 package io.holdfast.internal.engine;
 
+import io.holdfast.DistributedLock;
 import io.holdfast.LockHandle;
 import io.holdfast.internal.util.Futures;
-import java.util.Objects;
+import io.holdfast.internal.util.HandleDelivery;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Function;
@@ -13,44 +15,36 @@ import org.jspecify.annotations.Nullable;
 public final class LockedStage {
     private LockedStage() {}
 
+    /** The chain is whole before the lock is asked for, so no Error can leave work running that nothing follows. */
     public static <T> CompletableFuture<T> run(
-            CompletableFuture<LockHandle> acquired, Function<? super LockHandle, ? extends CompletionStage<T>> work) {
+            DistributedLock lock, Duration maxWait, Function<? super LockHandle, ? extends CompletionStage<T>> work) {
         CompletableFuture<T> result = new CompletableFuture<>();
-        acquired.whenComplete((held, refusal) -> {
-            if (refusal != null) {
-                result.completeExceptionally(refusal);
-            } else if (result.isDone()) {
-                held.closeAsync();
-            } else {
-                start(held, work).whenComplete((value, failure) -> finish(held, value, failure, result));
-            }
-        });
-        result.whenComplete((value, failure) -> acquired.cancel(false));
+        CompletableFuture<LockHandle> granted = new CompletableFuture<>();
+        granted.<T>thenCompose(held -> result.isDone() ? result : work.apply(held))
+                .handle((value, failure) -> finish(granted, value, failure, result))
+                .thenCompose(finished -> finished)
+                .whenComplete((done, error) -> {
+                    if (error != null) {
+                        HandleDelivery.abandon(granted, result, Futures.unwrap(error));
+                    }
+                });
+        result.whenComplete((value, failure) -> granted.cancel(false));
+        HandleDelivery.acquire(lock, maxWait, held -> held, granted);
         return result;
     }
 
-    private static <T> CompletionStage<T> start(
-            LockHandle held, Function<? super LockHandle, ? extends CompletionStage<T>> work) {
-        return CompletableFuture.completedFuture(held)
-                .thenCompose(handle -> Objects.requireNonNull(work.apply(handle), "stage"));
-    }
-
     /** As in a try with resources, the work's own failure comes first. */
-    private static <T> void finish(LockHandle held, T value, @Nullable Throwable failure, CompletableFuture<T> result) {
-        CompletableFuture.completedFuture(held)
-                .thenCompose(LockHandle::closeAsync)
-                .whenComplete((closed, loss) -> {
-                    if (failure != null) {
-                        Throwable first = Futures.unwrap(failure);
-                        if (loss != null) {
-                            first.addSuppressed(Futures.unwrap(loss));
-                        }
-                        result.completeExceptionally(first);
-                    } else if (loss != null) {
-                        result.completeExceptionally(Futures.unwrap(loss));
-                    } else {
-                        result.complete(value);
-                    }
-                });
+    private static <T> CompletableFuture<Boolean> finish(
+            CompletableFuture<LockHandle> granted, T value, @Nullable Throwable failure, CompletableFuture<T> result) {
+        return granted.thenCompose(LockHandle::closeAsync).handle((closed, loss) -> {
+            if (failure == null) {
+                return loss == null ? result.complete(value) : result.completeExceptionally(Futures.unwrap(loss));
+            }
+            Throwable first = Futures.unwrap(failure);
+            if (loss != null && !granted.isCompletedExceptionally()) {
+                first.addSuppressed(Futures.unwrap(loss));
+            }
+            return result.completeExceptionally(first);
+        });
     }
 }

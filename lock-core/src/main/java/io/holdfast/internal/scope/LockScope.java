@@ -4,6 +4,7 @@ import io.holdfast.DistributedLock;
 import io.holdfast.LockHandle;
 import io.holdfast.LockLostException;
 import io.holdfast.internal.util.Futures;
+import io.holdfast.internal.util.HandleDelivery;
 import io.holdfast.internal.util.Text;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -38,7 +39,6 @@ public final class LockScope {
      * @throws IllegalStateException if an outer scope holds the lock. Entering it again would admit every concurrent
      *     branch of the work, since they all have the same context.
      */
-    @SuppressWarnings("FutureReturnValueIgnored") // Every outcome goes to the returned future.
     public static CompletableFuture<LockScope> acquire(
             DistributedLock lock, Duration maxWait, @Nullable LockScope outer) {
         for (LockScope each = outer; each != null; each = each.outer) {
@@ -47,16 +47,9 @@ public final class LockScope {
                         + "this subscription or coroutine, and is not reentrant. Pass that call's handle on instead.");
             }
         }
-        CompletableFuture<LockHandle> acquired = lock.acquireAsync(maxWait);
         CompletableFuture<LockScope> scope = new CompletableFuture<>();
-        acquired.whenComplete((handle, refusal) -> {
-            if (refusal != null) {
-                scope.completeExceptionally(refusal);
-            } else if (!scope.complete(new LockScope(lock, handle, new AtomicInteger(1), outer))) {
-                handle.closeAsync();
-            }
-        });
-        scope.whenComplete((granted, failure) -> acquired.cancel(false));
+        HandleDelivery.acquire(
+                lock, maxWait, handle -> new LockScope(lock, handle, new AtomicInteger(1), outer), scope);
         return scope;
     }
 

@@ -15,22 +15,33 @@ import org.jspecify.annotations.Nullable;
 public final class LockedStage {
     private LockedStage() {}
 
-    /** The chain is whole before the lock is asked for, so no Error can leave work running that nothing follows. */
+    /** The chain is built before the lock is asked for, so that an Error in building it leaves nothing behind. */
     public static <T> CompletableFuture<T> run(
             DistributedLock lock, Duration maxWait, Function<? super LockHandle, ? extends CompletionStage<T>> work) {
         CompletableFuture<T> result = new CompletableFuture<>();
         CompletableFuture<LockHandle> granted = new CompletableFuture<>();
-        granted.<T>thenCompose(held -> result.isDone() ? result : work.apply(held))
+        granted.<T>thenCompose(held -> result.isDone() ? result : start(held, work))
                 .handle((value, failure) -> finish(granted, value, failure, result))
                 .thenCompose(finished -> finished)
                 .whenComplete((done, error) -> {
                     if (error != null) {
-                        HandleDelivery.abandon(granted, result, Futures.unwrap(error));
+                        granted.thenAccept(LockHandle::closeAsync);
+                        result.completeExceptionally(Futures.unwrap(error));
                     }
                 });
         result.whenComplete((value, failure) -> granted.cancel(false));
         HandleDelivery.acquire(lock, maxWait, held -> held, granted);
         return result;
+    }
+
+    /** It calls nothing once the work has begun, since an Error there would close the lock under the work. */
+    private static <T> CompletionStage<T> start(
+            LockHandle held, Function<? super LockHandle, ? extends CompletionStage<T>> work) {
+        CompletionStage<T> stage = work.apply(held);
+        if (stage == null) {
+            throw new NullPointerException("stage");
+        }
+        return stage;
     }
 
     /** As in a try with resources, the work's own failure comes first. */

@@ -38,7 +38,7 @@ public final class HandleDelivery {
     }
 
     /** Fails the recipient and gives the lock back, unless the recipient has its value already. */
-    public static void abandon(
+    private static void abandon(
             CompletableFuture<LockHandle> acquired, CompletableFuture<?> recipient, Throwable cause) {
         recipient.completeExceptionally(cause);
         if (recipient.isCompletedExceptionally()) {

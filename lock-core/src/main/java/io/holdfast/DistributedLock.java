@@ -97,7 +97,8 @@ public interface DistributedLock {
     }
 
     /**
-     * Waits without blocking, starts the work on a pool thread of the client, and holds the lock until the work's stage completes.
+     * Waits without blocking, starts the work, and holds the lock until the work's stage completes. The work starts on a pool
+     * thread of the client, or on the caller's if the lock is granted before this call returns.
      * The future then has that stage's outcome, unless the work succeeded and the lock was lost: it then fails with {@link
      * LockLostException}. It fails as {@link #acquireAsync}'s does if the lock was not granted.
      *

@@ -115,7 +115,8 @@
           <javaParameters>true</javaParameters>
           <languageVersion>1.9</languageVersion>
           <apiVersion>1.9</apiVersion>
-          <!-- A daemon would outlive the build. -->
+          <!-- A daemon would outlive the build. In Maven's JVM the compiler relies on system properties that it sets, which
+               Surefire resets when another module's tests end. So .mvn/jvm.config sets those named idea.* from the start. -->
           <useDaemon>false</useDaemon>
           <args>
             <arg>-Werror</arg>

@@ -39,7 +39,7 @@ public final class LockedStage {
             LockHandle held, Function<? super LockHandle, ? extends CompletionStage<T>> work) {
         CompletionStage<T> stage = work.apply(held);
         if (stage == null) {
-            throw new NullPointerException("stage");
+            throw new NullPointerException("The work returned null instead of a stage.");
         }
         return stage;
     }

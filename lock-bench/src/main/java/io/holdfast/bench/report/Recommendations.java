@@ -7,11 +7,13 @@ import io.holdfast.bench.results.ChaosRow;
 import io.holdfast.bench.results.Figures;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -94,7 +96,7 @@ final class Recommendations {
             withoutAWinner();
         } else {
             reasons();
-            rankings.forEach(this::starvation);
+            starvation();
             beyondTheNeed(VerdictStyle.BROKEN);
             beyondTheNeed(VerdictStyle.FENCED);
             addForEach("Lacks", named, this::lacks);
@@ -223,13 +225,16 @@ final class Recommendations {
                 entrant -> FaultCosts.summary(entrant.faults(), faults));
     }
 
-    private void starvation(Ranking on) {
-        for (Entrant winner : on.winners()) {
+    /** A lock that wins on two workloads is named for the first on which it starves a thread. */
+    private void starvation() {
+        Set<String> told = new HashSet<>();
+        for (Entrant winner :
+                rankings.stream().flatMap(on -> on.winners().stream()).toList()) {
             Figures figures = winner.figures();
             Double fairness = figures == null || figures.cost() == null
                     ? null
                     : figures.cost().fairness();
-            if (figures != null && fairness != null && fairness < NOT_STARVED) {
+            if (figures != null && fairness != null && fairness < NOT_STARVED && told.add(winner.candidate())) {
                 add(
                         "But " + CandidateNames.of(winner.candidate()) + " serves unevenly",
                         "its slowest thread had " + Numbers.percent(fairness)

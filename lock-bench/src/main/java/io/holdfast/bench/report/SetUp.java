@@ -70,15 +70,19 @@ final class SetUp {
         return Boolean.TRUE.equals(run.ownRedis()) ? "not known" : Environment.NO_DISK;
     }
 
-    /** The locks that are made of the same libraries share a row. */
+    /** Each lock is named once, and those that are made of the same libraries share a row. */
     Table versions() {
-        Map<String, Set<String>> locks = new LinkedHashMap<>();
+        Map<String, Set<String>> versions = new LinkedHashMap<>();
         candidates.forEach((run, ids) -> ids.stream().distinct().forEach(id -> {
             String version = version(run, id);
             if (!version.isEmpty()) {
-                locks.computeIfAbsent(version, any -> new LinkedHashSet<>()).add(id);
+                versions.computeIfAbsent(id, any -> new LinkedHashSet<>()).add(version);
             }
         }));
+        Map<String, List<String>> locks = new LinkedHashMap<>();
+        versions.forEach((id, inRuns) -> locks.computeIfAbsent(
+                        String.join("; in another run: ", inRuns), any -> new ArrayList<>())
+                .add(id));
         Table table = new Table(2, List.of("locks", "made of"));
         locks.forEach((version, ids) -> table.add(List.of(String.join(", ", ids), version)));
         return table;

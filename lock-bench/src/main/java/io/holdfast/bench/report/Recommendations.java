@@ -310,9 +310,11 @@ final class Recommendations {
                         .anyMatch(row -> row.candidate().equals(entrant.candidate())
                                 && row.scenario().equals(scenario)))
                 .toList());
-        group(need.faultsWithADisk(), safeUnder)
-                .forEach((names, scenarios) ->
-                        add("With a disk under Redis, these are safe under " + CandidateNames.list(scenarios), names));
+        add(
+                "With a disk under Redis",
+                group(need.faultsWithADisk(), safeUnder).entrySet().stream()
+                        .map(alike -> "safe under " + CandidateNames.list(alike.getValue()) + ": " + alike.getKey())
+                        .collect(Collectors.joining("; ")));
     }
 
     /** One line, which names the locks only if they differ. */

@@ -99,7 +99,7 @@ class RecommendationsTest {
                                 + " lock under server-restart (2.3 s against 1.5 s for Holdfast jedis); the holder kept its lock under 1 of them;"
                                 + " the holder was told to stop under server-restart",
                         "Had a disk: It syncs its log.",
-                        "With a disk under Redis, these are safe under server-restart-fsync: redisson");
+                        "With a disk under Redis: safe under server-restart-fsync: redisson");
     }
 
     private static ChaosRow costly(String candidate, String scenario, ChaosRow.Cost cost, String disk) {

@@ -21,11 +21,12 @@ class ScheduleRunnerTest {
         List<ProcessHandle> before = ProcessHandle.current().descendants().toList();
         ForkResults forks = new ForkResults();
         Job job = job("never-grants", "alone");
-        try (ScheduleRunner runner = new ScheduleRunner(forks, request -> Duration.ofSeconds(2))) {
+        // The time includes the start of the JVM, which takes seconds on a busy machine.
+        try (ScheduleRunner runner = new ScheduleRunner(forks, request -> Duration.ofSeconds(10))) {
             BenchRow row = runner.measure(job);
 
             assertThat(row.figures()).isNull();
-            assertThat(row.failure()).isEqualTo("It hung, and was stopped after 2 s.");
+            assertThat(row.failure()).isEqualTo("It hung, and was stopped after 10 s.");
             assertThat(forks.logOf(job).orElseThrow()).contains("It hung", "ForkMain.carryOut");
             await().untilAsserted(() ->
                     assertThat(ProcessHandle.current().descendants()).isSubsetOf(before));

@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -70,12 +71,12 @@ final class CompositeGrant implements Grant {
     }
 
     /** Stores the token of the whole with every key, and starts the full lease. Fails if that does, or if a part is lost. */
-    CompletableFuture<Void> confirm() {
+    CompletableFuture<Void> confirm(BatchSizer batches) {
         boolean usable = isUsableUnconfirmed();
-        CompletableFuture<Void> stored = WriteCoalescing.during(() -> CompletableFuture.allOf(Stream.concat(
-                        entered.stream().filter(part -> part.token() < token).map(part -> part.raiseTo(token)),
-                        fresh.stream().map(part -> part.growTo(MinHold.firstLease(options), token)))
-                .toArray(CompletableFuture<?>[]::new)));
+        CompletableFuture<Void> stored = batches.inBatches(Stream.concat(
+                        entered.stream().filter(part -> part.token() < token).map(this::raising),
+                        fresh.stream().map(this::growing))
+                .toList());
         return (usable ? CompletableFuture.completedFuture(null) : stored).handle((done, failure) -> {
             if (failure != null) {
                 throw Unavailable.from(name(), failure);
@@ -115,6 +116,14 @@ final class CompositeGrant implements Grant {
                 && leaf.token() >= token
                 && parts.stream().allMatch(part -> part.hasPassedTokenOf(leaf))
                 && endsAt() - context.now() > Math.min(Nanos.of(lease.duration()) / 2, TIME_TO_RENEW);
+    }
+
+    private Supplier<CompletableFuture<Void>> raising(KeyGrant outer) {
+        return () -> outer.raiseTo(token);
+    }
+
+    private Supplier<CompletableFuture<Void>> growing(KeyGrant part) {
+        return () -> part.growTo(MinHold.firstLease(options), token);
     }
 
     private void requireAllHeld() {

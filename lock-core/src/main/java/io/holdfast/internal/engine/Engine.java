@@ -49,8 +49,9 @@ public final class Engine implements LockClient {
                 new LostHolds(),
                 new OpenCalls(),
                 new SuspendDetector(scheduler),
-                new RequestWindow(scheduler),
-                new RequestWindow(scheduler),
+                new RequestWindow(scheduler, RequestWindow.SIZE),
+                new RequestWindow(scheduler, RequestWindow.SIZE),
+                new RequestWindow(scheduler, BatchSizer.LEAST),
                 settings.adaptRequest(),
                 settings.tracing(),
                 new AtomicBoolean());
@@ -202,8 +203,7 @@ public final class Engine implements LockClient {
             context.scheduler().close();
             context.executors().shutDown();
             context.backend().close();
-            context.attempts().close();
-            context.releases().close();
+            context.windows().forEach(RequestWindow::close);
         }
     }
 

@@ -4,6 +4,7 @@ import io.holdfast.internal.util.Scheduler;
 import io.holdfast.spi.LockBackend;
 import io.holdfast.spi.LockRequest;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
 
@@ -12,6 +13,7 @@ import java.util.function.UnaryOperator;
  *
  * @param attempts bounds the asks for locks that are in flight
  * @param releases does the same for releases, which so never wait behind an ask
+ * @param pacedReleases a smaller window, for the keys of calls that were too many to ask for at once
  */
 record EngineContext(
         LockBackend backend,
@@ -23,9 +25,15 @@ record EngineContext(
         SuspendDetector suspensions,
         RequestWindow attempts,
         RequestWindow releases,
+        RequestWindow pacedReleases,
         UnaryOperator<LockRequest> adaptRequest,
         Tracing tracing,
         AtomicBoolean closed) {
+
+    List<RequestWindow> windows() {
+        return List.of(attempts, releases, pacedReleases);
+    }
+
     static IllegalStateException closedException() {
         return new IllegalStateException("The lock client is closed.");
     }

@@ -76,6 +76,10 @@ final class LocalHold {
         return lease;
     }
 
+    RequestWindow releaseWindow() {
+        return asker.pacesReleases ? context.pacedReleases() : context.releases();
+    }
+
     boolean isOwnedBy(Thread thread) {
         return thread.equals(owner);
     }

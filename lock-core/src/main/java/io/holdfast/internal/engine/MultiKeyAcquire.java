@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call that wants several keys, all or none. It tries the keys that it lacks together. If one is refused, it releases the
+ * One call that wants several keys, all or none. It tries the keys that it lacks in batches. If one is refused, it releases the
  * later ones and waits for that one. So it never waits while it holds a later key, which rules out deadlock.
  *
  * <p>One step follows another, each started by the answers to the last. The monitor only settles the race between that
@@ -47,6 +47,7 @@ final class MultiKeyAcquire implements PendingAcquire {
     private final LockOptions options;
     private final Requester requester;
     private final Reentry reentry;
+    private final BatchSizer batches;
     private final int keyCount;
     private final long arrivedAt;
     private final long deadline;
@@ -64,7 +65,10 @@ final class MultiKeyAcquire implements PendingAcquire {
     private volatile @Nullable Busy busy;
     private volatile @Nullable Long rivalsReleasedBy;
 
-    /** Names get one try under their full lease, since very many could not be renewed as often as a brief one needs. */
+    /**
+     * Names are tried under their full lease at first, and again once they are too many to be renewed as often as a provisional lease
+     * needs. The call releases them before it waits.
+     */
     private volatile boolean fullLease;
 
     @GuardedBy("this")
@@ -83,6 +87,7 @@ final class MultiKeyAcquire implements PendingAcquire {
         this.options = options;
         this.requester = requester;
         this.reentry = reentry;
+        this.batches = new BatchSizer(context);
         this.keyCount = reentry.wanted().size();
         this.held = new KeyGrant[keyCount];
         this.fullLease = !claims.isNested();
@@ -92,7 +97,7 @@ final class MultiKeyAcquire implements PendingAcquire {
 
     MultiKeyAcquire start() {
         // Two paths conflict at one key only. Two sets of names could each get some, so the first name decides.
-        ask(claims.isNested() ? keyCount : 1, fullLease ? arrivedAt : deadline);
+        ask(0, claims.isNested() ? keyCount : 1, fullLease ? arrivedAt : deadline);
         if (!result.isDone()) {
             Scheduler.Alarm lastMoment = context.scheduler().at(deadline + context.commandTimeoutNanos(), () -> {
                 fail(outage());
@@ -119,15 +124,20 @@ final class MultiKeyAcquire implements PendingAcquire {
         deliver();
     }
 
-    /** Asks for the first keys that it lacks, at most so many. If that is one, and it holds no later one, it waits until then. */
-    private void ask(int most, long until) {
+    /**
+     * Asks for the keys that it lacks from this one on, at most so many. If that is one, and it holds no later one, it waits until then.
+     */
+    private void ask(int from, int most, long until) {
         int[] keys;
         boolean mayWait;
         synchronized (this) {
             if (verdict != null || requester.ended) {
                 return;
             }
-            keys = IntStream.range(0, keyCount).filter(this::lacks).limit(most).toArray();
+            keys = IntStream.range(from, keyCount)
+                    .filter(this::lacks)
+                    .limit(most)
+                    .toArray();
             requester.holdsKeys = !heldBetween(0, keyCount).isEmpty();
             mayWait = keys.length == 1 && heldBetween(keys[0], keyCount).isEmpty();
         }
@@ -135,7 +145,8 @@ final class MultiKeyAcquire implements PendingAcquire {
             confirm();
             return;
         }
-        Duration wait = Duration.ofNanos(mayWait ? Math.max(0, until - context.now()) : 0);
+        long askedAt = context.now();
+        Duration wait = Duration.ofNanos(mayWait ? Math.max(0, until - askedAt) : 0);
         List<KeyAcquire> waiters = new ArrayList<>(keys.length);
         try {
             WriteCoalescing.during(() -> {
@@ -156,7 +167,13 @@ final class MultiKeyAcquire implements PendingAcquire {
         }
         Futures.always(
                 CompletableFuture.allOf(waiters.stream().map(KeyAcquire::result).toArray(CompletableFuture<?>[]::new)),
-                () -> answered(keys, waiters, wait.isZero()));
+                () -> {
+                    if (wait.isZero()) {
+                        batches.record(keys.length, askedAt, waiters.stream().anyMatch(MultiKeyAcquire::hasFailed));
+                        requester.pacesReleases = keyCount > batches.capacity();
+                    }
+                    answered(keys, waiters, wait.isZero());
+                });
     }
 
     private LockRequest request(int key) {
@@ -209,17 +226,26 @@ final class MultiKeyAcquire implements PendingAcquire {
             later = granted == keys.length ? List.of() : take(keys[granted], keyCount);
         }
         if (granted == keys.length) {
-            // Busy names are tried in growing numbers, or each refusal would waste a request for all the rest.
-            ask(fullLease || claims.isNested() ? keyCount : 2 * granted, fullLease ? arrivedAt : deadline);
+            askForMore(granted);
             return;
         }
-        boolean briefly = onlyTried && mayBeReleasedSoon(keys[granted], keys.length);
+        int key = keys[granted];
+        boolean briefly = onlyTried && mayBeReleasedSoon(key, keys.length);
         Futures.always(
                 CompositeGrant.release(later),
                 () -> Futures.then(
                         waiters.get(granted).result(),
-                        none -> refused(waiters.get(granted).busy(), onlyTried, briefly),
-                        failure -> failed(onlyTried, failure)));
+                        none -> refused(key, waiters.get(granted).busy(), onlyTried, briefly),
+                        failure -> failed(key, onlyTried, failure)));
+    }
+
+    private void askForMore(int lastGranted) {
+        // Busy names are tried in growing numbers, or each refusal would waste a request for all the rest.
+        int most = Math.min(batches.nextSize(), fullLease || claims.isNested() ? keyCount : 2 * lastGranted);
+        if (Math.min(heldBetween(0, keyCount).size() + most, keyCount) > batches.capacity()) {
+            fullLease = true;
+        }
+        ask(0, most, fullLease ? arrivedAt : deadline);
     }
 
     /**
@@ -228,7 +254,8 @@ final class MultiKeyAcquire implements PendingAcquire {
      */
     private boolean mayBeReleasedSoon(int key, int triedTogether) {
         if (!claims.isNested()) {
-            return triedTogether > 1;
+            // A large set's last batch may be of one name.
+            return triedTogether > 1 || key > BatchSizer.LEAST;
         }
         return !request(key).key().isRoot()
                 && (claims.last().mode() == LockMode.SHARED
@@ -236,14 +263,14 @@ final class MultiKeyAcquire implements PendingAcquire {
                         || request(0).precedence() == Precedence.AHEAD);
     }
 
-    private void refused(Busy key, boolean onlyTried, boolean mayBeReleasedSoon) {
-        busy = key;
+    private void refused(int key, Busy refusal, boolean onlyTried, boolean mayBeReleasedSoon) {
+        busy = refusal;
         long now = context.now();
         if (onlyTried && !Nanos.reached(now, deadline)) {
-            waitInOrder(fullLease);
+            waitInOrder(key, fullLease);
         } else if (mayBeReleasedSoon && !Nanos.reached(now, rivalsReleasedBy(now))) {
             // The rival gives up, so this call must not, or two tries would have no winner.
-            ask(1, rivalsReleasedBy(now));
+            ask(0, 1, rivalsReleasedBy(now));
         } else {
             Duration waited = Duration.ofNanos(now - arrivedAt);
             giveUp(() -> {
@@ -261,27 +288,31 @@ final class MultiKeyAcquire implements PendingAcquire {
         return time;
     }
 
-    private void failed(boolean mayAskAgain, Throwable failure) {
+    private void failed(int key, boolean mayAskAgain, Throwable failure) {
         if (mayAskAgain && mayOutwait(failure)) {
-            waitInOrder(fullLease);
+            waitInOrder(key, fullLease);
         } else {
             fail(failure);
         }
     }
 
-    /** Keys that are under their full lease, or in doubt, may not be kept. */
-    private void waitInOrder(boolean releaseAll) {
+    /**
+     * Goes on to wait for this key. Keys that are under their full lease, or in doubt, may not be kept meanwhile. It takes the earlier
+     * ones again first, unless they are too many to renew.
+     */
+    private void waitInOrder(int key, boolean releaseAll) {
         fullLease = false;
-        Futures.always(CompositeGrant.release(take(0, releaseAll ? keyCount : 0)), () -> ask(1, deadline));
+        int from = key < batches.capacity() ? 0 : key;
+        Futures.always(CompositeGrant.release(take(0, releaseAll ? keyCount : 0)), () -> ask(from, 1, deadline));
     }
 
     private void confirm() {
         CompositeGrant whole =
                 new CompositeGrant(context, claims, options, reentry.entered(), heldBetween(0, keyCount));
-        Futures.then(whole.confirm(), confirmed -> grant(whole), failure -> {
+        Futures.then(whole.confirm(batches), confirmed -> grant(whole), failure -> {
             // With nothing to ask for, nothing would pace the next try.
             if (mayOutwait(failure) && keyCount > 0) {
-                waitInOrder(true);
+                waitInOrder(0, true);
             } else {
                 fail(failure);
             }
@@ -341,8 +372,16 @@ final class MultiKeyAcquire implements PendingAcquire {
                 .map(KeyAcquire::outage)
                 .filter(failure -> failure.reason() != Reason.UNREACHABLE)
                 .findFirst()
-                .orElseGet(() ->
-                        Unavailable.silent(claims.name(), context.backend().commandTimeout()));
+                .orElseGet(this::tooSlow);
+    }
+
+    private LockUnavailableException tooSlow() {
+        if (heldBetween(0, keyCount).size() <= BatchSizer.LEAST) {
+            return Unavailable.silent(claims.name(), context.backend().commandTimeout());
+        }
+        String why = "the call had too little time for its " + keyCount
+                + " names. Redis or this client is slow, or Redis is down.";
+        return Unavailable.lock(claims.name(), Reason.UNREACHABLE, why, null);
     }
 
     private synchronized boolean lacks(int key) {
@@ -366,9 +405,11 @@ final class MultiKeyAcquire implements PendingAcquire {
     }
 
     private static @Nullable KeyGrant grantOf(KeyAcquire answered) {
-        return answered.result().isCompletedExceptionally()
-                ? null
-                : answered.result().join().orElse(null);
+        return hasFailed(answered) ? null : answered.result().join().orElse(null);
+    }
+
+    private static boolean hasFailed(KeyAcquire answered) {
+        return answered.result().isCompletedExceptionally();
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Whoever gave up has no use for the release's outcome.

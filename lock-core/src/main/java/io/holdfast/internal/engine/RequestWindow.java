@@ -42,6 +42,7 @@ final class RequestWindow {
     }
 
     private final Scheduler scheduler;
+    private final int size;
     private final AtomicBoolean servingSoon = new AtomicBoolean();
 
     /** It is replaced to forget the turns that are out, each of which knows the counter that it was counted in. */
@@ -57,8 +58,9 @@ final class RequestWindow {
     @GuardedBy("this")
     private Map<Priority, Set<Turn>> waiting = new EnumMap<>(Priority.class);
 
-    RequestWindow(Scheduler scheduler) {
+    RequestWindow(Scheduler scheduler, int size) {
         this.scheduler = scheduler;
+        this.size = size;
     }
 
     /** {@code onGiven} runs on the timer's thread, when a turn that had to wait has come. */
@@ -93,7 +95,7 @@ final class RequestWindow {
 
     private boolean admit(Turn turn, Priority priority) {
         AtomicInteger count = inFlight;
-        if (count.incrementAndGet() > (priority.compareTo(Priority.URGENT) <= 0 ? 2 * SIZE : SIZE) && !closed) {
+        if (count.incrementAndGet() > (priority.compareTo(Priority.URGENT) <= 0 ? 2 * size : size) && !closed) {
             count.decrementAndGet();
             return false;
         }
@@ -123,7 +125,7 @@ final class RequestWindow {
         }
         waiting.computeIfAbsent(priority, none -> new LinkedHashSet<>()).add(turn);
         turn.queuedAs = priority;
-        if (inFlight.get() < SIZE) {
+        if (inFlight.get() < size) {
             serveSoon();
         }
         return false;
@@ -147,7 +149,7 @@ final class RequestWindow {
     /** Serves one window at most, so that renewals which fall due meanwhile get the timer's thread. */
     private void serve() {
         servingSoon.set(false);
-        for (int served = 0; served < SIZE; served++) {
+        for (int served = 0; served < size; served++) {
             Turn next = admitNext();
             if (next == null) {
                 return;

@@ -36,8 +36,7 @@ final class Supervisor {
             suspensionSeen = suspended;
             table.renewAll();
         }
-        context.attempts().poll();
-        context.releases().poll();
+        context.windows().forEach(RequestWindow::poll);
         context.executors().keepRunning();
     }
 
@@ -49,8 +48,7 @@ final class Supervisor {
         List<OpenCalls.Call> calls = context.calls().all();
         calls.forEach(OpenCalls.Call::suspend);
         Bugs.contain(context.backend()::restart);
-        context.attempts().restart();
-        context.releases().restart();
+        context.windows().forEach(RequestWindow::restart);
         table.restart();
         calls.forEach(call -> Bugs.contain(call::resume));
         Throwable error = Errors.takeUnlogged();

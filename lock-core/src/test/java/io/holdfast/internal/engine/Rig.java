@@ -4,6 +4,7 @@ import io.holdfast.LockHandle;
 import io.holdfast.LockOptions;
 import io.holdfast.LockUnavailableException;
 import io.holdfast.LockUnavailableException.Reason;
+import io.holdfast.spi.LockBackend;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -14,12 +15,16 @@ final class Rig {
 
     final ManualScheduler clock = new ManualScheduler();
     final PuppetBackend backend = new PuppetBackend();
-    final Engine client = new Engine(
-            backend,
-            new ClientSettings(
-                    "lock:", LockOptions.defaults(), List.of(), Duration.ZERO, request -> request, Tracing.DEFAULT),
-            clock,
-            new CallbackExecutors(Runnable::run, Runnable::run, Runnable::run, Runnable::run));
+    final Engine client = engine(backend, clock);
+
+    static Engine engine(LockBackend backend, ManualScheduler clock) {
+        return new Engine(
+                backend,
+                new ClientSettings(
+                        "lock:", LockOptions.defaults(), List.of(), Duration.ZERO, request -> request, Tracing.DEFAULT),
+                clock,
+                new CallbackExecutors(Runnable::run, Runnable::run, Runnable::run, Runnable::run));
+    }
 
     static LockUnavailableException failure(Reason reason) {
         return new LockUnavailableException(reason, "planted", null);

@@ -1,0 +1,118 @@
+package io.holdfast.internal.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.holdfast.Lease;
+import io.holdfast.LockHandle;
+import io.holdfast.LockOptions;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The largest {@code lockAll}, on backends that cannot answer a thousand requests at once. */
+class ThousandNamesTest {
+    private static final List<String> NAMES =
+            IntStream.range(1000, 2000).mapToObj(String::valueOf).toList();
+    private static final LockOptions DEFAULTS = LockOptions.defaults();
+    private static final Duration NEAR = Duration.ofMillis(1);
+    private static final Duration SLOW = Duration.ofMillis(4);
+    private static final Duration FAST = Duration.ofNanos(20_000);
+
+    private final ManualScheduler clock = new ManualScheduler();
+    private SlowBackend backend;
+    private Engine client;
+
+    @Test
+    void aSlowClientTakesAndReleasesThemAndKeepsItsOtherLocks() {
+        connect(NEAR, SLOW);
+        LockHandle other = holdAnother();
+        CompletableFuture<LockHandle> asked = askAll(60, DEFAULTS);
+
+        clock.advance(10_000);
+
+        assertThat(asked).isCompleted();
+        assertThat(backend.held).hasSize(1001);
+        CompletableFuture<Void> closed = asked.join().closeAsync();
+        clock.advance(10_000);
+        assertThat(closed).isCompleted();
+        assertThat(backend.held).containsOnlyKeys("other");
+        assertThat(backend.timeouts).isZero();
+        assertThat(other.isHeld()).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"1000", "1040", "1900"})
+    void aSlowClientOutwaitsABusyNameUnderBriefLeasesAlone(String busy) {
+        connect(NEAR, SLOW);
+        LockHandle other = holdAnother();
+        backend.taken.add(busy);
+        CompletableFuture<LockHandle> asked = askAll(60, DEFAULTS.withFair(true));
+
+        clock.advance(12_000);
+        assertThat(backend.held.values()).allMatch(lease -> lease.toSeconds() <= 3);
+        backend.taken.clear();
+        clock.advance(12_000);
+
+        assertThat(asked).isCompleted();
+        assertThat(asked.join().isHeld()).isTrue();
+        assertThat(backend.timeouts).isZero();
+        assertThat(other.isHeld()).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 300})
+    void aFairCallKeepsEveryEarlierNameIfTheyCanBeRenewed(int roundTripMillis) {
+        connect(Duration.ofMillis(roundTripMillis), FAST);
+        backend.taken.add("1900");
+        askAll(60, DEFAULTS.withFair(true));
+
+        clock.advance(8000);
+
+        assertThat(backend.held).hasSize(900);
+        assertThat(backend.held.values()).containsOnly(Duration.ofMillis(2500));
+    }
+
+    @Test
+    void aDistantClientTakesThemWithoutAWait() {
+        connect(Duration.ofMillis(300), FAST);
+        CompletableFuture<LockHandle> asked = askAll(0, DEFAULTS);
+
+        clock.advance(2000);
+
+        assertThat(asked).isCompleted();
+    }
+
+    @Test
+    void aWaitThatIsTooShortForThemAllSaysSoAndLeavesNothing() {
+        connect(NEAR, SLOW);
+        CompletableFuture<LockHandle> asked = askAll(0, DEFAULTS);
+
+        clock.advance(6000);
+
+        assertThatThrownBy(() -> asked.getNow(null)).hasMessageContaining("too little time for its 1000 names");
+        assertThat(backend.held).isEmpty();
+        assertThat(backend.timeouts).isZero();
+    }
+
+    private void connect(Duration roundTrip, Duration eachRequest) {
+        backend = new SlowBackend(clock, roundTrip, eachRequest);
+        client = Rig.engine(backend, clock);
+    }
+
+    private LockHandle holdAnother() {
+        CompletableFuture<LockHandle> asked = client.lock(
+                        "other", DEFAULTS.withLease(Lease.renewing(Duration.ofSeconds(3))))
+                .acquireAsync(Duration.ZERO);
+        clock.advance(100);
+        return asked.getNow(null);
+    }
+
+    private CompletableFuture<LockHandle> askAll(int waitSeconds, LockOptions options) {
+        return client.lockAll(NAMES, options).acquireAsync(Duration.ofSeconds(waitSeconds));
+    }
+}

@@ -3,6 +3,7 @@ package io.holdfast.lettuce;
 import io.holdfast.internal.transport.connection.Command;
 import io.holdfast.internal.transport.connection.ErrorReplyException;
 import io.holdfast.internal.transport.connection.ServerConnection;
+import io.holdfast.internal.util.Errors;
 import io.holdfast.internal.util.Futures;
 import io.holdfast.internal.util.Stacks;
 import io.lettuce.core.RedisChannelHandler;
@@ -86,7 +87,7 @@ final class LettuceConnection implements ServerConnection {
         subscriber.addListener(new RedisPubSubAdapter<byte[], byte[]>() {
             @Override
             public void subscribed(byte[] name, long count) {
-                listener.subscribed(text(name));
+                notingErrors(() -> listener.subscribed(text(name)));
             }
 
             @Override
@@ -96,7 +97,7 @@ final class LettuceConnection implements ServerConnection {
 
             @Override
             public void message(byte[] name, byte[] content) {
-                listener.message(text(name), text(content));
+                notingErrors(() -> listener.message(text(name), text(content)));
             }
 
             @Override
@@ -163,7 +164,18 @@ final class LettuceConnection implements ServerConnection {
     }
 
     private void report(CompletionStage<?> answer) {
-        answer.whenComplete((reply, failure) -> onAnswer.accept(failure == null ? null : failure.getMessage()));
+        answer.whenComplete(
+                (reply, failure) -> notingErrors(() -> onAnswer.accept(failure == null ? null : failure.getMessage())));
+    }
+
+    /** Lettuce would swallow an Error, which may have left the listener's state half changed. */
+    private static void notingErrors(Runnable callback) {
+        try {
+            callback.run();
+        } catch (Error interrupted) {
+            Errors.occurred = true;
+            throw interrupted;
+        }
     }
 
     private static String text(byte[] bytes) {

@@ -51,6 +51,18 @@ class RecommendationsTest {
     }
 
     @Test
+    void aWinnerOfBothWorkloadsIsCalledUnevenOnce() {
+        enter("zookeeper", "safe safe", 0);
+        NEED.settings()
+                .forEach(setting ->
+                        benchmarks.add(BenchRow.measured("zookeeper", setting, MadeUp.figures(500, 50, 0.02))));
+
+        assertThat(lines(answer()))
+                .filteredOn(line -> line.contains("serves unevenly"))
+                .hasSize(1);
+    }
+
+    @Test
     void whatSpeaksAgainstTheWinnerStandsBesideIt() {
         enter("zookeeper", "safe safe", 0);
         benchmarks.add(BenchRow.measured("zookeeper", DECIDING, MadeUp.figures(500, 50, 0.02)));

@@ -9,6 +9,7 @@ import io.holdfast.bench.results.SoakResults;
 import io.holdfast.cli.Exit;
 import io.holdfast.cli.support.BadInput;
 import io.holdfast.cli.support.Escapes;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Output {
     private final ResultsFolder folder;
+    private final Closeable lock;
     private final Run run;
     private final PrintWriter tables;
     private final PrintWriter progress;
@@ -40,6 +42,7 @@ final class Output {
     private @Nullable Path copy;
 
     private Output(ResultsFolder folder, Run run, PrintWriter tables, PrintWriter progress) throws IOException {
+        this.lock = FolderLock.take(folder.path());
         this.earlier = folder.results();
         this.folder = folder;
         this.run = run;
@@ -153,6 +156,7 @@ final class Output {
         sayWhereEarlierIs();
         progress.println(Escapes.line("Wrote " + folder.path().resolve(dataFile) + "."));
         drawAndPack();
+        lock.close();
         return Exit.of(passed);
     }
 

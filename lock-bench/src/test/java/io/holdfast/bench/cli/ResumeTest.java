@@ -29,6 +29,20 @@ class ResumeTest {
     Path out;
 
     @Test
+    void aSecondRunIsKeptOutOfTheFolderUntilTheFirstIsDead() throws IOException {
+        String race = "chaos --candidate jedis --scenario race";
+        try (Launched first = new Launched(BENCH.replace("--forks 2", "--forks 9"), out)) {
+            first.until(() -> Files.exists(out.resolve(Checkpoint.FILE)));
+
+            Invocation second = Invocation.of(race, out);
+
+            assertThat(second.exit()).isEqualTo(2);
+            assertThat(second.err()).contains("Another run is writing to");
+        }
+        assertThat(Invocation.of(race, out).exit()).isZero();
+    }
+
+    @Test
     void benchmarksGoOnOnlyOnTheSameTerms() throws IOException {
         Results.Benchmarks before = killedAfterOneCell(BENCH).benchmarks();
         assertThat(before.forksLeft()).isEqualTo(1);

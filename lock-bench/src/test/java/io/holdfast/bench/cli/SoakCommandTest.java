@@ -31,7 +31,7 @@ class SoakCommandTest {
                 .isPositive()
                 .isEqualTo(soak.details().at("/acquisitions/single/jedis").asLong());
         assertThat(out.toFile().list())
-                .containsExactlyInAnyOrder("soak.json", "report.md", "details.md", "report.html");
+                .containsExactlyInAnyOrder("soak.json", "report.md", "details.md", "report.html", ".lock");
         assertThat(out.resolve("report.md")).content().contains("Random faults", "passed");
     }
 

@@ -16,52 +16,74 @@ final class BatchSizer {
 
     private static final int GROWTH = 4;
 
+    /** The round trips in which growing batches take and confirm the most names that a call can have. */
+    private static final int ROUND_TRIPS_TO_GROW = 6;
+
     /** How long a batch may take beyond a round trip. It is under half the time between two renewals of a provisional lease. */
     private static final long BUDGET = 400 * Nanos.MILLISECOND;
 
+    private static final Batch NONE = new Batch(0, 0);
+
+    private record Batch(int size, long nanos) {}
+
     private final EngineContext context;
+    private final long callEnds;
 
     /** The time of the quickest batch, which distance takes however few the keys are. */
     @GuardedBy("this")
-    private long roundTrip = Long.MAX_VALUE;
+    private long roundTrip = Nanos.NEVER;
 
     @GuardedBy("this")
     private int largest;
 
     @GuardedBy("this")
-    private long batches;
+    private Batch last = NONE;
 
     @GuardedBy("this")
-    private long keys;
+    private Batch beforeLast = NONE;
 
-    @GuardedBy("this")
-    private long nanos;
-
-    BatchSizer(EngineContext context) {
+    BatchSizer(EngineContext context, long callEnds) {
         this.context = context;
+        this.callEnds = callEnds;
     }
 
-    /** How many requests are answered within the budget. It has no bound until a batch has shown one. */
+    /** How many requests are answered within the budget. One pause does not lower it, and until two batches are over it has no bound. */
     synchronized int capacity() {
-        double budget = Math.min(BUDGET, context.commandTimeoutNanos() / 4);
-        long queued = nanos - batches * roundTrip;
-        return queued <= 0 ? Integer.MAX_VALUE : Math.max(LEAST, (int) (keys * budget / queued));
+        return Math.max(capacityShownBy(last), capacityShownBy(beforeLast));
     }
 
+    /** How many keys can be renewed under a provisional lease, with time left for other requests. */
+    int renewable() {
+        return (int) (1.5 * capacity());
+    }
+
+    /** Batches grow step by step, unless the call would end before they have. */
     synchronized int nextSize() {
-        return Math.min(capacity(), Math.max(LEAST, GROWTH * largest));
+        boolean hurried = largest > 0 && (callEnds - context.now()) / ROUND_TRIPS_TO_GROW < roundTrip;
+        return Math.min(capacityShownBy(last), hurried ? Integer.MAX_VALUE : Math.max(LEAST, GROWTH * largest));
     }
 
-    /** Notes a batch that is over. One with a failure counts as timed out, since it may have failed at once. */
-    synchronized void record(int size, long sentAt, boolean failed) {
-        long took = failed ? context.commandTimeoutNanos() : context.now() - sentAt;
-        roundTrip = Math.min(roundTrip, took);
-        if (size >= LEAST) {
+    /**
+     * Notes a batch that is over. Unless all of it succeeded it can only show slowness, since a refusal or a failure need not have come
+     * from Redis.
+     */
+    synchronized void record(int size, long sentAt, boolean succeeded) {
+        Batch batch = new Batch(size, context.now() - sentAt);
+        if (succeeded) {
+            roundTrip = Math.min(roundTrip, batch.nanos());
             largest = Math.max(largest, size);
-            batches++;
-            keys += size;
-            nanos += took;
         }
+        if (size >= LEAST && (succeeded || capacityShownBy(batch) < capacityShownBy(last))) {
+            beforeLast = last;
+            last = batch;
+        }
+    }
+
+    @GuardedBy("this")
+    private int capacityShownBy(Batch batch) {
+        double budget = Math.min(BUDGET, context.commandTimeoutNanos() / 4);
+        long queued = batch.nanos() - roundTrip;
+        return queued <= 0 ? Integer.MAX_VALUE : Math.max(LEAST, (int) (batch.size() * budget / queued));
     }
 
     /** Makes the requests, one batch after another, and stops after a batch with a failure. */
@@ -73,7 +95,7 @@ final class BatchSizer {
         return size == requests.size()
                 ? batch
                 : batch.thenCompose(answered -> {
-                    record(size, sentAt, false);
+                    record(size, sentAt, true);
                     return inBatches(requests.subList(size, requests.size()));
                 });
     }

@@ -49,9 +49,9 @@ public final class Engine implements LockClient {
                 new LostHolds(),
                 new OpenCalls(),
                 new SuspendDetector(scheduler),
-                new RequestWindow(scheduler, RequestWindow.SIZE),
-                new RequestWindow(scheduler, RequestWindow.SIZE),
-                new RequestWindow(scheduler, BatchSizer.LEAST),
+                new RequestWindow(scheduler),
+                new RequestWindow(scheduler),
+                new RequestWindow(scheduler),
                 settings.adaptRequest(),
                 settings.tracing(),
                 new AtomicBoolean());

@@ -235,8 +235,8 @@ final class KeyState {
     /** The release is noted first, so that no Error can make this state forget the ticket. */
     private PendingRelease release(LocalHold ended, long now) {
         HeldLease lease = ended.lease();
-        PendingRelease release =
-                newRelease(lease.ticket(), lease.mayLastUntil(), ended.releaseWindow(), Priority.URGENT, now);
+        PendingRelease release = newRelease(
+                lease.ticket(), lease.mayLastUntil(), releaseTurn(ended.asker().mostReleases), Priority.URGENT, now);
         release.onFirstAnswer(ended::released, now + Nanos.NEVER);
         MinHold minHold = ended.minHold();
         if (minHold != null) {
@@ -290,7 +290,7 @@ final class KeyState {
             return null;
         }
         long mayLastUntil = now + attempt.lease().duration().toNanos();
-        PendingRelease undo = newRelease(attempt.ticket(), mayLastUntil, context.releases(), Priority.USUAL, now);
+        PendingRelease undo = newRelease(attempt.ticket(), mayLastUntil, releaseTurn(null), Priority.USUAL, now);
         releases.add(undo);
         attempt = null;
         return undo;
@@ -314,8 +314,14 @@ final class KeyState {
     }
 
     private PendingRelease newRelease(
-            Ticket ticket, long mayLastUntil, RequestWindow window, Priority priority, long now) {
-        return new PendingRelease(context, effects, backoff, key, ticket, mayLastUntil, window, priority, now);
+            Ticket ticket, long mayLastUntil, RequestWindow.Turn turn, Priority priority, long now) {
+        return new PendingRelease(context, effects, backoff, key, ticket, mayLastUntil, turn, priority, now);
+    }
+
+    private RequestWindow.Turn releaseTurn(@Nullable Integer mostInFlight) {
+        return mostInFlight == null
+                ? context.releases().newTurn(effects::tick)
+                : context.pacedReleases().newTurn(mostInFlight, effects::tick);
     }
 
     /** A ticket serves only waiters that want the lease which it asked for. */

@@ -76,8 +76,8 @@ final class LocalHold {
         return lease;
     }
 
-    RequestWindow releaseWindow() {
-        return asker.pacesReleases ? context.pacedReleases() : context.releases();
+    Requester asker() {
+        return asker;
     }
 
     boolean isOwnedBy(Thread thread) {

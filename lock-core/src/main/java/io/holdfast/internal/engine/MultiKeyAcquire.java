@@ -87,12 +87,12 @@ final class MultiKeyAcquire implements PendingAcquire {
         this.options = options;
         this.requester = requester;
         this.reentry = reentry;
-        this.batches = new BatchSizer(context);
         this.keyCount = reentry.wanted().size();
         this.held = new KeyGrant[keyCount];
         this.fullLease = !claims.isNested();
         this.arrivedAt = context.now();
         this.deadline = arrivedAt + Nanos.of(wait);
+        this.batches = new BatchSizer(context, deadline + context.commandTimeoutNanos());
     }
 
     MultiKeyAcquire start() {
@@ -167,13 +167,7 @@ final class MultiKeyAcquire implements PendingAcquire {
         }
         Futures.always(
                 CompletableFuture.allOf(waiters.stream().map(KeyAcquire::result).toArray(CompletableFuture<?>[]::new)),
-                () -> {
-                    if (wait.isZero()) {
-                        batches.record(keys.length, askedAt, waiters.stream().anyMatch(MultiKeyAcquire::hasFailed));
-                        requester.pacesReleases = keyCount > batches.capacity();
-                    }
-                    answered(keys, waiters, wait.isZero());
-                });
+                () -> answered(keys, waiters, askedAt, wait.isZero()));
     }
 
     private LockRequest request(int key) {
@@ -211,7 +205,7 @@ final class MultiKeyAcquire implements PendingAcquire {
     }
 
     /** Keeps the grants up to the first refusal, and releases the rest before it goes on. */
-    private void answered(int[] keys, List<KeyAcquire> waiters, boolean onlyTried) {
+    private void answered(int[] keys, List<KeyAcquire> waiters, long askedAt, boolean onlyTried) {
         int granted = (int)
                 waiters.stream().takeWhile(waiter -> grantOf(waiter) != null).count();
         List<KeyGrant> later;
@@ -224,6 +218,10 @@ final class MultiKeyAcquire implements PendingAcquire {
                 held[keys[at]] = grantOf(waiters.get(at));
             }
             later = granted == keys.length ? List.of() : take(keys[granted], keyCount);
+        }
+        if (onlyTried) {
+            batches.record(keys.length, askedAt, granted == keys.length);
+            requester.mostReleases = batches.capacity() < keyCount ? batches.capacity() : null;
         }
         if (granted == keys.length) {
             askForMore(granted);
@@ -242,8 +240,11 @@ final class MultiKeyAcquire implements PendingAcquire {
     private void askForMore(int lastGranted) {
         // Busy names are tried in growing numbers, or each refusal would waste a request for all the rest.
         int most = Math.min(batches.nextSize(), fullLease || claims.isNested() ? keyCount : 2 * lastGranted);
-        if (Math.min(heldBetween(0, keyCount).size() + most, keyCount) > batches.capacity()) {
+        List<KeyGrant> kept = heldBetween(0, keyCount);
+        if (!fullLease && Math.min(kept.size() + most, keyCount) > batches.renewable()) {
             fullLease = true;
+            // Their renewals would slow the rest down. Where this fails, the renewals simply go on.
+            kept.forEach(part -> Futures.always(part.growTo(MinHold.firstLease(options), part.token()), () -> {}));
         }
         ask(0, most, fullLease ? arrivedAt : deadline);
     }
@@ -302,7 +303,7 @@ final class MultiKeyAcquire implements PendingAcquire {
      */
     private void waitInOrder(int key, boolean releaseAll) {
         fullLease = false;
-        int from = key < batches.capacity() ? 0 : key;
+        int from = key < batches.renewable() ? 0 : key;
         Futures.always(CompositeGrant.release(take(0, releaseAll ? keyCount : 0)), () -> ask(from, 1, deadline));
     }
 
@@ -405,11 +406,9 @@ final class MultiKeyAcquire implements PendingAcquire {
     }
 
     private static @Nullable KeyGrant grantOf(KeyAcquire answered) {
-        return hasFailed(answered) ? null : answered.result().join().orElse(null);
-    }
-
-    private static boolean hasFailed(KeyAcquire answered) {
-        return answered.result().isCompletedExceptionally();
+        return answered.result().isCompletedExceptionally()
+                ? null
+                : answered.result().join().orElse(null);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Whoever gave up has no use for the release's outcome.

@@ -59,7 +59,7 @@ final class PendingRelease {
             LockKey key,
             Ticket ticket,
             long expiresAt,
-            RequestWindow window,
+            RequestWindow.Turn turn,
             Priority priority,
             long now) {
         this.context = context;
@@ -67,7 +67,7 @@ final class PendingRelease {
         this.backoff = backoff;
         this.key = key;
         this.ticket = ticket;
-        this.turn = window.newTurn(effects::tick);
+        this.turn = turn;
         this.giveUpAt = expiresAt + LEAST_PERSISTENCE;
         this.priority = priority;
         this.dueAt = now + Nanos.NEVER;

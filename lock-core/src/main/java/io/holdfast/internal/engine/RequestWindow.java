@@ -42,7 +42,6 @@ final class RequestWindow {
     }
 
     private final Scheduler scheduler;
-    private final int size;
     private final AtomicBoolean servingSoon = new AtomicBoolean();
 
     /** It is replaced to forget the turns that are out, each of which knows the counter that it was counted in. */
@@ -58,14 +57,18 @@ final class RequestWindow {
     @GuardedBy("this")
     private Map<Priority, Set<Turn>> waiting = new EnumMap<>(Priority.class);
 
-    RequestWindow(Scheduler scheduler, int size) {
+    RequestWindow(Scheduler scheduler) {
         this.scheduler = scheduler;
-        this.size = size;
     }
 
     /** {@code onGiven} runs on the timer's thread, when a turn that had to wait has come. */
     Turn newTurn(Runnable onGiven) {
-        return new Turn(onGiven);
+        return new Turn(SIZE, onGiven);
+    }
+
+    /** A turn that comes only while fewer than so many requests are in flight, even if it is urgent. */
+    Turn newTurn(int most, Runnable onGiven) {
+        return new Turn(most / 2, onGiven);
     }
 
     /** For the timer's thread, a few times a second. */
@@ -95,7 +98,8 @@ final class RequestWindow {
 
     private boolean admit(Turn turn, Priority priority) {
         AtomicInteger count = inFlight;
-        if (count.incrementAndGet() > (priority.compareTo(Priority.URGENT) <= 0 ? 2 * size : size) && !closed) {
+        if (count.incrementAndGet() > (priority.compareTo(Priority.URGENT) <= 0 ? 2 * turn.size : turn.size)
+                && !closed) {
             count.decrementAndGet();
             return false;
         }
@@ -125,7 +129,7 @@ final class RequestWindow {
         }
         waiting.computeIfAbsent(priority, none -> new LinkedHashSet<>()).add(turn);
         turn.queuedAs = priority;
-        if (inFlight.get() < size) {
+        if (inFlight.get() < turn.size) {
             serveSoon();
         }
         return false;
@@ -149,7 +153,7 @@ final class RequestWindow {
     /** Serves one window at most, so that renewals which fall due meanwhile get the timer's thread. */
     private void serve() {
         servingSoon.set(false);
-        for (int served = 0; served < size; served++) {
+        for (int served = 0; served < SIZE; served++) {
             Turn next = admitNext();
             if (next == null) {
                 return;
@@ -186,6 +190,7 @@ final class RequestWindow {
 
     /** The right to have one request in flight. It can be taken again after it has ended. Its methods run under its key's monitor. */
     final class Turn {
+        private final int size;
         private final Runnable onGiven;
 
         /** While {@link #queuedAs} is set, the timer's thread may write this, and so it is read only after the window's monitor is taken. */
@@ -193,7 +198,8 @@ final class RequestWindow {
 
         private @Nullable Priority queuedAs;
 
-        private Turn(Runnable onGiven) {
+        private Turn(int size, Runnable onGiven) {
+            this.size = size;
             this.onGiven = onGiven;
         }
 

@@ -36,8 +36,8 @@ final class Requester {
     /** Whether a call for several keys had some of them when it last asked for more. */
     volatile boolean holdsKeys;
 
-    /** The call's keys are more than its backend answers promptly, so their releases go through a smaller window. */
-    volatile boolean pacesReleases;
+    /** How many releases may be in flight, if the call's keys are more than its backend answers promptly. */
+    volatile @Nullable Integer mostReleases;
 
     /** Under a fixed lease, the lock runs its time whatever becomes of its caller. */
     private final boolean renewing;

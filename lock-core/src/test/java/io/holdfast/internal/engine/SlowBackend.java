@@ -44,6 +44,11 @@ final class SlowBackend implements LockBackend {
         this.idleAt = clock.nanoTime();
     }
 
+    /** Answers nothing for so long, as in a pause of the JVM. */
+    void stall(Duration length) {
+        idleAt = Nanos.later(idleAt, clock.nanoTime()) + length.toNanos();
+    }
+
     @Override
     public Ticket begin(LockRequest request, TicketListener listener) {
         String name = request.key().name();

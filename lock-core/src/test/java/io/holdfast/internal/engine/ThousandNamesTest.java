@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The largest {@code lockAll}, on backends that cannot answer a thousand requests at once. */
@@ -65,11 +66,12 @@ class ThousandNamesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {1, 300})
-    void aFairCallKeepsEveryEarlierNameIfTheyCanBeRenewed(int roundTripMillis) {
-        connect(Duration.ofMillis(roundTripMillis), FAST);
+    @CsvSource({"1, 20, 0", "300, 20, 0", "1, 500, 0", "1, 20, 600"})
+    void aFairCallKeepsEveryEarlierNameIfTheyCanBeRenewed(int roundTripMillis, int microsEach, int stallMillis) {
+        connect(Duration.ofMillis(roundTripMillis), Duration.ofNanos(microsEach * 1000L));
         backend.taken.add("1900");
         askAll(60, DEFAULTS.withFair(true));
+        backend.stall(Duration.ofMillis(stallMillis));
 
         clock.advance(8000);
 
@@ -77,12 +79,39 @@ class ThousandNamesTest {
         assertThat(backend.held.values()).containsOnly(Duration.ofMillis(2500));
     }
 
-    @Test
-    void aDistantClientTakesThemWithoutAWait() {
-        connect(Duration.ofMillis(300), FAST);
+    @ParameterizedTest
+    @ValueSource(ints = {100, 300, 350, 600})
+    void aDistantClientTakesThemWithoutAWait(int roundTripMillis) {
+        connect(Duration.ofMillis(roundTripMillis), FAST);
         CompletableFuture<LockHandle> asked = askAll(0, DEFAULTS);
 
         clock.advance(2000);
+
+        assertThat(asked).isCompleted();
+    }
+
+    @Test
+    void aDistantClientThatIsSomewhatSlowHasReleasedThemWhenTheCloseEnds() {
+        connect(Duration.ofMillis(300), Duration.ofMillis(1));
+        CompletableFuture<LockHandle> asked = askAll(60, DEFAULTS);
+        clock.advance(8000);
+
+        CompletableFuture<Void> closed = asked.getNow(null).closeAsync();
+        clock.advance(1900);
+
+        assertThat(closed).isCompleted();
+        assertThat(backend.held).isEmpty();
+    }
+
+    @Test
+    void aRefusalInsideTheClientIsNotTakenForTheRoundTrip() {
+        connect(Duration.ofMillis(450), FAST);
+        CompletableFuture<LockHandle> first = client.lock("1000").acquireAsync(Duration.ZERO);
+        clock.advance(500);
+        CompletableFuture<LockHandle> asked = askAll(60, DEFAULTS);
+
+        first.getNow(null).closeAsync();
+        clock.advance(7000);
 
         assertThat(asked).isCompleted();
     }

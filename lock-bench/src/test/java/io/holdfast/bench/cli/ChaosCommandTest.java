@@ -50,6 +50,6 @@ class ChaosCommandTest {
                 .doesNotContain("There is no timeline");
         assertThat(out.toFile().list())
                 .containsExactlyInAnyOrder(
-                        "results.json", "histories.zip", "report.md", "details.md", "report.html", "charts");
+                        "results.json", ".lock", "histories.zip", "report.md", "details.md", "report.html", "charts");
     }
 }

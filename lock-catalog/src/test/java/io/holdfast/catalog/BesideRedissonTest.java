@@ -24,6 +24,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.redisson.Redisson;
 import org.redisson.api.RFencedLock;
 import org.redisson.api.RTopic;
 import org.redisson.client.codec.LongCodec;
@@ -246,8 +247,20 @@ class BesideRedissonTest {
             assertWokenByRedisson(client);
 
             redis.beginMigration(name).finish();
+            soon().until(this::redissonKnowsTheMaster);
 
             assertWokenByRedisson(client);
+        }
+
+        /** While Redisson updates its map of slots, a moved one has no master there, and its own calls can throw. */
+        private boolean redissonKnowsTheMaster() {
+            var known = ((Redisson) redisson)
+                    .getCommandExecutor()
+                    .getConnectionManager()
+                    .getEntry(name);
+            return known != null
+                    && known.getClient().getAddr().getPort()
+                            == redis.masterOf(name).port();
         }
     }
 }

@@ -129,6 +129,7 @@ final class MultiKeyAcquire implements PendingAcquire {
      */
     private void ask(int from, int most, long until) {
         int[] keys;
+        List<KeyGrant> kept;
         boolean mayWait;
         synchronized (this) {
             if (verdict != null || requester.ended) {
@@ -138,11 +139,13 @@ final class MultiKeyAcquire implements PendingAcquire {
                     .filter(this::lacks)
                     .limit(most)
                     .toArray();
-            requester.holdsKeys = !heldBetween(0, keyCount).isEmpty();
+            // Read together with the verdict, since the end of the call takes the keys away.
+            kept = heldBetween(0, keyCount);
+            requester.holdsKeys = !kept.isEmpty();
             mayWait = keys.length == 1 && heldBetween(keys[0], keyCount).isEmpty();
         }
         if (keys.length == 0) {
-            confirm();
+            confirm(kept);
             return;
         }
         long askedAt = context.now();
@@ -307,9 +310,8 @@ final class MultiKeyAcquire implements PendingAcquire {
         Futures.always(CompositeGrant.release(take(0, releaseAll ? keyCount : 0)), () -> ask(from, 1, deadline));
     }
 
-    private void confirm() {
-        CompositeGrant whole =
-                new CompositeGrant(context, claims, options, reentry.entered(), heldBetween(0, keyCount));
+    private void confirm(List<KeyGrant> granted) {
+        CompositeGrant whole = new CompositeGrant(context, claims, options, reentry.entered(), granted);
         Futures.then(whole.confirm(batches), confirmed -> grant(whole), failure -> {
             // With nothing to ask for, nothing would pace the next try.
             if (mayOutwait(failure) && keyCount > 0) {

@@ -10,7 +10,11 @@ import io.holdfast.LockHandle;
 import io.holdfast.internal.engine.PuppetBackend.Puppet;
 import java.time.Duration;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -60,6 +64,33 @@ class WaitingRacesTest {
             closeIfGranted(asked);
             requireClean(rig);
         });
+    }
+
+    /** The moment between the last answer and the confirmation is too brief for the model checker to hit, so real threads try it often. */
+    @Test
+    void aCancelJustBeforeTheConfirmationLeavesAllNamesOrNone() {
+        List<Rig> rigs = Stream.generate(Rig::new).limit(20_000).toList();
+        List<CompletableFuture<LockHandle>> calls = rigs.stream()
+                .map(rig -> rig.client.lockAll(List.of("a", "b")).acquireAsync(Duration.ZERO))
+                .toList();
+        rigs.forEach(rig -> rig.backend.latest("a").grant(100));
+        AtomicInteger granting = new AtomicInteger();
+        Random random = new Random(1);
+
+        race(
+                () -> rigs.forEach(rig -> {
+                    rig.backend.latest("b").grant(200);
+                    granting.incrementAndGet();
+                }),
+                () -> {
+                    for (int at = 0; at < calls.size(); at = granting.get()) {
+                        IntStream.range(0, random.nextInt(200)).forEach(spin -> Thread.onSpinWait());
+                        calls.get(at).cancel(false);
+                    }
+                });
+
+        calls.forEach(Races::closeIfGranted);
+        rigs.forEach(Races::requireClean);
     }
 
     @Test

@@ -223,6 +223,18 @@ public final class Locks {
         }
     }
 
+    public static final class StoreEndsAtOnce extends BringsAStore {
+        @Override
+        public Optional<Store> store() {
+            return Optional.of(new NameServer() {
+                @Override
+                public List<String> prepare(Node node, List<Node> all) {
+                    return List.of("echo", "No such setting.");
+                }
+            });
+        }
+    }
+
     public static final class StoreIsMissing extends BringsAStore {
         @Override
         public Optional<Store> store() {

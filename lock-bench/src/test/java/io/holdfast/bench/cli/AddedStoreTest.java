@@ -70,6 +70,21 @@ class AddedStoreTest {
     }
 
     @Test
+    void aStoreThatDoesNotStartIsNotBlamedOnTheRig(@TempDir Path temp) throws IOException {
+        Path ending = new LockJars(temp).of("ending.jar", "StoreEndsAtOnce");
+
+        invoke("chaos --scenario race --candidate store-ends-at-once", ending);
+
+        assertThat(ResultsFolder.open(out).results().chaos().cells())
+                .filteredOn(cell -> !cell.candidate().equals("no-lock"))
+                .singleElement()
+                .satisfies(cell -> {
+                    assertThat(cell.evidence()).contains("NameServer did not start");
+                    assertThat(out.resolve(cell.log())).content().contains("No such setting.");
+                });
+    }
+
+    @Test
     void aLockThatGoesAroundTheDelayGetsNoFigures(@TempDir Path temp) throws IOException {
         Path bypassing = new LockJars(temp).of("bypass.jar", "IgnoresItsServers");
 

@@ -2,14 +2,17 @@ package io.holdfast.chaos.scenario;
 
 import io.holdfast.candidates.Candidate;
 import io.holdfast.candidates.Settings;
+import io.holdfast.candidates.Store;
 import io.holdfast.catalog.RedisSettings;
 import io.holdfast.catalog.store.StoreCluster;
 import io.holdfast.chaos.actor.Actor;
 import io.holdfast.chaos.actor.ActorSpec;
+import io.holdfast.chaos.actor.CandidateFailure;
 import io.holdfast.chaos.actor.ChildActors;
 import io.holdfast.chaos.actor.LocalActor;
 import io.holdfast.chaos.actor.Probe;
 import io.holdfast.chaos.history.Event;
+import io.holdfast.chaos.rig.CellLog;
 import io.holdfast.testkit.Deployment;
 import io.holdfast.testkit.FaultProxy;
 import io.holdfast.testkit.Layout;
@@ -17,6 +20,7 @@ import io.holdfast.testkit.RedisServer;
 import io.holdfast.testkit.Route;
 import io.holdfast.testkit.internal.SharedRedisConfig;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -60,7 +64,7 @@ final class ScenarioFixture implements AutoCloseable {
         try {
             servers = candidate
                     .store()
-                    .<CellServers>map(store -> new StoreServers(StoreCluster.start(store, layout)))
+                    .<CellServers>map(store -> new StoreServers(start(store)))
                     .orElseGet(() -> new RedisServers(
                             Deployment.start(layout), candidate.redisKey(lock).orElse(lock)));
         } catch (RuntimeException e) {
@@ -68,6 +72,19 @@ final class ScenarioFixture implements AutoCloseable {
             throw e;
         }
         traffic = new TrafficWatch(servers);
+    }
+
+    /** The rig answers for its own stores, and an added lock for the one that it brings. */
+    private StoreCluster start(Store store) {
+        try {
+            return StoreCluster.start(store, layout);
+        } catch (IllegalStateException | UncheckedIOException e) {
+            if (candidate.origin() != Candidate.Origin.ADDED) {
+                throw e;
+            }
+            CellLog.report("The store did not start", e);
+            throw new CandidateFailure(store.name() + " did not start; the log has the cause");
+        }
     }
 
     /**

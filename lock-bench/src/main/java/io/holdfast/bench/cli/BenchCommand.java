@@ -85,11 +85,12 @@ final class BenchCommand implements Callable<Integer> {
             return measureOn(redis.server(), plan);
         }
         StoreCheck stores = StoreCheck.of(plan.cells(), List.of());
-        Output output = out.open(redisConf.apply());
-        Checkpoint checkpoint = resume.open(output, output.run(), conditions(output, plan), add.locks(), stores);
-        boolean passed = new BenchRun(stores.available(plan), output, checkpoint).measure(Duration.ZERO);
-        checkpoint.discard();
-        return output.finish(ResultsFolder.RESULTS, passed);
+        try (Output output = out.open(redisConf.apply())) {
+            Checkpoint checkpoint = resume.open(output, output.run(), conditions(output, plan), add.locks(), stores);
+            boolean passed = new BenchRun(stores.available(plan), output, checkpoint).measure(Duration.ZERO);
+            checkpoint.discard();
+            return output.finish(ResultsFolder.RESULTS, passed);
+        }
     }
 
     private int measureOn(OwnRedis server, BenchPlan plan) throws IOException, InterruptedException {
@@ -99,16 +100,17 @@ final class BenchCommand implements Callable<Integer> {
         }
         plan.cells().forEach(OwnRedisOption::requirePossible);
         String version = OwnRedisOption.examine(server);
-        Output output = out.open(() -> Environment.withRedis(version));
-        Checkpoint checkpoint = resume.open(
-                output,
-                output.run().onOwnRedis(),
-                conditions(output, plan).with("the server", server.toString()),
-                add.locks(),
-                new StoreCheck(List.of()));
-        boolean passed = new BenchRun(plan, output, checkpoint).measureOn(server);
-        checkpoint.discard();
-        return output.finish(ResultsFolder.RESULTS, passed);
+        try (Output output = out.open(() -> Environment.withRedis(version))) {
+            Checkpoint checkpoint = resume.open(
+                    output,
+                    output.run().onOwnRedis(),
+                    conditions(output, plan).with("the server", server.toString()),
+                    add.locks(),
+                    new StoreCheck(List.of()));
+            boolean passed = new BenchRun(plan, output, checkpoint).measureOn(server);
+            checkpoint.discard();
+            return output.finish(ResultsFolder.RESULTS, passed);
+        }
     }
 
     private static ResumeConditions conditions(Output output, BenchPlan plan) throws IOException {

@@ -71,16 +71,17 @@ final class ChaosCommand implements Callable<Integer> {
         FailOn gate = FailOn.parse(failOn);
         ChaosPlan plan = plan();
         StoreCheck stores = StoreCheck.of(List.of(), plan.trials());
-        Output output = out.open(redisConf.apply());
-        Checkpoint checkpoint = resume.open(
-                output,
-                output.run(),
-                ResumeConditions.of(output.run().environment(), List.of(), plan.trials()),
-                add.locks(),
-                stores);
-        boolean passed = new ChaosRun(stores.available(plan), output, checkpoint).play(gate);
-        checkpoint.discard();
-        return output.finish(ResultsFolder.RESULTS, passed);
+        try (Output output = out.open(redisConf.apply())) {
+            Checkpoint checkpoint = resume.open(
+                    output,
+                    output.run(),
+                    ResumeConditions.of(output.run().environment(), List.of(), plan.trials()),
+                    add.locks(),
+                    stores);
+            boolean passed = new ChaosRun(stores.available(plan), output, checkpoint).play(gate);
+            checkpoint.discard();
+            return output.finish(ResultsFolder.RESULTS, passed);
+        }
     }
 
     private ChaosPlan plan() throws IOException, InterruptedException {

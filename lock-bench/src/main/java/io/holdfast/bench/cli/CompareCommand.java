@@ -56,36 +56,42 @@ final class CompareCommand implements Callable<Integer> {
         if (!parts.isEmpty()) {
             List<String> chosen = new ChoiceOption<>("--part", benchmarks.parts(), Function.identity()).select(parts);
             StoreCheck stores = StoreCheck.of(benchmarks.cells(), List.of());
-            Output output = out.open(redisConf.apply());
-            if (output.folder().results().benchmarkRuns().stream().anyMatch(output::hasOtherRedisSettings)) {
-                throw new BadInput(
-                        "The folder has benchmarks with other settings of Redis, which --part must not mix with"
-                                + " its own. Give the same " + RedisConfOption.NAME + ", or choose another folder.");
+            try (Output output = out.open(redisConf.apply())) {
+                if (output.folder().results().benchmarkRuns().stream().anyMatch(output::hasOtherRedisSettings)) {
+                    throw new BadInput(
+                            "The folder has benchmarks with other settings of Redis, which --part must not mix with"
+                                    + " its own. Give the same " + RedisConfOption.NAME
+                                    + ", or choose another folder.");
+                }
+                Checkpoint checkpoint = resume.open(
+                        output,
+                        output.run(),
+                        ResumeConditions.of(
+                                output.run().environment(),
+                                benchmarks.only(chosen).jobs(),
+                                List.of()),
+                        added,
+                        stores);
+                boolean measured = new BenchRun(stores.available(benchmarks), output, checkpoint).measureParts(chosen);
+                checkpoint.discard();
+                return output.finish(ResultsFolder.RESULTS, measured);
             }
-            Checkpoint checkpoint = resume.open(
-                    output,
-                    output.run(),
-                    ResumeConditions.of(
-                            output.run().environment(), benchmarks.only(chosen).jobs(), List.of()),
-                    added,
-                    stores);
-            boolean measured = new BenchRun(stores.available(benchmarks), output, checkpoint).measureParts(chosen);
-            checkpoint.discard();
-            return output.finish(ResultsFolder.RESULTS, measured);
         }
         ChaosPlan faults =
                 (full ? ChaosPlan.of(Candidates.all(), Scenarios.all()) : ChaosPlan.quick()).with(added.all());
         StoreCheck stores = StoreCheck.of(benchmarks.cells(), faults.trials());
-        Output output = out.open(redisConf.apply());
-        Checkpoint checkpoint = resume.open(
-                output,
-                output.run(),
-                ResumeConditions.of(output.run().environment(), benchmarks.jobs(), faults.trials()),
-                added,
-                stores);
-        boolean measured = new BenchRun(stores.available(benchmarks), output, checkpoint).measure(faults.estimate());
-        boolean promisesKept = new ChaosRun(stores.available(faults), output, checkpoint).play(FailOn.NOTHING);
-        checkpoint.discard();
-        return output.finish(ResultsFolder.RESULTS, measured && promisesKept);
+        try (Output output = out.open(redisConf.apply())) {
+            Checkpoint checkpoint = resume.open(
+                    output,
+                    output.run(),
+                    ResumeConditions.of(output.run().environment(), benchmarks.jobs(), faults.trials()),
+                    added,
+                    stores);
+            boolean measured =
+                    new BenchRun(stores.available(benchmarks), output, checkpoint).measure(faults.estimate());
+            boolean promisesKept = new ChaosRun(stores.available(faults), output, checkpoint).play(FailOn.NOTHING);
+            checkpoint.discard();
+            return output.finish(ResultsFolder.RESULTS, measured && promisesKept);
+        }
     }
 }

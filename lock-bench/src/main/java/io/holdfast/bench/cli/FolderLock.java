@@ -5,7 +5,6 @@ import io.holdfast.internal.util.Text;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
@@ -18,14 +17,10 @@ final class FolderLock {
     static Closeable take(Path folder) throws IOException {
         FileChannel channel =
                 FileChannel.open(folder.resolve(FILE), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-        try {
-            if (channel.tryLock() == null) {
-                channel.close();
-                throw new BadInput("Another run is writing to " + Text.quote(folder.toString())
-                        + ". Wait for it to end, or choose another folder with --out.");
-            }
-        } catch (OverlappingFileLockException own) {
-            // This process has the lock already, from a command that was refused after it had taken it.
+        if (channel.tryLock() == null) {
+            channel.close();
+            throw new BadInput("Another run is writing to " + Text.quote(folder.toString())
+                    + ". Wait for it to end, or choose another folder with --out.");
         }
         return channel;
     }

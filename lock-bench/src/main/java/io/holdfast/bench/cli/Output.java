@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Just before the run first replaces anything of another run's, the folder's data is copied.
  */
-final class Output {
+final class Output implements Closeable {
     private final ResultsFolder folder;
     private final Closeable lock;
     private final Run run;
@@ -48,10 +48,6 @@ final class Output {
         this.run = run;
         this.tables = tables;
         this.progress = progress;
-    }
-
-    static Output open(Path path, String command, PrintWriter tables, PrintWriter progress) throws IOException {
-        return open(path, command, Environment::detect, tables, progress);
     }
 
     static Output open(
@@ -156,8 +152,13 @@ final class Output {
         sayWhereEarlierIs();
         progress.println(Escapes.line("Wrote " + folder.path().resolve(dataFile) + "."));
         drawAndPack();
-        lock.close();
         return Exit.of(passed);
+    }
+
+    /** Lets another run use the folder. */
+    @Override
+    public void close() throws IOException {
+        lock.close();
     }
 
     private synchronized void drawWhatThereIs() {

@@ -68,25 +68,26 @@ final class SoakCommand implements Callable<Integer> {
         noOwnRedis.check();
         SoakPlan plan = new SoakPlan(
                 seed(), TimeOptions.MINUTES.parse(minutes), backends(), filters.layouts(), recoveryGrace());
-        Output output = out.open(redisConf.apply());
-        SoakSummary summary = Soak.run(
-                        plan,
-                        output.folder().histories().loose(),
-                        line -> output.progress().println(Escapes.line(line)))
-                .withProblems(LocalDetails::removeFrom);
-        output.save(new SoakResults(
-                Results.FORMAT_VERSION,
-                output.run(),
-                summary.seed(),
-                summary.seconds(),
-                summary.acquisitions(),
-                summary.faults(),
-                summary.violations(),
-                summary.passed(),
-                new ObjectMapper().valueToTree(summary.details())));
-        summary.failures().forEach(failure -> output.tables().println(Escapes.line(failure)));
-        output.tables().println(summary.outcome());
-        return output.finish(ResultsFolder.SOAK, summary.passed());
+        try (Output output = out.open(redisConf.apply())) {
+            SoakSummary summary = Soak.run(
+                            plan,
+                            output.folder().histories().loose(),
+                            line -> output.progress().println(Escapes.line(line)))
+                    .withProblems(LocalDetails::removeFrom);
+            output.save(new SoakResults(
+                    Results.FORMAT_VERSION,
+                    output.run(),
+                    summary.seed(),
+                    summary.seconds(),
+                    summary.acquisitions(),
+                    summary.faults(),
+                    summary.violations(),
+                    summary.passed(),
+                    new ObjectMapper().valueToTree(summary.details())));
+            summary.failures().forEach(failure -> output.tables().println(Escapes.line(failure)));
+            output.tables().println(summary.outcome());
+            return output.finish(ResultsFolder.SOAK, summary.passed());
+        }
     }
 
     private long seed() {

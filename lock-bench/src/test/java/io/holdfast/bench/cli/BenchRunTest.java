@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.holdfast.bench.measure.Cell;
 import io.holdfast.bench.measure.Effort;
 import io.holdfast.bench.measure.Job;
+import io.holdfast.bench.results.Environment;
 import io.holdfast.bench.results.Results;
 import io.holdfast.bench.results.ResultsFolder;
 import io.holdfast.bench.results.Run;
@@ -34,14 +35,18 @@ class BenchRunTest {
         Job side = new Job(job("many-names").cell(), BRIEF.withForks(1));
         BenchPlan plan = new BenchPlan(List.of(job("alone"), side, job("reentry")), BRIEF, Duration.ZERO);
 
-        assertThat(run(plan, "first").measure(Duration.ZERO)).isTrue();
+        try (Output output = open("first")) {
+            assertThat(run(plan, output).measure(Duration.ZERO)).isTrue();
+        }
         Results.Benchmarks first = stored();
         assertThat(first.cells())
                 .hasSize(2)
                 .allSatisfy(row -> assertThat(row.figures().forks()).hasSize(2));
         assertThat(first.planned()).isEqualTo(3);
 
-        assertThat(run(plan, "second").measureParts(List.of("reentry"))).isTrue();
+        try (Output output = open("second")) {
+            assertThat(run(plan, output).measureParts(List.of("reentry"))).isTrue();
+        }
         Results.Benchmarks second = stored();
         assertThat(second.cells().get(0)).isEqualTo(first.cells().get(0));
         assertThat(second.cells().get(1).figures())
@@ -69,9 +74,12 @@ class BenchRunTest {
         return ResultsFolder.open(out).results().benchmarks();
     }
 
-    private BenchRun run(BenchPlan plan, String command) throws IOException {
+    private Output open(String command) throws IOException {
         PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
-        Output output = Output.open(out, command, nowhere, nowhere);
+        return Output.open(out, command, Environment::detect, nowhere, nowhere);
+    }
+
+    private static BenchRun run(BenchPlan plan, Output output) {
         return new BenchRun(plan, output, Checkpoint.begin(output, output.run(), new ResumeConditions("", Map.of())));
     }
 

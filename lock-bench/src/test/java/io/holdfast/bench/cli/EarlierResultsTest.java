@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -27,6 +28,15 @@ class EarlierResultsTest {
 
     @TempDir
     Path out;
+
+    private Output latest;
+
+    @AfterEach
+    void endTheLatestRun() throws IOException {
+        if (latest != null) {
+            latest.close();
+        }
+    }
 
     @Test
     void eachRunThatReplacesResultsKeepsThemOnceAndSaysWhere() throws IOException {
@@ -121,8 +131,10 @@ class EarlierResultsTest {
     }
 
     private Output open() throws IOException {
+        endTheLatestRun();
         PrintWriter writer = new PrintWriter(said, true);
-        return Output.open(out, "./holdfast chaos", () -> Environment.withRedis("Redis 7"), writer, writer);
+        latest = Output.open(out, "./holdfast chaos", () -> Environment.withRedis("Redis 7"), writer, writer);
+        return latest;
     }
 
     private static void saveFaults(Output output, int planned) throws IOException {

@@ -13,7 +13,7 @@ import java.util.function.UnaryOperator;
  *
  * @param attempts bounds the asks for locks that are in flight
  * @param releases does the same for releases, which so never wait behind an ask
- * @param pacedReleases does the same for the keys of calls that set a lower bound of their own
+ * @param pacedReleases does the same for the releases of calls that allow themselves fewer at once
  */
 record EngineContext(
         LockBackend backend,

@@ -22,6 +22,8 @@ final class BatchSizer {
     /** How long a batch may take beyond a round trip. It is under half the time between two renewals of a provisional lease. */
     private static final long BUDGET = 400 * Nanos.MILLISECOND;
 
+    private static final double RENEWABLE_BATCHES = 1.5;
+
     private static final Batch NONE = new Batch(0, 0);
 
     private record Batch(int size, long nanos) {}
@@ -29,9 +31,15 @@ final class BatchSizer {
     private final EngineContext context;
     private final long callEnds;
 
-    /** The time of the quickest batch, which distance takes however few the keys are. */
     @GuardedBy("this")
-    private long roundTrip = Nanos.NEVER;
+    private long quickest = Nanos.NEVER;
+
+    /**
+     * The part of a batch's time that does not grow with its size, from the first two sizes. On a cluster that can be far more than
+     * {@link #quickest}, since the first name may lie on a near master and others on a distant one.
+     */
+    @GuardedBy("this")
+    private long fixedTime;
 
     @GuardedBy("this")
     private int largest;
@@ -54,13 +62,23 @@ final class BatchSizer {
 
     /** How many keys can be renewed under a provisional lease, with time left for other requests. */
     int renewable() {
-        return (int) (1.5 * capacity());
+        return (int) (RENEWABLE_BATCHES * capacity());
     }
 
-    /** Batches grow step by step, unless the call would end before they have. */
+    /** How many more it may take under such a lease. Here one batch is evidence enough, since too many would overload the client. */
+    synchronized int roomBeside(int kept) {
+        return (int) (RENEWABLE_BATCHES * (beforeLast.equals(NONE) ? capacityShownBy(last) : capacity())) - kept;
+    }
+
+    /**
+     * Batches grow step by step, unless the call would end before they have. Only a second size tells distance from slowness, so one is
+     * tried whatever the first showed. No new size could take over half the command timeout, even if it was slowness after all.
+     */
     synchronized int nextSize() {
-        boolean hurried = largest > 0 && (callEnds - context.now()) / ROUND_TRIPS_TO_GROW < roundTrip;
-        return Math.min(capacityShownBy(last), hurried ? Integer.MAX_VALUE : Math.max(LEAST, GROWTH * largest));
+        int safe = Math.max(largest, fitting(last, quickest, context.commandTimeoutNanos() / 2));
+        int size = largest <= LEAST ? safe : Math.min(safe, capacityShownBy(last));
+        boolean hurried = largest > 0 && (callEnds - context.now()) / ROUND_TRIPS_TO_GROW < roundTrip();
+        return hurried ? size : Math.min(size, Math.max(LEAST, GROWTH * largest));
     }
 
     /**
@@ -70,7 +88,12 @@ final class BatchSizer {
     synchronized void record(int size, long sentAt, boolean succeeded) {
         Batch batch = new Batch(size, context.now() - sentAt);
         if (succeeded) {
-            roundTrip = Math.min(roundTrip, batch.nanos());
+            if (size > LEAST && largest == LEAST) {
+                long eachKey = Math.max(0, batch.nanos() - last.nanos()) / Math.max(1, size - last.size());
+                fixedTime = batch.nanos() - size * eachKey;
+            }
+            fixedTime = size >= LEAST ? Math.min(fixedTime, batch.nanos()) : fixedTime;
+            quickest = Math.min(quickest, batch.nanos());
             largest = Math.max(largest, size);
         }
         if (size >= LEAST && (succeeded || capacityShownBy(batch) < capacityShownBy(last))) {
@@ -80,10 +103,19 @@ final class BatchSizer {
     }
 
     @GuardedBy("this")
+    private long roundTrip() {
+        return Math.max(quickest, fixedTime);
+    }
+
+    @GuardedBy("this")
     private int capacityShownBy(Batch batch) {
-        double budget = Math.min(BUDGET, context.commandTimeoutNanos() / 4);
+        return fitting(batch, roundTrip(), Math.min(BUDGET, context.commandTimeoutNanos() / 4));
+    }
+
+    /** How many requests are answered in this time beyond the round trip, at the batch's pace. */
+    private static int fitting(Batch batch, long roundTrip, long nanos) {
         long queued = batch.nanos() - roundTrip;
-        return queued <= 0 ? Integer.MAX_VALUE : Math.max(LEAST, (int) (batch.size() * budget / queued));
+        return queued <= 0 ? Integer.MAX_VALUE : Math.max(LEAST, (int) ((double) batch.size() * nanos / queued));
     }
 
     /** Makes the requests, one batch after another, and stops after a batch with a failure. */

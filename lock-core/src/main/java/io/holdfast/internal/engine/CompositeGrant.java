@@ -91,7 +91,7 @@ final class CompositeGrant implements Grant {
         since = context.now();
         Acquisition whole = new Acquisition(name(), token, since, requester, requester.owner != null);
         fresh.forEach(part -> part.seal(options, whole));
-        entered.forEach(part -> part.sealReentry(options.lease()));
+        entered.forEach(part -> part.keepFor(options.lease()));
         if (!fresh.isEmpty()) {
             Duration waited = Duration.ofNanos(since - arrivedAt);
             context.events().publish(listener -> listener.onAcquired(name(), token, waited));

@@ -240,9 +240,12 @@ final class HeldLease {
         return least <= safeToken ? CompletableFuture.completedFuture(null) : amend(Duration.ZERO);
     }
 
-    /** As {@link #raiseTo}, and gives one key of several the length of its caller's lease: from now, if that is fixed. */
+    /**
+     * As {@link #raiseTo}, and gives one key of several the length of its caller's lease. A request that is needed anyway also renews it, so
+     * that a slow client's renewals do not fall due while it still confirms the other keys.
+     */
     CompletableFuture<Void> growTo(Lease full, long least) {
-        if (lease.equals(full)) {
+        if (lease.equals(full) && least <= safeToken) {
             return raiseTo(least);
         }
         token = Math.max(token, least);

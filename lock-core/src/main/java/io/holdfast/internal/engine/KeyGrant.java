@@ -121,9 +121,9 @@ final class KeyGrant implements Grant, HeldKey {
         monitor.update(state -> entry.seal(options, whole));
     }
 
-    /** See {@link LocalHold.Entry#sealReentry}. */
-    void sealReentry(Lease asked) {
-        monitor.update(state -> entry.sealReentry(asked));
+    /** See {@link LocalHold.Entry#keepFor}. */
+    void keepFor(Lease asked) {
+        monitor.update(state -> entry.keepFor(asked));
     }
 
     /** See {@link LocalHold.Entry#forfeit}. */

@@ -428,8 +428,8 @@ final class LocalHold {
             }
         }
 
-        /** Gives its caller's lease to a part that was a re-entry, and was renewed while the call waited. */
-        void sealReentry(Lease asked) {
+        /** Gives this lease, from now, to a part that was renewed under another while its call waited. */
+        void keepFor(Lease asked) {
             want(asked, Nanos.validUntil(context.now(), asked.duration()));
         }
 

@@ -1,5 +1,7 @@
 package io.holdfast.internal.engine;
 
+import static io.holdfast.internal.engine.GatheredKeys.ALL;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.holdfast.Lease;
 import io.holdfast.LockMode;
@@ -15,13 +17,12 @@ import io.holdfast.spi.LockRequest;
 import io.holdfast.spi.Precedence;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.IntStream;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,15 +49,12 @@ final class MultiKeyAcquire implements PendingAcquire {
     private final Requester requester;
     private final Reentry reentry;
     private final BatchSizer batches;
+    private final GatheredKeys gathered;
     private final int keyCount;
     private final long arrivedAt;
     private final long deadline;
     private final CompletableFuture<Optional<CompositeGrant>> result = new CompletableFuture<>();
     private final AtomicBoolean delivered = new AtomicBoolean();
-
-    /** By the index of the wanted key. */
-    @GuardedBy("this")
-    private final @Nullable KeyGrant[] held;
 
     @GuardedBy("this")
     private List<KeyAcquire> asking = List.of();
@@ -64,12 +62,6 @@ final class MultiKeyAcquire implements PendingAcquire {
     private volatile @Nullable Runnable verdict;
     private volatile @Nullable Busy busy;
     private volatile @Nullable Long rivalsReleasedBy;
-
-    /**
-     * Names are tried under their full lease at first, and again once they are too many to be renewed as often as a provisional lease
-     * needs. The call releases them before it waits.
-     */
-    private volatile boolean fullLease;
 
     @GuardedBy("this")
     private boolean hasReleasedEarlierKeys;
@@ -88,8 +80,7 @@ final class MultiKeyAcquire implements PendingAcquire {
         this.requester = requester;
         this.reentry = reentry;
         this.keyCount = reentry.wanted().size();
-        this.held = new KeyGrant[keyCount];
-        this.fullLease = !claims.isNested();
+        this.gathered = new GatheredKeys(keyCount, !claims.isNested());
         this.arrivedAt = context.now();
         this.deadline = arrivedAt + Nanos.of(wait);
         this.batches = new BatchSizer(context, deadline + context.commandTimeoutNanos());
@@ -97,7 +88,7 @@ final class MultiKeyAcquire implements PendingAcquire {
 
     MultiKeyAcquire start() {
         // Two paths conflict at one key only. Two sets of names could each get some, so the first name decides.
-        ask(0, claims.isNested() ? keyCount : 1, fullLease ? arrivedAt : deadline);
+        ask(0, claims.isNested() ? keyCount : 1, claims.isNested() ? deadline : arrivedAt);
         if (!result.isDone()) {
             Scheduler.Alarm lastMoment = context.scheduler().at(deadline + context.commandTimeoutNanos(), () -> {
                 fail(outage());
@@ -135,14 +126,11 @@ final class MultiKeyAcquire implements PendingAcquire {
             if (verdict != null || requester.ended) {
                 return;
             }
-            keys = IntStream.range(from, keyCount)
-                    .filter(this::lacks)
-                    .limit(most)
-                    .toArray();
+            keys = gathered.lacking(from, most);
             // Read together with the verdict, since the end of the call takes the keys away.
-            kept = heldBetween(0, keyCount);
+            kept = gathered.held(ALL);
             requester.holdsKeys = !kept.isEmpty();
-            mayWait = keys.length == 1 && heldBetween(keys[0], keyCount).isEmpty();
+            mayWait = keys.length == 1 && gathered.held(key -> key > keys[0]).isEmpty();
         }
         if (keys.length == 0) {
             confirm(kept);
@@ -176,7 +164,7 @@ final class MultiKeyAcquire implements PendingAcquire {
     private LockRequest request(int key) {
         LockRequest request = reentry.wanted().get(key);
         boolean longer = request.lease().duration().compareTo(PROVISIONAL.duration()) > 0;
-        return longer && !fullLease ? request.withLease(PROVISIONAL) : request;
+        return longer && !gathered.hasFullLease(key) ? request.withLease(PROVISIONAL) : request;
     }
 
     private synchronized boolean noteAsking(List<KeyAcquire> waiters) {
@@ -191,7 +179,7 @@ final class MultiKeyAcquire implements PendingAcquire {
      * crowd those would come first and make the crowd slower still.
      */
     private synchronized void releaseEarlierKeysLater(int key, List<KeyAcquire> waiters) {
-        if (!heldBetween(0, key).isEmpty()) {
+        if (!gathered.held(other -> other < key).isEmpty()) {
             long now = context.now();
             Scheduler.Alarm alarm = context.scheduler()
                     .urgentlyAt(
@@ -204,7 +192,7 @@ final class MultiKeyAcquire implements PendingAcquire {
     @SuppressWarnings("ReferenceEquality") // It is this very step that must still be waiting.
     private synchronized List<KeyGrant> takeEarlierKeys(int key, List<KeyAcquire> waiters) {
         hasReleasedEarlierKeys = true;
-        return asking == waiters ? take(0, key) : List.of();
+        return asking == waiters ? gathered.take(other -> other < key) : List.of();
     }
 
     /** Keeps the grants up to the first refusal, and releases the rest before it goes on. */
@@ -218,13 +206,14 @@ final class MultiKeyAcquire implements PendingAcquire {
             }
             asking = List.of();
             for (int at = 0; at < keys.length; at++) {
-                held[keys[at]] = grantOf(waiters.get(at));
+                gathered.put(keys[at], grantOf(waiters.get(at)));
             }
-            later = granted == keys.length ? List.of() : take(keys[granted], keyCount);
+            later = granted == keys.length ? List.of() : gathered.take(key -> key >= keys[granted]);
         }
         if (onlyTried) {
             batches.record(keys.length, askedAt, granted == keys.length);
-            requester.mostReleases = batches.capacity() < keyCount ? batches.capacity() : null;
+            int capacity = batches.capacity();
+            requester.mostReleases = capacity < keyCount ? capacity : null;
         }
         if (granted == keys.length) {
             askForMore(granted);
@@ -241,15 +230,20 @@ final class MultiKeyAcquire implements PendingAcquire {
     }
 
     private void askForMore(int lastGranted) {
-        // Busy names are tried in growing numbers, or each refusal would waste a request for all the rest.
-        int most = Math.min(batches.nextSize(), fullLease || claims.isNested() ? keyCount : 2 * lastGranted);
-        List<KeyGrant> kept = heldBetween(0, keyCount);
-        if (!fullLease && Math.min(kept.size() + most, keyCount) > batches.renewable()) {
-            fullLease = true;
-            // Their renewals would slow the rest down. Where this fails, the renewals simply go on.
-            kept.forEach(part -> Futures.always(part.growTo(MinHold.firstLease(options), part.token()), () -> {}));
+        int room = batches.roomBeside(gathered.held(ALL).size());
+        if (!gathered.areTriedUnderFullLease() && room <= 0) {
+            gathered.goOnUnderFullLease();
+            // Their renewals would slow the rest down, so the next one asks for the full lease.
+            Lease full = reentry.wanted().get(0).lease();
+            gathered.held(gathered::hasFullLease).forEach(part -> part.keepFor(full));
         }
-        ask(0, most, fullLease ? arrivedAt : deadline);
+        if (gathered.areTriedUnderFullLease()) {
+            ask(0, batches.nextSize(), arrivedAt);
+        } else {
+            // Busy names are tried in growing numbers, or each refusal would waste a request for all the rest.
+            int most = Math.min(room, claims.isNested() ? keyCount : 2 * lastGranted);
+            ask(0, Math.min(batches.nextSize(), most), deadline);
+        }
     }
 
     /**
@@ -271,7 +265,7 @@ final class MultiKeyAcquire implements PendingAcquire {
         busy = refusal;
         long now = context.now();
         if (onlyTried && !Nanos.reached(now, deadline)) {
-            waitInOrder(key, fullLease);
+            waitInOrder(key, gathered::hasFullLease);
         } else if (mayBeReleasedSoon && !Nanos.reached(now, rivalsReleasedBy(now))) {
             // The rival gives up, so this call must not, or two tries would have no winner.
             ask(0, 1, rivalsReleasedBy(now));
@@ -294,7 +288,7 @@ final class MultiKeyAcquire implements PendingAcquire {
 
     private void failed(int key, boolean mayAskAgain, Throwable failure) {
         if (mayAskAgain && mayOutwait(failure)) {
-            waitInOrder(key, fullLease);
+            waitInOrder(key, gathered::hasFullLease);
         } else {
             fail(failure);
         }
@@ -304,10 +298,11 @@ final class MultiKeyAcquire implements PendingAcquire {
      * Goes on to wait for this key. Keys that are under their full lease, or in doubt, may not be kept meanwhile. It takes the earlier
      * ones again first, unless they are too many to renew.
      */
-    private void waitInOrder(int key, boolean releaseAll) {
-        fullLease = false;
-        int from = key < batches.renewable() ? 0 : key;
-        Futures.always(CompositeGrant.release(take(0, releaseAll ? keyCount : 0)), () -> ask(from, 1, deadline));
+    private void waitInOrder(int key, IntPredicate notKept) {
+        List<KeyGrant> released = gathered.take(notKept);
+        boolean alone = key >= batches.renewable();
+        gathered.willAwait(key, alone);
+        Futures.always(CompositeGrant.release(released), () -> ask(alone ? key : 0, 1, deadline));
     }
 
     private void confirm(List<KeyGrant> granted) {
@@ -315,7 +310,7 @@ final class MultiKeyAcquire implements PendingAcquire {
         Futures.then(whole.confirm(batches), confirmed -> grant(whole), failure -> {
             // With nothing to ask for, nothing would pace the next try.
             if (mayOutwait(failure) && keyCount > 0) {
-                waitInOrder(0, true);
+                waitInOrder(0, ALL);
             } else {
                 fail(failure);
             }
@@ -350,7 +345,7 @@ final class MultiKeyAcquire implements PendingAcquire {
                 return;
             }
             verdict = decided;
-            all.addAll(take(0, keyCount));
+            all.addAll(gathered.take(ALL));
             unanswered = asking;
         }
         unanswered.forEach(MultiKeyAcquire::abandon);
@@ -379,26 +374,12 @@ final class MultiKeyAcquire implements PendingAcquire {
     }
 
     private LockUnavailableException tooSlow() {
-        if (heldBetween(0, keyCount).size() <= BatchSizer.LEAST) {
+        if (gathered.held(ALL).size() <= BatchSizer.LEAST) {
             return Unavailable.silent(claims.name(), context.backend().commandTimeout());
         }
         String why = "the call had too little time for its " + keyCount
                 + " names. Redis or this client is slow, or Redis is down.";
         return Unavailable.lock(claims.name(), Reason.UNREACHABLE, why, null);
-    }
-
-    private synchronized boolean lacks(int key) {
-        return held[key] == null;
-    }
-
-    private synchronized List<KeyGrant> heldBetween(int from, int to) {
-        return Arrays.stream(held, from, to).filter(Objects::nonNull).toList();
-    }
-
-    private synchronized List<KeyGrant> take(int from, int to) {
-        List<KeyGrant> taken = heldBetween(from, to);
-        Arrays.fill(held, from, to, null);
-        return taken;
     }
 
     private boolean mayOutwait(Throwable failure) {

@@ -10,7 +10,7 @@
  *   <li><b>Calls.</b> {@code Engine} makes a {@code NamedLock}, which stands for {@code KeyClaims}: keys, each in a mode. A call first
  *       tries {@code Reentry}. Otherwise it is an {@code AcquireCall} that waits for a {@code KeyAcquire}, or for a {@code
  *       MultiKeyAcquire} made of several. It ends with a {@code GrantHandle} on a {@code KeyGrant}, or on a {@code CompositeGrant} of several.
- *       A {@code BatchSizer} tells a call for many keys how many to ask for at once.
+ *       A call for several keys keeps them in {@code GatheredKeys}, and a {@code BatchSizer} tells it how many to ask for at once.
  *   <li><b>Keys.</b> The {@code KeyTable} has a {@code KeyMonitor} for each key in use, which runs that key's state machine, the {@code KeyState}.
  *   <li><b>The state machine's parts.</b> Callers wait in the {@code WaitQueue}, and one ticket at a time speaks to the backend for all
  *       of them. The ticket belongs first to an {@code AcquireAttempt}, then to a {@code HeldLease}, and last to a {@code PendingRelease}.

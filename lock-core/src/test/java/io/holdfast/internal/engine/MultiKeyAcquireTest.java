@@ -70,7 +70,7 @@ class MultiKeyAcquireTest {
         ticket("b").grant(100);
 
         assertThat(ticket("a").amendments).isEmpty();
-        assertThat(ticket("b").amendments).containsExactly("EXCLUSIVE 500 0");
+        assertThat(ticket("b").amendments).containsExactly("EXCLUSIVE 500 30000");
         assertThat(asked).isNotDone();
         ticket("b").amendment.complete(Possession.HELD);
         assertThat(asked.getNow(null).token()).isEqualTo(500);

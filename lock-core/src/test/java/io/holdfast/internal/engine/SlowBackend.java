@@ -29,6 +29,10 @@ final class SlowBackend implements LockBackend {
     /** The names that this client holds, each with the longest lease that it has asked for. */
     final Map<String, Duration> held = new HashMap<>();
 
+    /** The names whose master is further away than the others', each with its round trip. */
+    final Map<String, Duration> distant = new HashMap<>();
+
+    int requests;
     int timeouts;
 
     private final ManualScheduler clock;
@@ -55,7 +59,7 @@ final class SlowBackend implements LockBackend {
         return new Ticket() {
             @Override
             public CompletableFuture<Attempt> attempt(Ask ask) {
-                return serve(() -> {
+                return serve(name, () -> {
                     if (taken.contains(name)) {
                         return new Attempt.Busy(Duration.ofMillis(666));
                     }
@@ -67,7 +71,7 @@ final class SlowBackend implements LockBackend {
 
             @Override
             public CompletableFuture<Possession> extend(Duration length, long token) {
-                return serve(() -> {
+                return serve(name, () -> {
                     held.computeIfPresent(name, (key, lease) -> lease.compareTo(length) < 0 ? length : lease);
                     return Possession.HELD;
                 });
@@ -80,15 +84,16 @@ final class SlowBackend implements LockBackend {
 
             @Override
             public CompletableFuture<Possession> release(CallMode mode) {
-                return serve(() -> held.remove(name) == null ? Possession.NOT_HELD : Possession.HELD);
+                return serve(name, () -> held.remove(name) == null ? Possession.NOT_HELD : Possession.HELD);
             }
         };
     }
 
-    private <T> CompletableFuture<T> serve(Supplier<T> request) {
+    private <T> CompletableFuture<T> serve(String name, Supplier<T> request) {
+        requests++;
         long now = clock.nanoTime();
         idleAt = Nanos.later(idleAt, now) + eachRequest.toNanos();
-        long answeredAt = idleAt + roundTrip.toNanos();
+        long answeredAt = idleAt + distant.getOrDefault(name, roundTrip).toNanos();
         CompletableFuture<T> answer = new CompletableFuture<>();
         clock.at(answeredAt, () -> answer.complete(request.get()));
         if (answeredAt - now > commandTimeout().toNanos()) {

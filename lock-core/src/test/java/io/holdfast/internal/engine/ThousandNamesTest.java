@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.holdfast.Lease;
 import io.holdfast.LockHandle;
 import io.holdfast.LockOptions;
+import io.holdfast.LockTimeoutException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -77,6 +79,82 @@ class ThousandNamesTest {
 
         assertThat(backend.held).hasSize(900);
         assertThat(backend.held.values()).containsOnly(Duration.ofMillis(2500));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"700, 300", "700, 600", "700, 850", "700, 870", "2000, 270", "4000, 140", "4000, 149", "4000, 150"})
+    void aCallComesToRestAtItsBusyNameWhereverThatIs(int microsEach, int busy) {
+        connect(NEAR, Duration.ofNanos(microsEach * 1000L));
+        backend.taken.add(NAMES.get(busy));
+        CompletableFuture<LockHandle> asked = askAll(20, DEFAULTS);
+        clock.advance(10_000);
+        int settled = backend.requests;
+
+        clock.advance(11_000);
+
+        assertThat(backend.requests - settled).as("polls of one name").isLessThan(50);
+        assertThatThrownBy(() -> asked.getNow(null)).hasCauseInstanceOf(LockTimeoutException.class);
+    }
+
+    /** Two calls that gave it up could swap their busy names for ever. */
+    @Test
+    void aSlowCallKeepsANameThatItHasWaitedForWhileItWaitsForALaterOne() {
+        connect(NEAR, SLOW);
+        backend.taken.addAll(List.of("1300", "1400"));
+        CompletableFuture<LockHandle> asked = askAll(60, DEFAULTS.withFair(true));
+        clock.advance(5000);
+
+        backend.taken.remove("1300");
+        clock.advance(10_000);
+
+        assertThat(backend.held).isEqualTo(Map.of("1300", Duration.ofMillis(2500)));
+        backend.taken.clear();
+        clock.advance(12_000);
+        assertThat(asked).isCompleted();
+        assertThat(backend.held.values())
+                .hasSize(1000)
+                .containsOnly(DEFAULTS.lease().duration());
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "4, 400, 6, true",
+        "8, 1000, 30, false",
+        "8, 1000, 30, true",
+        "12, 1000, 60, false",
+        "12, 1000, 60, true"
+    })
+    void aLeaseIsLongEnoughIfAllNamesCanBeRenewedInAThirdOfIt(
+            int millisEach, int count, int leaseSeconds, boolean firstIsBusy) {
+        connect(NEAR, Duration.ofMillis(millisEach));
+        backend.taken.add(firstIsBusy ? "1000" : "other");
+        CompletableFuture<LockHandle> asked = client.lockAll(
+                        NAMES.subList(0, count), DEFAULTS.withLease(Lease.renewing(Duration.ofSeconds(leaseSeconds))))
+                .acquireAsync(Duration.ofSeconds(60));
+        clock.advance(100);
+
+        backend.taken.clear();
+        clock.advance(5L * count * millisEach);
+
+        assertThat(asked).isCompleted();
+        assertThat(asked.join().isHeld()).isTrue();
+        assertThat(backend.timeouts).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"200, 0", "300, 0", "400, 60", "600, 60"})
+    void oneDistantMasterIsNotTakenForASlowClient(int roundTripMillis, int waitSeconds) {
+        connect(NEAR, FAST);
+        IntStream.range(0, 333)
+                .forEach(at -> backend.distant.put(NAMES.get(3 * at + 1), Duration.ofMillis(roundTripMillis)));
+        CompletableFuture<LockHandle> asked = askAll(waitSeconds, DEFAULTS);
+
+        clock.advance(10L * roundTripMillis);
+
+        assertThat(asked).isCompleted();
+        asked.join().closeAsync();
+        clock.advance(2L * roundTripMillis);
+        assertThat(backend.held).isEmpty();
     }
 
     @ParameterizedTest

@@ -1,0 +1,80 @@
+package io.holdfast.internal.engine;
+
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys that a {@link MultiKeyAcquire} has so far, each by its index among the wanted ones, and which keys go under a provisional lease.
+ * Every method is synchronized, and takes no other monitor.
+ */
+final class GatheredKeys {
+    static final IntPredicate ALL = key -> true;
+
+    private final @Nullable KeyGrant[] grants;
+
+    /**
+     * The names that the call has waited for without the earlier ones. They stay under a provisional lease, so that it can keep them while
+     * it waits for a later one. Two calls that gave them up could swap them for ever.
+     */
+    private final BitSet awaitedAlone = new BitSet();
+
+    private boolean fullLease;
+
+    GatheredKeys(int count, boolean fullLease) {
+        this.grants = new KeyGrant[count];
+        this.fullLease = fullLease;
+    }
+
+    /**
+     * Names are tried under their full lease at first, and again once they are too many to be renewed as often as a provisional lease
+     * needs. The call releases them before it waits.
+     */
+    synchronized boolean areTriedUnderFullLease() {
+        return fullLease;
+    }
+
+    synchronized void goOnUnderFullLease() {
+        fullLease = true;
+    }
+
+    /** Notes that the call will wait for this key: alone, or after it has taken the earlier ones under a provisional lease. */
+    synchronized void willAwait(int key, boolean alone) {
+        awaitedAlone.set(key, alone);
+        fullLease = fullLease && alone;
+    }
+
+    synchronized boolean hasFullLease(int key) {
+        return fullLease && !awaitedAlone.get(key);
+    }
+
+    synchronized void put(int key, @Nullable KeyGrant grant) {
+        grants[key] = grant;
+    }
+
+    /** The keys that it lacks from this one on, at most so many. */
+    synchronized int[] lacking(int from, int most) {
+        return IntStream.range(from, grants.length)
+                .filter(key -> grants[key] == null)
+                .limit(most)
+                .toArray();
+    }
+
+    synchronized List<KeyGrant> held(IntPredicate which) {
+        return IntStream.range(0, grants.length)
+                .filter(which)
+                .mapToObj(key -> grants[key])
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    /** Removes them, so that only one thread gets each to release. */
+    synchronized List<KeyGrant> take(IntPredicate which) {
+        List<KeyGrant> taken = held(which);
+        IntStream.range(0, grants.length).filter(which).forEach(key -> grants[key] = null);
+        return taken;
+    }
+}

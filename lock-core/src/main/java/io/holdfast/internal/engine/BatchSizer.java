@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.holdfast.internal.util.WriteCoalescing;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -28,7 +29,8 @@ final class BatchSizer {
 
     private record Batch(int size, long nanos) {}
 
-    private final EngineContext context;
+    private final LongSupplier nanoTime;
+    private final long commandTimeout;
     private final long callEnds;
 
     @GuardedBy("this")
@@ -50,8 +52,9 @@ final class BatchSizer {
     @GuardedBy("this")
     private Batch beforeLast = NONE;
 
-    BatchSizer(EngineContext context, long callEnds) {
-        this.context = context;
+    BatchSizer(LongSupplier nanoTime, long commandTimeout, long callEnds) {
+        this.nanoTime = nanoTime;
+        this.commandTimeout = commandTimeout;
         this.callEnds = callEnds;
     }
 
@@ -75,9 +78,9 @@ final class BatchSizer {
      * tried whatever the first showed. No new size could take over half the command timeout, even if it was slowness after all.
      */
     synchronized int nextSize() {
-        int safe = Math.max(largest, fitting(last, quickest, context.commandTimeoutNanos() / 2));
+        int safe = Math.max(largest, fitting(last, quickest, commandTimeout / 2));
         int size = largest <= LEAST ? safe : Math.min(safe, capacityShownBy(last));
-        boolean hurried = largest > 0 && (callEnds - context.now()) / ROUND_TRIPS_TO_GROW < roundTrip();
+        boolean hurried = largest > 0 && (callEnds - nanoTime.getAsLong()) / ROUND_TRIPS_TO_GROW < roundTrip();
         return hurried ? size : Math.min(size, Math.max(LEAST, GROWTH * largest));
     }
 
@@ -86,9 +89,10 @@ final class BatchSizer {
      * from Redis.
      */
     synchronized void record(int size, long sentAt, boolean succeeded) {
-        Batch batch = new Batch(size, context.now() - sentAt);
+        Batch batch = new Batch(size, nanoTime.getAsLong() - sentAt);
         if (succeeded) {
-            if (size > LEAST && largest == LEAST) {
+            // Two sizes that are closer would mostly show noise.
+            if (largest == LEAST && size >= LEAST + LEAST / 2) {
                 long eachKey = Math.max(0, batch.nanos() - last.nanos()) / Math.max(1, size - last.size());
                 fixedTime = batch.nanos() - size * eachKey;
             }
@@ -109,7 +113,7 @@ final class BatchSizer {
 
     @GuardedBy("this")
     private int capacityShownBy(Batch batch) {
-        return fitting(batch, roundTrip(), Math.min(BUDGET, context.commandTimeoutNanos() / 4));
+        return fitting(batch, roundTrip(), Math.min(BUDGET, commandTimeout / 4));
     }
 
     /** How many requests are answered in this time beyond the round trip, at the batch's pace. */
@@ -121,7 +125,7 @@ final class BatchSizer {
     /** Makes the requests, one batch after another, and stops after a batch with a failure. */
     CompletableFuture<Void> inBatches(List<Supplier<CompletableFuture<Void>>> requests) {
         int size = Math.min(nextSize(), requests.size());
-        long sentAt = context.now();
+        long sentAt = nanoTime.getAsLong();
         CompletableFuture<Void> batch = WriteCoalescing.during(() -> CompletableFuture.allOf(
                 requests.subList(0, size).stream().map(Supplier::get).toArray(CompletableFuture<?>[]::new)));
         return size == requests.size()

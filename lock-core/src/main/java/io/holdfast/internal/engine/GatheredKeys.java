@@ -17,10 +17,10 @@ final class GatheredKeys {
     private final @Nullable KeyGrant[] grants;
 
     /**
-     * The names that the call has waited for without the earlier ones. They stay under a provisional lease, so that it can keep them while
-     * it waits for a later one. Two calls that gave them up could swap them for ever.
+     * The first names that the call was refused, no more than any client can renew. They stay under a provisional lease, so that it can keep
+     * them while it waits for a later one. If it gave them up, it could get each of two busy names in turn for ever.
      */
-    private final BitSet awaitedAlone = new BitSet();
+    private final BitSet contended = new BitSet();
 
     private boolean fullLease;
 
@@ -43,12 +43,14 @@ final class GatheredKeys {
 
     /** Notes that the call will wait for this key: alone, or after it has taken the earlier ones under a provisional lease. */
     synchronized void willAwait(int key, boolean alone) {
-        awaitedAlone.set(key, alone);
-        fullLease = fullLease && alone;
+        if (contended.cardinality() < BatchSizer.LEAST) {
+            contended.set(key);
+        }
+        fullLease = fullLease && alone && contended.get(key);
     }
 
     synchronized boolean hasFullLease(int key) {
-        return fullLease && !awaitedAlone.get(key);
+        return fullLease && !contended.get(key);
     }
 
     synchronized void put(int key, @Nullable KeyGrant grant) {

@@ -83,7 +83,8 @@ final class MultiKeyAcquire implements PendingAcquire {
         this.gathered = new GatheredKeys(keyCount, !claims.isNested());
         this.arrivedAt = context.now();
         this.deadline = arrivedAt + Nanos.of(wait);
-        this.batches = new BatchSizer(context, deadline + context.commandTimeoutNanos());
+        this.batches =
+                new BatchSizer(context::now, context.commandTimeoutNanos(), deadline + context.commandTimeoutNanos());
     }
 
     MultiKeyAcquire start() {

@@ -97,17 +97,18 @@ class ThousandNamesTest {
     }
 
     /** Two calls that gave it up could swap their busy names for ever. */
-    @Test
-    void aSlowCallKeepsANameThatItHasWaitedForWhileItWaitsForALaterOne() {
+    @ParameterizedTest
+    @ValueSource(strings = {"1040", "1300"})
+    void aSlowCallKeepsANameThatItHasWaitedForWhileItWaitsForALaterOne(String earlier) {
         connect(NEAR, SLOW);
-        backend.taken.addAll(List.of("1300", "1400"));
+        backend.taken.addAll(List.of(earlier, "1400"));
         CompletableFuture<LockHandle> asked = askAll(60, DEFAULTS.withFair(true));
         clock.advance(5000);
 
-        backend.taken.remove("1300");
+        backend.taken.remove(earlier);
         clock.advance(10_000);
 
-        assertThat(backend.held).isEqualTo(Map.of("1300", Duration.ofMillis(2500)));
+        assertThat(backend.held).isEqualTo(Map.of(earlier, Duration.ofMillis(2500)));
         backend.taken.clear();
         clock.advance(12_000);
         assertThat(asked).isCompleted();

@@ -149,6 +149,7 @@ public final class RedlockBackend implements LockBackend {
         }
     }
 
+    /** Of the masters that agree on the holder it takes the shortest queue, since a waiter that only a minority has stops nobody. */
     @Override
     public CompletableFuture<Optional<LockInfo>> inspect(LockKey key) {
         return QuorumCall.of(quorum, index -> quorum.member(index).master().inspect(key), RedlockBackend::agree)
@@ -159,7 +160,8 @@ public final class RedlockBackend implements LockBackend {
                             : replies.stream()
                                     .flatMap(Optional::stream)
                                     .max(Comparator.comparingInt((LockInfo info) -> support(replies, info))
-                                            .thenComparingLong(LockInfo::token));
+                                            .thenComparingLong(LockInfo::token)
+                                            .thenComparing(LockInfo::waiters, Comparator.reverseOrder()));
                 });
     }
 

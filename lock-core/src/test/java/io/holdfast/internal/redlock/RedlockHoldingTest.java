@@ -2,10 +2,14 @@ package io.holdfast.internal.redlock;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.holdfast.LockInfo;
+import io.holdfast.LockPath;
 import io.holdfast.internal.redlock.FakeMaster.Call;
 import io.holdfast.spi.CallMode;
+import io.holdfast.spi.LockKey;
 import io.holdfast.spi.Possession;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
@@ -98,6 +102,17 @@ class RedlockHoldingTest extends RedlockFixture {
         d.answer("release", "gone");
 
         assertThat(release).isCompletedWithValue(Possession.NOT_HELD);
+    }
+
+    @Test
+    void aWaiterIsShownOnlyOnceAMajorityHasQueuedIt() {
+        LockKey key = new LockKey("lock:", LockPath.of("invoice"));
+        CompletableFuture<Optional<LockInfo>> shown = backend.inspect(key);
+
+        each(master -> master.answer("inspect", "held 7 0 500 2 x 1 1@me"), a, b);
+        c.answer("inspect", "held 7 0 500 1 x 1 1@me");
+
+        assertThat(shown.getNow(null)).map(LockInfo::waiters).contains(1);
     }
 
     /** After a restart of the client a release is sent again, and need not wait for the first. */

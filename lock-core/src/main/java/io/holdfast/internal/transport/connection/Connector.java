@@ -9,7 +9,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -27,8 +26,7 @@ public final class Connector {
     private final Scheduler timer;
     private final long maxTimeoutNanos;
     private final boolean failFast;
-    /** How long the last connection to this locator took to open. */
-    private final AtomicLong openingNanos;
+    private final Opening lastOpening;
     /** The connection of the last {@link #ask}, kept for a second in case another follows. */
     private final AtomicReference<@Nullable ServerConnection> cached = new AtomicReference<>();
 
@@ -38,20 +36,20 @@ public final class Connector {
     private volatile boolean closed;
 
     public Connector(Locator locator, Scheduler timer, long timeoutNanos) {
-        this(locator, timer, timeoutNanos, false, new AtomicLong());
+        this(locator, timer, timeoutNanos, false, new Opening());
     }
 
-    private Connector(Locator locator, Scheduler timer, long timeoutNanos, boolean failFast, AtomicLong openingNanos) {
+    private Connector(Locator locator, Scheduler timer, long timeoutNanos, boolean failFast, Opening lastOpening) {
         this.locator = locator;
         this.timer = timer;
         this.maxTimeoutNanos = timeoutNanos;
         this.failFast = failFast;
-        this.openingNanos = openingNanos;
+        this.lastOpening = lastOpening;
     }
 
     /** A second connector to the same server, with the shortest timeout that the network's latency allows. */
     public Connector failFast() {
-        return new Connector(locator, timer, maxTimeoutNanos, true, openingNanos);
+        return new Connector(locator, timer, maxTimeoutNanos, true, lastOpening);
     }
 
     public Locator locator() {
@@ -68,12 +66,19 @@ public final class Connector {
 
     /** How long a server may take to answer a login or a ping. */
     long timeoutNanos() {
-        return failFast ? silenceNanos() : maxTimeoutNanos;
+        return failFast ? timeoutFor(lastOpening.totalNanos) : maxTimeoutNanos;
     }
 
-    /** How long a connection must be silent to count as dead. That is longer on a slow network. */
+    /**
+     * How long a connection must be silent to count as dead. That is longer on a slow network, which the login shows.
+     * The rest of an opening does not, because it can include the start of the client library.
+     */
     public long silenceNanos() {
-        return Math.min(maxTimeoutNanos, Math.max(MIN_TIMEOUT_NANOS, 2 * openingNanos.get()));
+        return timeoutFor(lastOpening.loginNanos);
+    }
+
+    private long timeoutFor(long expectedNanos) {
+        return Math.min(maxTimeoutNanos, Math.max(MIN_TIMEOUT_NANOS, 2 * expectedNanos));
     }
 
     /** Blocks. A connection that does not answer is closed, and its generation is invalidated. */
@@ -112,11 +117,13 @@ public final class Connector {
                     throw new IOException("the attempt was overtaken");
                 }
                 connection.open(purpose);
+                long connectedAt = timer.nanoTime();
                 server.logIn(connection);
+                lastOpening.loginNanos = timer.nanoTime() - connectedAt;
                 if (locator.followsFailover()) {
                     requireMaster(connection);
                 }
-                openingNanos.set(timer.nanoTime() - startedAt);
+                lastOpening.totalNanos = timer.nanoTime() - startedAt;
                 return connection;
             });
         } catch (NodeException failure) {
@@ -217,6 +224,12 @@ public final class Connector {
             inUse.remove(connection);
             alarm.cancel();
         }
+    }
+
+    /** How long a connection took to open, and how much of that was the login's round trip. */
+    private static final class Opening {
+        volatile long totalNanos;
+        volatile long loginNanos;
     }
 
     private interface Step<T> {

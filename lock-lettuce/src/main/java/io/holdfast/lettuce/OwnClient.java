@@ -8,9 +8,6 @@ import io.lettuce.core.metrics.CommandLatencyRecorder;
 import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.resource.DefaultEventLoopGroupProvider;
 import io.lettuce.core.resource.EventLoopGroupProvider;
-import io.lettuce.core.resource.NettyCustomizer;
-import io.netty.channel.Channel;
-import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
@@ -52,15 +49,7 @@ final class OwnClient {
                 .eventLoopGroupProvider(eventLoop)
                 .computationThreadPoolSize(2)
                 .commandLatencyRecorder(CommandLatencyRecorder.disabled())
-                .nettyCustomizer(new NettyCustomizer() {
-                    @Override
-                    public void afterChannelInitialized(Channel channel) {
-                        SslHandler handler = channel.pipeline().get(SslHandler.class);
-                        if (handler != null) {
-                            tls.configure(handler.engine());
-                        }
-                    }
-                })
+                .nettyCustomizer(new TlsHandshake(tls))
                 .build();
         private final OneShotClient client = new OneShotClient(resources, options);
         private volatile boolean stopping;

@@ -1,8 +1,10 @@
 package io.holdfast.internal.engine;
 
-import java.util.BitSet;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -17,10 +19,10 @@ final class GatheredKeys {
     private final @Nullable KeyGrant[] grants;
 
     /**
-     * The first names that the call was refused, no more than any client can renew. They stay under a provisional lease, so that it can keep
-     * them while it waits for a later one. If it gave them up, it could get each of two busy names in turn for ever.
+     * The names that the call was refused last, oldest first, and no more than any client can renew. They stay under a provisional lease, so
+     * that it can keep them while it waits for a later one. If it gave them up, it could get each of two busy names in turn for ever.
      */
-    private final BitSet contended = new BitSet();
+    private final Set<Integer> contended = new LinkedHashSet<>();
 
     private boolean fullLease;
 
@@ -41,16 +43,25 @@ final class GatheredKeys {
         fullLease = true;
     }
 
-    /** Notes that the call will wait for this key: alone, or after it has taken the earlier ones under a provisional lease. */
-    synchronized void willAwait(int key, boolean alone) {
-        if (contended.cardinality() < BatchSizer.LEAST) {
-            contended.set(key);
+    /**
+     * Notes that the call will wait for this key: alone, or after it has taken the earlier ones under a provisional lease.
+     *
+     * @return the grants that it may not keep meanwhile: the given ones, and any that goes back to its full lease
+     */
+    synchronized List<KeyGrant> willAwait(int key, boolean alone, IntPredicate notKept) {
+        List<KeyGrant> released = new ArrayList<>(take(notKept));
+        contended.remove(key);
+        contended.add(key);
+        if (contended.size() > BatchSizer.LEAST) {
+            contended.remove(contended.iterator().next());
         }
-        fullLease = fullLease && alone && contended.get(key);
+        fullLease = fullLease && alone;
+        released.addAll(take(this::hasFullLease));
+        return released;
     }
 
     synchronized boolean hasFullLease(int key) {
-        return fullLease && !contended.get(key);
+        return fullLease && !contended.contains(key);
     }
 
     synchronized void put(int key, @Nullable KeyGrant grant) {

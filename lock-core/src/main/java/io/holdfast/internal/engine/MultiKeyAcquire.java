@@ -300,9 +300,8 @@ final class MultiKeyAcquire implements PendingAcquire {
      * ones again first, unless they are too many to renew.
      */
     private void waitInOrder(int key, IntPredicate notKept) {
-        List<KeyGrant> released = gathered.take(notKept);
         boolean alone = key >= batches.renewable();
-        gathered.willAwait(key, alone);
+        List<KeyGrant> released = gathered.willAwait(key, alone, notKept);
         Futures.always(CompositeGrant.release(released), () -> ask(alone ? key : 0, 1, deadline));
     }
 

@@ -118,6 +118,32 @@ class ThousandNamesTest {
     }
 
     @ParameterizedTest
+    @ValueSource(ints = {31, 32, 40})
+    void aSlowCallKeepsTheNameThatItLastWaitedForHoweverManyWereBusyBefore(int busyBefore) {
+        connect(NEAR, SLOW);
+        backend.taken.addAll(NAMES.subList(0, busyBefore));
+        backend.taken.addAll(List.of("1300", "1400"));
+        CompletableFuture<LockHandle> asked = askAll(600, DEFAULTS.withFair(true));
+        for (String name : NAMES.subList(0, busyBefore)) {
+            clock.advance(1000);
+            backend.taken.remove(name);
+        }
+        clock.advance(8000);
+
+        backend.taken.remove("1300");
+        clock.advance(10_000);
+
+        assertThat(backend.held).containsKey("1300").hasSizeLessThanOrEqualTo(BatchSizer.LEAST);
+        assertThat(backend.held.values()).containsOnly(Duration.ofMillis(2500));
+        backend.taken.clear();
+        clock.advance(12_000);
+        assertThat(asked).isCompleted();
+        assertThat(backend.held.values())
+                .hasSize(1000)
+                .containsOnly(DEFAULTS.lease().duration());
+    }
+
+    @ParameterizedTest
     @CsvSource({
         "4, 400, 6, true",
         "8, 1000, 30, false",

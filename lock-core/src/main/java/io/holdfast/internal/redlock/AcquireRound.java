@@ -34,6 +34,7 @@ final class AcquireRound {
     private final OfferTracker offers;
     private final AcquireRequest request;
     private final BitSet skipped;
+    private final long startedAt;
 
     /** The token that each master has granted, or 0. Replies that come after the round has ended count too. */
     private final AtomicLongArray grants;
@@ -54,6 +55,7 @@ final class AcquireRound {
         this.offers = offers;
         this.request = request;
         this.skipped = quorum.mastersToSkip();
+        this.startedAt = quorum.scheduler().nanoTime();
         this.grants = new AtomicLongArray(quorum.size());
         offers.requestStarted(request.number());
     }
@@ -138,7 +140,7 @@ final class AcquireRound {
         return answered.whenComplete((answer, failure) -> {
             grants.set(index, failure == null && answer.isGranted() ? answer.value() : 0);
             if (failure == null && answer.micros() != 0) {
-                quorum.recordClockAndRun(member, answer.micros(), answer.runId());
+                quorum.recordClockAndRun(member, startedAt, answer.micros(), answer.runId());
                 if (isVote(answer)) {
                     bootstrap.sawVote(spec.prefix(), index, answer.runId());
                 }

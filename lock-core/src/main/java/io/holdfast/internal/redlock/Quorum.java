@@ -65,8 +65,8 @@ record Quorum(List<QuorumMember> members, Scheduler scheduler, long slowMasterTi
      * Records the time and run id from a master's reply. Throws if another address has the same run id, since that
      * server would vote twice.
      */
-    void recordClockAndRun(QuorumMember member, long micros, String runId) {
-        member.recordClockAndRun(micros, runId);
+    void recordClockAndRun(QuorumMember member, long askedAt, long micros, String runId) {
+        member.recordClockAndRun(askedAt, micros, runId);
         if (runId.equals(ServerInfo.NOT_REPORTED)) {
             return;
         }

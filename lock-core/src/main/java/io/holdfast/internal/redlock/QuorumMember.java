@@ -70,12 +70,19 @@ final class QuorumMember {
         }
     }
 
-    void recordClockAndRun(long micros, String run) {
-        clockOffsetMicros = micros - scheduler.nanoTime() / 1000;
+    /**
+     * The master read its clock at some time between the request and now. An earlier estimate that fits is kept, since a reply that is read
+     * late would set the clock back, and the client's next waiter would rank ahead of those that came before it.
+     */
+    void recordClockAndRun(long askedAt, long micros, String run) {
+        long least = micros - scheduler.nanoTime() / 1000;
+        long most = micros - askedAt / 1000;
+        long known = clockOffsetMicros;
+        clockOffsetMicros = known > most ? least : Math.max(known, least);
         runId = run;
     }
 
-    /** The master's time, carried forward from its last answer on the monotonic clock. */
+    /** The master's time, carried forward from its answers on the monotonic clock. */
     OptionalLong micros(long nanoTime) {
         long offset = clockOffsetMicros;
         return offset == NO_CLOCK ? OptionalLong.empty() : OptionalLong.of(offset + nanoTime / 1000);

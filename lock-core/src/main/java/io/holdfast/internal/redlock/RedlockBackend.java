@@ -210,6 +210,7 @@ public final class RedlockBackend implements LockBackend {
 
     private CompletableFuture<MasterStatus> probe(QuorumMember member) {
         String address = member.master().address();
+        long askedAt = quorum.scheduler().nanoTime();
         return member.master().validate().thenApply(probe -> {
             if (probe.server().clusterMode()) {
                 throw new MasterFailure(
@@ -226,7 +227,8 @@ public final class RedlockBackend implements LockBackend {
                                 + "of the vote. Allow INFO, or see Topology.withRestartCheck.",
                         null);
             }
-            quorum.recordClockAndRun(member, probe.micros(), probe.server().runId());
+            quorum.recordClockAndRun(
+                    member, askedAt, probe.micros(), probe.server().runId());
             return probe;
         });
     }

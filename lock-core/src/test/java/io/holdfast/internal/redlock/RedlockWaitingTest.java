@@ -8,6 +8,8 @@ import io.holdfast.spi.Ticket;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RedlockWaitingTest extends RedlockFixture {
     @Test
@@ -76,6 +78,33 @@ class RedlockWaitingTest extends RedlockFixture {
             all.forEach(master -> master.micros += 1_000_000);
             clock.advance(Duration.ofSeconds(1));
         }
+    }
+
+    /** With a rank from the past, a new reader would get ahead of a writer that is waiting already. */
+    @Test
+    void aReplyThatIsReadLateDoesNotSetTheNextRankBack() {
+        hold();
+        tryOnce(newTicket());
+        clock.advance(Duration.ofSeconds(1));
+        all.forEach(master -> master.vote("busy -1"));
+
+        assertThat(nextRank()).isEqualTo("2000000");
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {400_000, 9_000_000})
+    void theNextRankFollowsClocksThatWereSet(long micros) {
+        hold();
+        all.forEach(master -> master.micros = micros);
+        tryOnce(newTicket());
+        all.forEach(master -> master.vote("busy -1"));
+
+        assertThat(nextRank()).isEqualTo(String.valueOf(micros));
+    }
+
+    private String nextRank() {
+        newTicket().attempt(new Ask(1, Duration.ofHours(1), CallMode.NON_BLOCKING));
+        return a.take("vote").argument(12).split(" ")[1];
     }
 
     /** Answers with the ticket's owner id on each master, and forgets the wakes that only set its next poll. */

@@ -23,6 +23,8 @@ import io.holdfast.LockClient;
 import io.holdfast.LockHandle;
 import io.holdfast.LockInfo;
 import io.holdfast.LockMode;
+import io.holdfast.LockTimeoutException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -111,6 +113,7 @@ public interface ClaimsReadWriteLocks {
         CompletableFuture<LockHandle> writer = bob.lock(NAME).acquireAsync(LONG);
         awaitWaiters(bob, 1);
 
+        assertThatThrownBy(read.acquireAsync(Duration.ZERO)::join).hasCauseInstanceOf(LockTimeoutException.class);
         CompletableFuture<LockHandle> newReader = read.acquireAsync(LONG);
         awaitWaiters(bob, 2);
         read.tryAcquire().orElseThrow().close();
@@ -130,6 +133,8 @@ public interface ClaimsReadWriteLocks {
         LockHandle reading = read.acquire(SOON);
         CompletableFuture<LockHandle> writer = bob.lock(NAME).acquireAsync(LONG);
         awaitWaiters(bob, 1);
+        // Under Redlock the refusal also tells the reader's client the time, by which its next request is ranked.
+        assertBusy(read);
         CompletableFuture<LockHandle> behind = read.acquireAsync(LONG);
         awaitWaiters(bob, 2);
 
